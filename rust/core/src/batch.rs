@@ -1,0 +1,243 @@
+//! Sentences in columns: what every stage reads and fills.
+
+use std::ops::Range;
+
+use crate::error::quoted;
+use crate::{Error, Result};
+
+/// The CoNLL-U columns after ID, in file order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Column {
+    Form,
+    Lemma,
+    Upos,
+    Xpos,
+    Feats,
+    Head,
+    Deprel,
+    Deps,
+    Misc,
+}
+
+impl Column {
+    /// Every column, in file order.
+    pub const ALL: [Self; 9] = {
+        use Column::*;
+        [Form, Lemma, Upos, Xpos, Feats, Head, Deprel, Deps, Misc]
+    };
+    /// The columns that hold one of a fixed set of tags.
+    pub(crate) const TAGS: [Self; 3] = [Self::Upos, Self::Xpos, Self::Feats];
+}
+
+/// The most bytes in one sentence, line or table cell.
+pub const MAX_RECORD_BYTES: usize = 32 << 20;
+
+/// A piece of a batch's text.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    pub fn new(range: Range<usize>) -> Self {
+        Self { start: range.start as u32, end: range.end as u32 }
+    }
+
+    /// Where `part`, a slice of `whole`, lies in it.
+    pub fn within(whole: &str, part: &str) -> Self {
+        let start = part.as_ptr() as usize - whole.as_ptr() as usize;
+        Self::new(start..start + part.len())
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// One sentence of a [`Batch`]. One without words holds stray comments or lines that were skipped.
+#[derive(Clone, Debug, Default)]
+pub struct Sentence {
+    /// Its words' indices in the batch.
+    pub words: Range<usize>,
+    /// Whether it was cut from raw text, so that it has offsets and the writer gives it a `sent_id`.
+    pub from_text: bool,
+    /// Whether it could not be read, and is kept as lines.
+    pub skipped: bool,
+    pub(crate) extra_lines: Range<usize>,
+    /// The raw text that it was cut from.
+    pub(crate) source: Span,
+}
+
+/// Sentences stored by column, all text in one buffer. An empty cell is CoNLL-U's `_`.
+#[derive(Debug, Default)]
+pub struct Batch {
+    pub(crate) text: String,
+    pub(crate) columns: [Vec<Span>; 9],
+    /// Comments, ranges and empty nodes, each with the number of its sentence's words before it.
+    pub(crate) extra_lines: Vec<(usize, Span)>,
+    pub(crate) sentences: Vec<Sentence>,
+    /// Per word of raw text, its half-open range in code points; otherwise empty.
+    pub(crate) offsets: Vec<[u32; 2]>,
+    /// Per word, the probability of its head, if that was asked for; otherwise empty.
+    pub(crate) head_probs: Vec<f32>,
+}
+
+impl Batch {
+    /// The sentences, in order.
+    pub fn sentences(&self) -> &[Sentence] {
+        &self.sentences
+    }
+
+    /// The number of words.
+    pub fn words(&self) -> usize {
+        self.columns[0].len()
+    }
+
+    /// One cell; empty where the value is missing.
+    #[inline]
+    pub fn get(&self, column: Column, word: usize) -> &str {
+        &self.text[self.columns[column as usize][word].range()]
+    }
+
+    /// A word's head, if it has a numeric one.
+    pub fn head(&self, word: usize) -> Option<u32> {
+        self.get(Column::Head, word).parse().ok()
+    }
+
+    /// A word's place in the raw text, in code points.
+    pub fn offsets(&self, word: usize) -> Option<[u32; 2]> {
+        self.offsets.get(word).copied()
+    }
+
+    /// The probability of a word's head.
+    pub fn head_prob(&self, word: usize) -> Option<f32> {
+        self.head_probs.get(word).copied()
+    }
+
+    /// A sentence's comments, ranges and empty nodes, each with the number of words before it.
+    pub fn extra_lines(&self, sentence: &Sentence) -> impl Iterator<Item = (usize, &str)> {
+        let lines = &self.extra_lines[sentence.extra_lines.clone()];
+        lines.iter().map(|&(before, span)| (before, &self.text[span.range()]))
+    }
+
+    /// The raw text that a sentence was cut from, or else its `# text` comment.
+    pub fn text_of(&self, sentence: &Sentence) -> Option<&str> {
+        match &self.text[sentence.source.range()] {
+            "" => self.extra_lines(sentence).find_map(|(_, line)| line.strip_prefix("# text = ")),
+            source => Some(source),
+        }
+    }
+
+    /// Adds a word to the open sentence. Cells are in the order of [`Column::ALL`].
+    pub fn push_word(&mut self, cells: [&str; 9]) -> Result<()> {
+        if cells[0].is_empty() {
+            return Err(Error::input("a token is empty"));
+        }
+        if let Some(cell) =
+            cells.iter().find(|cell| memchr::memchr3(b'\t', b'\n', b'\r', cell.as_bytes()).is_some())
+        {
+            return Err(Error::input(format!(
+                "{} holds a tab or line break, which CoNLL-U cannot",
+                quoted(cell)
+            )));
+        }
+        self.check_room(cells.iter().map(|cell| cell.len()).sum())?;
+        let spans = cells.map(|cell| self.store(cell));
+        self.push_spans(spans);
+        Ok(())
+    }
+
+    /// Adds a comment, range or empty node to the open sentence, after `before` of its words.
+    pub fn push_line(&mut self, before: usize, line: &str) -> Result<()> {
+        if line.contains(['\n', '\r']) || !(line.starts_with('#') || line.split('\t').count() == 10) {
+            return Err(Error::input(format!(
+                "{} is not one comment, range or empty-node line",
+                quoted(line)
+            )));
+        }
+        self.check_room(line.len())?;
+        let span = self.store(line);
+        self.extra_lines.push((before, span));
+        Ok(())
+    }
+
+    /// Closes the open sentence.
+    pub fn end_sentence(&mut self) -> &mut Sentence {
+        let (words, lines) = self.closed();
+        self.sentences.push(Sentence {
+            words: words..self.words(),
+            extra_lines: lines..self.extra_lines.len(),
+            ..Sentence::default()
+        });
+        self.sentences.last_mut().expect("just pushed")
+    }
+
+    /// Forgets the open sentence.
+    pub fn drop_open_sentence(&mut self) {
+        let (words, lines) = self.closed();
+        self.columns.iter_mut().for_each(|column| column.truncate(words));
+        self.offsets.truncate(words);
+        self.extra_lines.truncate(lines);
+    }
+
+    pub(crate) fn open_words(&self) -> usize {
+        self.words() - self.closed().0
+    }
+
+    /// The words and extra lines in closed sentences.
+    fn closed(&self) -> (usize, usize) {
+        self.sentences.last().map_or((0, 0), |last| (last.words.end, last.extra_lines.end))
+    }
+
+    /// Spans have 32 bits, and stages add their predictions to the text.
+    fn check_room(&self, bytes: usize) -> Result<()> {
+        match self.text.len() + bytes > 1 << 30 {
+            true => Err(Error::input("more than 1 GiB of sentences in one batch")),
+            false => Ok(()),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn store(&mut self, text: &str) -> Span {
+        let start = self.text.len();
+        self.text.push_str(text);
+        Span::new(start..self.text.len())
+    }
+
+    #[inline]
+    pub(crate) fn push_spans(&mut self, spans: [Span; 9]) {
+        self.columns.iter_mut().zip(spans).for_each(|(column, span)| column.push(span));
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, column: Column, word: usize, value: &str) {
+        self.columns[column as usize][word] = self.store(value);
+    }
+
+    /// Removes DEPS and the empty nodes that only it refers to.
+    pub(crate) fn drop_enhanced_graph(&mut self) {
+        self.columns[Column::Deps as usize].fill(Span::default());
+        let mut kept = 0;
+        for sentence in &mut self.sentences {
+            let first = kept;
+            for index in sentence.extra_lines.clone() {
+                let line = &self.text[self.extra_lines[index].1.range()];
+                if sentence.words.is_empty()
+                    || !line.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with('.')
+                {
+                    self.extra_lines[kept] = self.extra_lines[index];
+                    kept += 1;
+                }
+            }
+            sentence.extra_lines = first..kept;
+        }
+        self.extra_lines.truncate(kept);
+    }
+}
+
+/// The refusal of a record past [`MAX_RECORD_BYTES`].
+pub(crate) fn too_large(record: &str) -> String {
+    format!("{record} is larger than the limit of {} MiB", MAX_RECORD_BYTES >> 20)
+}

@@ -1,0 +1,116 @@
+//! Decoders: functions of score tables.
+//!
+//! Positions count from ROOT at 0. A tree is `heads[dependent - 1]`, with exactly one 0. Minus
+//! infinity forbids a part. Decoders keep their tables between calls, so reuse them.
+
+mod eisner;
+mod mst;
+mod sibling;
+mod viterbi;
+
+pub use eisner::Eisner;
+pub use mst::ChuLiuEdmonds;
+pub use sibling::{SiblingEisner, SiblingScores};
+pub use viterbi::Viterbi;
+
+/// `f32` or `f64`.
+pub trait Score: num_traits::Float + Default {}
+impl<T: num_traits::Float + Default> Score for T {}
+
+/// The scores forbid every tree.
+#[derive(Debug, PartialEq, Eq)]
+pub struct NoTree;
+
+/// A score for every arc of a sentence.
+#[derive(Clone, Debug, Default)]
+pub struct ArcScores<T> {
+    words: usize,
+    /// `[dependent - 1][head]`
+    scores: Vec<T>,
+}
+
+impl<T: Score> ArcScores<T> {
+    /// Forbids every arc of a sentence of `words` words.
+    pub fn reset(&mut self, words: usize) {
+        self.words = words;
+        self.scores.clear();
+        self.scores.resize(words * (words + 1), T::neg_infinity());
+    }
+
+    /// The table of `score(head, dependent)`.
+    pub fn from_fn(words: usize, mut score: impl FnMut(usize, usize) -> T) -> Self {
+        let mut table = Self::default();
+        table.reset(words);
+        all_arcs(words).for_each(|(head, dependent)| table.set(head, dependent, score(head, dependent)));
+        table
+    }
+
+    /// The sentence's length.
+    pub fn words(&self) -> usize {
+        self.words
+    }
+
+    /// The scores of all heads of one word.
+    pub fn heads_of(&self, dependent: usize) -> &[T] {
+        &self.scores[(dependent - 1) * (self.words + 1)..][..=self.words]
+    }
+
+    /// The score of one arc.
+    pub fn get(&self, head: usize, dependent: usize) -> T {
+        self.heads_of(dependent)[head]
+    }
+
+    /// Sets the score of one arc.
+    pub fn set(&mut self, head: usize, dependent: usize, score: T) {
+        self.scores[(dependent - 1) * (self.words + 1) + head] = score;
+    }
+
+    /// Gives each word its best head. Whether that is a tree, which then is the best tree.
+    fn greedy_tree(&self, heads: &mut Vec<u32>) -> bool {
+        heads.clear();
+        for dependent in 1..=self.words {
+            let (head, score) = best(self.heads_of(dependent).iter().copied().enumerate());
+            if score == T::neg_infinity() {
+                return false;
+            }
+            heads.push(head as u32);
+        }
+        let reaches_root = |&(mut head): &u32| {
+            (0..self.words).any(|_| {
+                head == 0 || {
+                    head = heads[head as usize - 1];
+                    false
+                }
+            })
+        };
+        heads.iter().filter(|&&head| head == 0).count() == 1 && heads.iter().all(reaches_root)
+    }
+}
+
+/// Every (head, dependent) of a sentence, by dependent.
+pub fn all_arcs(words: usize) -> impl Iterator<Item = (usize, usize)> {
+    (1..words + 1).flat_map(move |dependent| {
+        (0..words + 1).filter(move |&head| head != dependent).map(move |head| (head, dependent))
+    })
+}
+
+/// Whether any two of the arcs (head, dependent) cross.
+pub fn arcs_cross(arcs: impl Iterator<Item = (usize, usize)> + Clone) -> bool {
+    arcs.clone().any(|(head, dependent)| {
+        let (left, right) = (head.min(dependent), head.max(dependent));
+        let mut others = arcs.clone();
+        right - left > 1
+            && others.any(|(other, inner)| left < inner && inner < right && (other < left || other > right))
+    })
+}
+
+/// The first of the best (index, score); (0, minus infinity) if all are forbidden.
+fn best<T: Score>(candidates: impl Iterator<Item = (usize, T)>) -> (usize, T) {
+    candidates.fold((0, T::neg_infinity()), |best, next| if next.1 > best.1 { next } else { best })
+}
+
+/// Compiles to one vector instruction, which `Float::max` with its care for NaN does not.
+#[inline(always)]
+fn larger<T: Score>(a: T, b: T) -> T {
+    if a > b { a } else { b }
+}

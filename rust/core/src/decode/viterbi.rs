@@ -1,0 +1,80 @@
+//! The best tag sequence under emission and transition scores.
+
+use super::{Score, best, larger};
+
+/// The sequence decoder. Ties go to the earliest tag.
+#[derive(Default)]
+pub struct Viterbi<T> {
+    tags: usize,
+    /// `[position][tag]`: the best score of a sequence that ends there.
+    table: Vec<T>,
+    /// Per previous tag, its lowest and highest transition.
+    bounds: Vec<(T, T)>,
+}
+
+impl<T: Score> Viterbi<T> {
+    /// Writes the best sequence to `path` and returns its score. `emissions` yields a row of `tags`
+    /// scores per position; `transitions` is `[previous][next]`, with a last row for START.
+    pub fn decode<'a>(
+        &mut self,
+        tags: usize,
+        emissions: impl Iterator<Item = &'a [T]>,
+        transitions: &[T],
+        path: &mut Vec<u32>,
+    ) -> T
+    where
+        T: 'a,
+    {
+        let (between, start) = transitions.split_at(tags * tags);
+        self.tags = tags;
+        self.table.clear();
+        self.bounds.clear();
+        self.bounds.extend(between.chunks_exact(tags).map(|row| {
+            row.iter()
+                .fold((row[0], row[0]), |(low, high), &x| (if x < low { x } else { low }, larger(x, high)))
+        }));
+        for emission in emissions {
+            let filled = self.table.len();
+            self.table.resize(filled + tags, T::neg_infinity());
+            let (earlier, row) = self.table.split_at_mut(filled);
+            if filled == 0 {
+                row.copy_from_slice(start);
+            } else {
+                let previous = &earlier[filled - tags..];
+                let (leader, lead) = best(previous.iter().copied().enumerate());
+                let floor = lead + self.bounds[leader].0;
+                for (tag, &score) in previous.iter().enumerate() {
+                    // Most tags trail the leader by more than any transition can make up.
+                    if score + self.bounds[tag].1 >= floor {
+                        for (cell, &transition) in row.iter_mut().zip(&between[tag * tags..]) {
+                            *cell = larger(score + transition, *cell);
+                        }
+                    }
+                }
+            }
+            row.iter_mut().zip(emission).for_each(|(cell, &score)| *cell = *cell + score);
+        }
+
+        path.clear();
+        let Some(last) = (self.table.len() / tags).checked_sub(1) else { return T::zero() };
+        let (mut tag, score) = best(self.scores(last).iter().copied().enumerate());
+        path.push(tag as u32);
+        for position in (1..=last).rev() {
+            tag = self.backpointer(position, tag, transitions);
+            path.push(tag as u32);
+        }
+        path.reverse();
+        score
+    }
+
+    /// After decoding, the best score of a sequence ending in each tag at `position`.
+    pub fn scores(&self, position: usize) -> &[T] {
+        &self.table[position * self.tags..][..self.tags]
+    }
+
+    /// After decoding, the best tag before `tag` at `position`.
+    pub fn backpointer(&self, position: usize, tag: usize, transitions: &[T]) -> usize {
+        let previous = self.scores(position - 1).iter().enumerate();
+        best(previous.map(|(before, &score)| (before, score + transitions[before * self.tags + tag]))).0
+    }
+}

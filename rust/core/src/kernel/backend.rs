@@ -1,0 +1,112 @@
+//! The instruction sets, and the choice among them.
+
+use crate::{Error, Result};
+
+/// An instruction set that this CPU is known to support: only detection makes one.
+#[derive(Clone, Copy, Debug)]
+pub struct Backend(Isa);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Isa {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2(pulp::x86::V3),
+    #[cfg(target_arch = "x86_64")]
+    Avx512 {
+        simd: pulp::x86::V4,
+        vnni: bool,
+    },
+    #[cfg(target_arch = "aarch64")]
+    Neon(pulp::aarch64::Neon),
+}
+
+impl Backend {
+    /// The backends of this CPU, slowest first.
+    pub fn available() -> Vec<Self> {
+        let mut found = vec![Isa::Portable];
+        #[cfg(target_arch = "x86_64")]
+        {
+            found.extend(pulp::x86::V3::try_new().map(Isa::Avx2));
+            if let Some(simd) = pulp::x86::V4::try_new() {
+                found.push(Isa::Avx512 { simd, vnni: false });
+                if is_x86_feature_detected!("avx512vnni") {
+                    found.push(Isa::Avx512 { simd, vnni: true });
+                }
+            }
+        }
+        #[cfg(target_arch = "aarch64")]
+        found.extend(pulp::aarch64::Neon::try_new().map(Isa::Neon));
+        found.into_iter().map(Self).collect()
+    }
+
+    /// The fastest backend of this CPU.
+    pub fn best() -> Self {
+        Self::available().pop().unwrap_or(Self(Isa::Portable))
+    }
+
+    /// The backend called `name`, if this CPU has it.
+    pub fn named(name: &str) -> Result<Self> {
+        let available = Self::available();
+        available.iter().copied().find(|backend| backend.name() == name).ok_or_else(|| {
+            let names: Vec<_> = available.iter().map(|backend| backend.name()).collect();
+            Error::Argument(format!("no kernel {name:?} on this CPU; it has {}", names.join(", ")))
+        })
+    }
+
+    /// The name that [`Backend::named`] takes.
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            Isa::Portable => "portable",
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512 { vnni: false, .. } => "avx512",
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512 { vnni: true, .. } => "avx512-vnni",
+            #[cfg(target_arch = "aarch64")]
+            Isa::Neon(_) => "neon",
+        }
+    }
+
+    pub(crate) fn isa(self) -> Isa {
+        self.0
+    }
+}
+
+/// Makes a closure `FnOnce` alone. Any other is called through a shim that may not be inlined, which
+/// turns every instruction into a function call.
+#[inline(always)]
+pub(crate) fn called_once<R, F: FnOnce() -> R>(closure: F) -> F {
+    closure
+}
+
+/// Compiles the body once per instruction set and runs the backend's copy. Whatever the body calls
+/// must be `#[inline(always)]` to be compiled for that set too.
+macro_rules! vectorize {
+    ($backend:expr, |$simd:pat_param| $body:expr) => {
+        match $backend.isa() {
+            $crate::kernel::Isa::Portable => {
+                let $simd = pulp::Scalar128b;
+                $body
+            }
+            #[cfg(target_arch = "x86_64")]
+            $crate::kernel::Isa::Avx2(simd) => $crate::kernel::vectorize!(@with simd, $simd, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::kernel::Isa::Avx512 { simd, .. } => {
+                $crate::kernel::vectorize!(@with simd, $simd, $body)
+            }
+            #[cfg(target_arch = "aarch64")]
+            $crate::kernel::Isa::Neon(simd) => $crate::kernel::vectorize!(@with simd, $simd, $body),
+        }
+    };
+    (@with $token:ident, $simd:pat_param, $body:expr) => {
+        $token.vectorize($crate::kernel::called_once(
+            #[inline(always)]
+            || {
+                let $simd = $token;
+                $body
+            },
+        ))
+    };
+}
+pub(crate) use vectorize;

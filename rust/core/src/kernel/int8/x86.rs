@@ -1,0 +1,97 @@
+//! Byte dot products with AVX2, AVX-512 and AVX-512 VNNI.
+
+use std::arch::x86_64::*;
+
+use super::{ByteDot, Operands, product};
+
+// SAFETY (all blocks in this file): the callers promise the instructions that each function names,
+// operands whose shapes agree, and pointers valid for `LANES` values.
+
+#[target_feature(enable = "avx2,fma")]
+pub(super) unsafe fn avx2(operands: Operands) {
+    unsafe { product::<Avx2>(operands) }
+}
+
+#[target_feature(enable = "avx512f,avx512bw")]
+pub(super) unsafe fn avx512(operands: Operands) {
+    unsafe { product::<Avx512<false>>(operands) }
+}
+
+#[target_feature(enable = "avx512f,avx512bw,avx512vnni")]
+pub(super) unsafe fn avx512_vnni(operands: Operands) {
+    unsafe { product::<Avx512<true>>(operands) }
+}
+
+struct Avx2;
+
+impl ByteDot for Avx2 {
+    const LANES: usize = 8;
+    const ROWS: usize = 4;
+    const REGISTERS: usize = 2;
+    type Register = __m256i;
+
+    #[inline(always)]
+    unsafe fn load(from: *const i32) -> __m256i {
+        unsafe { _mm256_loadu_si256(from.cast()) }
+    }
+
+    #[inline(always)]
+    unsafe fn splat(quad: i32) -> __m256i {
+        unsafe { _mm256_set1_epi32(quad) }
+    }
+
+    #[inline(always)]
+    unsafe fn dot(sums: __m256i, inputs: __m256i, weights: __m256i) -> __m256i {
+        unsafe {
+            let pairs = _mm256_maddubs_epi16(inputs, weights);
+            _mm256_add_epi32(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)))
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn store(sums: __m256i, row_scale: f32, scales: *const f32, bias: *const f32, to: *mut f32) {
+        unsafe {
+            let scales = _mm256_mul_ps(_mm256_loadu_ps(scales), _mm256_set1_ps(row_scale));
+            _mm256_storeu_ps(to, _mm256_fmadd_ps(_mm256_cvtepi32_ps(sums), scales, _mm256_loadu_ps(bias)));
+        }
+    }
+}
+
+struct Avx512<const VNNI: bool>;
+
+impl<const VNNI: bool> ByteDot for Avx512<VNNI> {
+    const LANES: usize = 16;
+    // Without VNNI the intermediate products need registers too.
+    const ROWS: usize = if VNNI { 6 } else { 4 };
+    const REGISTERS: usize = 4;
+    type Register = __m512i;
+
+    #[inline(always)]
+    unsafe fn load(from: *const i32) -> __m512i {
+        unsafe { _mm512_loadu_si512(from.cast()) }
+    }
+
+    #[inline(always)]
+    unsafe fn splat(quad: i32) -> __m512i {
+        unsafe { _mm512_set1_epi32(quad) }
+    }
+
+    #[inline(always)]
+    unsafe fn dot(sums: __m512i, inputs: __m512i, weights: __m512i) -> __m512i {
+        unsafe {
+            if VNNI {
+                return _mm512_dpbusd_epi32(sums, inputs, weights);
+            }
+            let pairs = _mm512_maddubs_epi16(inputs, weights);
+            _mm512_add_epi32(sums, _mm512_madd_epi16(pairs, _mm512_set1_epi16(1)))
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn store(sums: __m512i, row_scale: f32, scales: *const f32, bias: *const f32, to: *mut f32) {
+        unsafe {
+            let scales = _mm512_mul_ps(_mm512_loadu_ps(scales), _mm512_set1_ps(row_scale));
+            _mm512_storeu_ps(to, _mm512_fmadd_ps(_mm512_cvtepi32_ps(sums), scales, _mm512_loadu_ps(bias)));
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Arithmetic operators over `pulp`'s vectors, so that formulas read as formulas.
+
+use std::ops::{Add, Div, Mul, Sub};
+
+/// An instruction set that vector code is compiled for.
+pub(crate) trait Lanes: pulp::Simd {
+    /// Without the instruction, a fused multiply-add is a slow library call.
+    const FUSED: bool = true;
+
+    #[inline(always)]
+    fn splat(self, value: f32) -> Vector<Self> {
+        Vector(self, self.splat_f32s(value))
+    }
+
+    #[inline(always)]
+    fn of(self, values: Self::f32s) -> Vector<Self> {
+        Vector(self, values)
+    }
+}
+
+impl Lanes for pulp::Scalar128b {
+    const FUSED: bool = false;
+}
+#[cfg(target_arch = "x86_64")]
+impl Lanes for pulp::x86::V3 {}
+#[cfg(target_arch = "x86_64")]
+impl Lanes for pulp::x86::V4 {}
+#[cfg(target_arch = "aarch64")]
+impl Lanes for pulp::aarch64::Neon {}
+
+/// One register of floats.
+#[derive(Clone, Copy)]
+pub(crate) struct Vector<S: Lanes>(pub S, pub S::f32s);
+
+macro_rules! operator {
+    ($trait:ident, $method:ident, $instruction:ident) => {
+        impl<S: Lanes> $trait for Vector<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Vector(self.0, self.0.$instruction(self.1, other.1))
+            }
+        }
+    };
+}
+operator!(Add, add, add_f32s);
+operator!(Sub, sub, sub_f32s);
+operator!(Mul, mul, mul_f32s);
+operator!(Div, div, div_f32s);
+
+impl<S: Lanes> Vector<S> {
+    /// `self * factor + term`
+    #[inline(always)]
+    pub fn mul_add(self, factor: Self, term: Self) -> Self {
+        match S::FUSED {
+            true => Vector(self.0, self.0.mul_add_f32s(self.1, factor.1, term.1)),
+            false => self * factor + term,
+        }
+    }
+
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        Vector(self.0, self.0.max_f32s(self.1, other.1))
+    }
+
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        Vector(self.0, self.0.min_f32s(self.1, other.1))
+    }
+
+    #[inline(always)]
+    pub fn sum(self) -> f32 {
+        self.0.reduce_sum_f32s(self.1)
+    }
+}
+
+/// The first `count` registers of `values`. A known count lets loops drop their bounds checks.
+#[inline(always)]
+pub(crate) fn vectors<S: Lanes>(values: &[f32], count: usize) -> &[S::f32s] {
+    &S::as_simd_f32s(values).0[..count]
+}
+
+#[inline(always)]
+pub(crate) fn vectors_mut<S: Lanes>(values: &mut [f32], count: usize) -> &mut [S::f32s] {
+    &mut S::as_mut_simd_f32s(values).0[..count]
+}

@@ -1,0 +1,127 @@
+//! Atoms: the pieces of text that no token boundary falls inside. An atom is a run of letters, a
+//! number, an address, or one grapheme of punctuation, emoji or a script written without spaces.
+
+use std::ops::Range;
+
+use unicode_script::{Script, UnicodeScript};
+use unicode_segmentation::UnicodeSegmentation;
+
+#[derive(Clone, Debug)]
+pub(super) struct Atom {
+    pub range: Range<usize>,
+    pub after_space: bool,
+    /// An address, which is a token by itself.
+    pub stands_alone: bool,
+}
+
+/// White space as Python's `str.isspace` has it.
+#[inline]
+pub(super) fn is_space(c: char) -> bool {
+    c.is_whitespace() || ('\x1c'..='\x1f').contains(&c)
+}
+
+#[inline]
+fn joins_letters(c: char) -> bool {
+    use Script::{Han, Hiragana, Katakana, Khmer, Lao, Myanmar, Thai, Tibetan};
+    c.is_ascii_alphabetic()
+        || (!c.is_ascii()
+            && c.is_alphabetic()
+            && !matches!(c.script(), Han | Hiragana | Katakana | Thai | Lao | Khmer | Myanmar | Tibetan))
+}
+
+/// Replaces `atoms` by those of `text`.
+pub(super) fn split(text: &str, atoms: &mut Vec<Atom>) {
+    atoms.clear();
+    for run in text.split(is_space).filter(|run| !run.is_empty()) {
+        let start = run.as_ptr() as usize - text.as_ptr() as usize;
+        let may_hold_address = run.len() > 4 && run.bytes().any(|byte| matches!(byte, b'.' | b':'));
+        let mut at = 0;
+        while at < run.len() {
+            let rest = &run[at..];
+            let after_word = run[..at].ends_with(|c: char| c.is_ascii_alphanumeric());
+            let address = if may_hold_address && !after_word { address_length(rest) } else { None };
+            let length = address.unwrap_or_else(|| atom_length(rest));
+            atoms.push(Atom {
+                range: start + at..start + at + length,
+                after_space: at == 0,
+                stands_alone: address.is_some(),
+            });
+            at += length;
+        }
+    }
+}
+
+/// The length of the first grapheme.
+#[inline]
+fn grapheme_length(text: &str) -> usize {
+    match text.as_bytes() {
+        [first, rest @ ..] if first.is_ascii() && rest.first().is_none_or(u8::is_ascii) => 1,
+        _ => text.graphemes(true).next().map_or(0, str::len),
+    }
+}
+
+fn atom_length(text: &str) -> usize {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let (is_word, is_number) = (text.starts_with(joins_letters), text.starts_with(is_digit));
+    let mut length = grapheme_length(text);
+    loop {
+        let rest = &text[length..];
+        let continues = match is_number {
+            true => rest.strip_prefix(['.', ',', ':']).unwrap_or(rest).starts_with(is_digit),
+            // Soft hyphens and joiners stand inside words.
+            false => {
+                is_word
+                    && rest.strip_prefix(['\u{ad}', '\u{2060}']).unwrap_or(rest).starts_with(joins_letters)
+            }
+        };
+        if !continues {
+            return length;
+        }
+        length += grapheme_length(rest);
+    }
+}
+
+/// The length of the URL or e-mail address that `text` starts with.
+fn address_length(text: &str) -> Option<usize> {
+    const DOMAINS: [&str; 7] = [".com", ".org", ".net", ".edu", ".gov", ".io", ".co.uk"];
+    // Names have at most 64 bytes and hosts 255, which also keeps the search linear.
+    let name_length = |text: &str, signs: &str, most: usize| {
+        let is_name = |c: char| joins_letters(c) || c.is_ascii_digit() || signs.contains(c);
+        let length = text.chars().take(most).take_while(|&c| is_name(c)).map(char::len_utf8).sum();
+        text[..length].trim_end_matches(['.', '-']).len()
+    };
+    if !text.starts_with(|c: char| c.is_alphanumeric()) {
+        return None;
+    }
+    let (name, rest) = text.split_at(name_length(text, "._+-%", 64));
+    if let Some(host) = rest.strip_prefix('@') {
+        let host = &host[..name_length(host, ".-", 255)];
+        return host.contains('.').then_some(name.len() + 1 + host.len());
+    }
+    let has_scheme =
+        (rest.starts_with("://") && !name.contains('.')) || (name == "mailto" && rest.starts_with(':'));
+    let has_www = name.len() > 4 && name.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("www."));
+    let has_domain = DOMAINS.iter().any(|domain| name.ends_with(domain));
+    if has_scheme || has_www || (has_domain && rest.starts_with('/')) {
+        Some(url_length(text))
+    } else {
+        has_domain.then_some(name.len())
+    }
+}
+
+/// A URL runs to the next space or quote, less the punctuation of the sentence around it.
+fn url_length(text: &str) -> usize {
+    let mut open_brackets = 0;
+    let end = text.find(|c: char| match c {
+        '(' | '[' => {
+            open_brackets += 1;
+            false
+        }
+        ')' | ']' => {
+            open_brackets -= 1;
+            open_brackets < 0
+        }
+        _ => matches!(c, '<' | '>' | '"') || !(c.is_ascii() || c.is_alphanumeric() || c == '’'),
+    });
+    text[..end.unwrap_or(text.len())].trim_end_matches(['.', ',', ';', ':', '!', '?', '\'', '’']).len()
+}

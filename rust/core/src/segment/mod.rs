@@ -1,0 +1,121 @@
+//! Raw text to sentences, tokens and words.
+//!
+//! Text is cut into passages, and these into atoms by fixed rules. A perceptron says of each atom
+//! whether it starts a token, starts a sentence or continues a token. Learned rules then expand
+//! tokens into words.
+
+mod atoms;
+mod expansion;
+mod features;
+mod learn;
+mod passage;
+mod sentences;
+
+pub(crate) use passage::{passage_end, starts_paragraph};
+pub(crate) use sentences::{Place, push_given_tokens};
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::batch::Batch;
+use crate::format::{Archive, ArchiveWriter};
+use crate::perceptron::{Lattice, Perceptron};
+use atoms::Atom;
+use expansion::Expansions;
+use features::Features;
+use sentences::SentenceWriter;
+
+/// What an atom starts. The first is the default where nothing was learned.
+const TOKEN: u32 = 0;
+const SENTENCE: u32 = 1;
+const NOTHING: u32 = 2;
+const BOUNDARIES: usize = 3;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Rules {
+    expansions: Expansions,
+    /// Whether the treebank has tokens with spaces inside.
+    spaces_in_tokens: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Segmenter {
+    boundaries: Perceptron,
+    /// For the hash of a frequent word, that of its commonest tag.
+    classes: HashMap<u64, u64>,
+    rules: Rules,
+}
+
+#[derive(Default)]
+pub(crate) struct Scratch {
+    atoms: Vec<Atom>,
+    features: Features,
+    lattice: Lattice,
+    writer: SentenceWriter,
+}
+
+impl Segmenter {
+    /// Adds the sentences of `text`, a passage, to `batch`; with `one_sentence`, at most one.
+    pub fn segment(
+        &self,
+        text: &str,
+        one_sentence: bool,
+        place: &mut Place,
+        batch: &mut Batch,
+        scratch: &mut Scratch,
+    ) {
+        let Scratch { atoms, features, lattice, writer } = scratch;
+        atoms::split(text, atoms);
+        self.boundaries.begin(lattice);
+        for (index, features) in features.of(text, atoms, &self.classes).enumerate() {
+            let scores = self.boundaries.observe(&features, lattice);
+            let may_join = index > 0
+                && !(atoms[index].stands_alone || atoms[index - 1].stands_alone)
+                && (self.rules.spaces_in_tokens || !atoms[index].after_space);
+            if !may_join {
+                scores[NOTHING as usize] = f32::NEG_INFINITY;
+            }
+            if index == 0 {
+                scores[TOKEN as usize] = f32::NEG_INFINITY;
+            } else if one_sentence {
+                scores[TOKEN as usize] = scores[TOKEN as usize].max(scores[SENTENCE as usize]);
+                scores[SENTENCE as usize] = f32::NEG_INFINITY;
+            }
+        }
+        let starts = self.boundaries.decode(0, lattice);
+        writer.begin(text, batch);
+        let mut first = 0;
+        for next in (1..=atoms.len()).filter(|&next| starts.get(next) != Some(&NOTHING)) {
+            writer.push_token(
+                text,
+                atoms[first].range.start..atoms[next - 1].range.end,
+                Some(&self.rules.expansions),
+                place,
+                batch,
+            );
+            if starts.get(next) != Some(&TOKEN) {
+                writer.end_sentence(text, batch);
+            }
+            first = next;
+        }
+        writer.finish(text, place);
+    }
+
+    pub fn save(&self, archive: &mut ArchiveWriter) {
+        let mut classes: Vec<[u64; 2]> = self.classes.iter().map(|(&word, &class)| [word, class]).collect();
+        classes.sort_unstable();
+        archive.put("segmenter.classes", classes.as_flattened());
+        archive.put_json("segmenter.rules", &self.rules);
+        self.boundaries.save("segmenter", archive);
+    }
+
+    pub fn load(archive: &Archive) -> Result<Option<Self>> {
+        let Some(boundaries) = Perceptron::load("segmenter", &[BOUNDARIES], archive)? else {
+            return Ok(None);
+        };
+        let classes =
+            archive.get::<u64>("segmenter.classes")?.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect();
+        Ok(Some(Self { boundaries, classes, rules: archive.json("segmenter.rules")? }))
+    }
+}

@@ -1,0 +1,188 @@
+//! AdaGrad and AdamW, with a moving average of the weights.
+//!
+//! A step touches only the rows of an embedding table that it used. What must happen to all rows
+//! (decay and averaging) happens in a sweep every few steps.
+
+use super::OptimizerSettings;
+use crate::kernel::{Backend, Matrix, vectorize};
+use crate::network::{Kind, Slope, Weights};
+use crate::vocabulary::KeyIndex;
+
+const SWEEP_STEPS: u64 = 16;
+const BETAS: (f32, f32) = (0.9, 0.95);
+const EPSILON: f32 = 1e-8;
+/// Moments that decay towards zero stop here, since subnormal floats are very slow.
+const TINY: f32 = 1e-24;
+
+/// One step's constants.
+#[derive(Clone, Copy)]
+pub(super) struct Update {
+    pub backend: Backend,
+    pub settings: OptimizerSettings,
+    pub learning_rate: f32,
+    /// Scales the gradient, to clip it.
+    pub scale: f32,
+    /// From 1.
+    pub step: u64,
+}
+
+/// The optimiser's state for one matrix.
+pub(super) struct Moments {
+    kind: Kind,
+    /// AdamW's first moment. Tables have none: a rare row would get only the start of its push.
+    pub mean: Matrix,
+    pub square: Matrix,
+    pub average: Matrix,
+    /// The shards' summed gradient; for a table, of the rows in `touched`.
+    sum: Matrix,
+    touched: KeyIndex,
+}
+
+impl Moments {
+    pub fn new(kind: Kind, weights: &Matrix, settings: &OptimizerSettings) -> Self {
+        let (rows, columns) = (weights.rows(), weights.columns());
+        let has_mean = settings.adagrad_start.is_none() && kind != Kind::Table;
+        let mut square = Matrix::zeros(rows, columns);
+        square.values_mut().fill(settings.adagrad_start.unwrap_or(0.0));
+        let (mean, sum) = (
+            Matrix::zeros(if has_mean { rows } else { 0 }, columns),
+            Matrix::zeros(rows * usize::from(kind != Kind::Table), columns),
+        );
+        Self { kind, mean, square, average: weights.clone(), sum, touched: KeyIndex::default() }
+    }
+
+    /// Sums and clears the shards' gradients, and returns the squared norm of the sum.
+    pub fn gather(&mut self, backend: Backend, mut slopes: Vec<&mut Slope>) -> f32 {
+        if self.kind == Kind::Table {
+            self.touched.clear();
+            self.sum.reshape(0, self.sum.columns());
+            for Slope { values, rows } in slopes {
+                for (index, row) in rows.drain(..).enumerate() {
+                    let place = self.touched.add(row.into()) as usize;
+                    let sum =
+                        if place < self.sum.rows() { self.sum.row_mut(place) } else { self.sum.push_row() };
+                    backend.add(sum, values.row(index));
+                }
+                values.reshape(0, values.columns());
+            }
+        } else {
+            // Piece by piece, so that each is added and cleared while it is in the cache.
+            const PIECE: usize = 2048;
+            for (sum, start) in self.sum.values_mut().chunks_mut(PIECE).zip((0..).step_by(PIECE)) {
+                sum.fill(0.0);
+                for slope in &mut slopes {
+                    let piece = &mut slope.values.values_mut()[start..][..sum.len()];
+                    backend.add(sum, piece);
+                    piece.fill(0.0);
+                }
+            }
+        }
+        backend.squared_norm(self.sum.values())
+    }
+
+    /// The gathered gradient, as a whole matrix.
+    #[cfg(test)]
+    pub fn gradient(&self) -> Matrix {
+        let place = |row: usize| {
+            if self.kind == Kind::Table { self.touched.id(row as u64) } else { Some(row as u32) }
+        };
+        Matrix::from_fn(self.square.rows(), self.square.columns(), |row, column| {
+            place(row).map_or(0.0, |place| self.sum.row(place as usize)[column])
+        })
+    }
+
+    /// Moves `weights` by the gathered gradient.
+    pub fn apply(&mut self, update: &Update, weights: &mut Weights) {
+        let Weights { values, transposed, .. } = weights;
+        if self.kind == Kind::Table {
+            for (place, &row) in self.touched.keys().iter().enumerate() {
+                let row = row as usize;
+                update.descend(
+                    0.0,
+                    self.sum.row(place),
+                    &mut [],
+                    self.square.row_mut(row),
+                    values.row_mut(row),
+                );
+            }
+        } else {
+            update.descend(
+                update.settings.l2,
+                self.sum.values(),
+                self.mean.values_mut(),
+                self.square.values_mut(),
+                values.values_mut(),
+            );
+        }
+        if update.step.is_multiple_of(SWEEP_STEPS) {
+            if self.kind == Kind::Table {
+                update.decay_table(self.square.values_mut(), values.values_mut());
+            }
+            update.average(values.values(), self.average.values_mut());
+        }
+        if let Kind::Weights { .. } = self.kind {
+            values.transpose_into(transposed);
+        }
+    }
+}
+
+impl Update {
+    /// Whether the moving average has had a sweep yet.
+    pub fn has_average(settings: &OptimizerSettings, steps: u64) -> bool {
+        settings.average_steps > 0 && steps >= SWEEP_STEPS
+    }
+
+    fn descend(&self, l2: f32, gradient: &[f32], mean: &mut [f32], square: &mut [f32], weights: &mut [f32]) {
+        let Self { learning_rate: rate, scale, .. } = *self;
+        let unbiased = |beta: f32| 1.0 / (1.0 - beta.powi(self.step.min(1000) as i32));
+        let (mean_factor, square_factor) = (unbiased(BETAS.0), unbiased(BETAS.1));
+        let is_adagrad = self.settings.adagrad_start.is_some();
+        let cells = weights.iter_mut().zip(square).zip(gradient);
+        vectorize!(self.backend, |_| if is_adagrad {
+            for ((weight, square), &slope) in cells {
+                let slope = scale * slope + l2 * *weight;
+                *square += slope * slope;
+                *weight -= rate * slope / (square.sqrt() + EPSILON);
+            }
+        } else if mean.is_empty() {
+            for ((weight, square), &slope) in cells {
+                let slope = scale * slope;
+                *square = BETAS.1 * *square + (1.0 - BETAS.1) * slope * slope;
+                *weight -= rate * slope / ((square_factor * *square).sqrt() + EPSILON);
+            }
+        } else {
+            for (((weight, square), &slope), mean) in cells.zip(mean) {
+                let slope = scale * slope;
+                let moved = BETAS.0 * *mean + (1.0 - BETAS.0) * slope;
+                *mean = if moved.abs() < TINY { 0.0 } else { moved };
+                *square = BETAS.1 * *square + (1.0 - BETAS.1) * slope * slope + TINY;
+                *weight -= rate
+                    * (mean_factor * *mean / ((square_factor * *square).sqrt() + EPSILON) + l2 * *weight);
+            }
+        })
+    }
+
+    /// What the last few steps would have done to rows without a gradient.
+    fn decay_table(&self, square: &mut [f32], weights: &mut [f32]) {
+        let decay = SWEEP_STEPS as f32 * self.learning_rate * self.settings.l2;
+        let (is_adagrad, forgetting) =
+            (self.settings.adagrad_start.is_some(), BETAS.1.powi(SWEEP_STEPS as i32));
+        vectorize!(self.backend, |_| for (weight, square) in weights.iter_mut().zip(square) {
+            if is_adagrad {
+                *weight /= 1.0 + decay / (square.sqrt() + EPSILON);
+            } else {
+                *weight /= 1.0 + decay;
+                *square = forgetting * *square + TINY;
+            }
+        })
+    }
+
+    fn average(&self, weights: &[f32], average: &mut [f32]) {
+        // Early on the average spans only the last third of the steps so far.
+        let span = (self.settings.average_steps as f32).min(self.step as f32 / 3.0);
+        let share = (SWEEP_STEPS as f32 / span).min(1.0);
+        vectorize!(self.backend, |_| for (average, weight) in average.iter_mut().zip(weights) {
+            *average += share * (weight - *average);
+        })
+    }
+}

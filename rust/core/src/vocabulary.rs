@@ -1,0 +1,107 @@
+//! Numbering of strings and of hashed keys.
+
+use std::hash::Hash;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::spelling::hash;
+
+/// Keys numbered in the order of their arrival.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "Vec<u64>", into = "Vec<u64>")]
+pub(crate) struct KeyIndex {
+    keys: Vec<u64>,
+    ids: HashMap<u64, u32>,
+}
+
+impl KeyIndex {
+    #[inline]
+    pub fn id(&self, key: u64) -> Option<u32> {
+        self.ids.get(&key).copied()
+    }
+
+    pub fn add(&mut self, key: u64) -> u32 {
+        *self.ids.entry(key).or_insert_with(|| {
+            self.keys.push(key);
+            self.keys.len() as u32 - 1
+        })
+    }
+
+    pub fn keys(&self) -> &[u64] {
+        &self.keys
+    }
+
+    pub fn clear(&mut self) {
+        self.keys.clear();
+        self.ids.clear();
+    }
+}
+
+impl From<Vec<u64>> for KeyIndex {
+    fn from(keys: Vec<u64>) -> Self {
+        Self { ids: keys.iter().copied().zip(0..).collect(), keys }
+    }
+}
+
+impl From<KeyIndex> for Vec<u64> {
+    fn from(index: KeyIndex) -> Self {
+        index.keys
+    }
+}
+
+/// Strings numbered in the order of their arrival, and found by their 64-bit hash alone.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "Vec<String>", into = "Vec<String>")]
+pub(crate) struct Vocabulary {
+    strings: Vec<String>,
+    index: KeyIndex,
+}
+
+impl Vocabulary {
+    #[inline]
+    pub fn id(&self, string: &str) -> Option<u32> {
+        self.index.id(hash(string))
+    }
+
+    pub fn add(&mut self, string: &str) -> u32 {
+        let id = self.index.add(hash(string));
+        if id as usize == self.strings.len() {
+            self.strings.push(string.to_owned());
+        }
+        id
+    }
+
+    pub fn strings(&self) -> &[String] {
+        &self.strings
+    }
+
+    pub fn len(&self) -> usize {
+        self.strings.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.strings.is_empty()
+    }
+}
+
+impl From<Vec<String>> for Vocabulary {
+    fn from(strings: Vec<String>) -> Self {
+        Self { index: strings.iter().map(|string| hash(string)).collect::<Vec<_>>().into(), strings }
+    }
+}
+
+impl From<Vocabulary> for Vec<String> {
+    fn from(vocabulary: Vocabulary) -> Self {
+        vocabulary.strings
+    }
+}
+
+/// The distinct items with their counts, commonest first, ties in their own order.
+pub(crate) fn by_frequency<T: Hash + Ord>(items: impl IntoIterator<Item = T>) -> Vec<(T, u32)> {
+    let mut counts = HashMap::default();
+    items.into_iter().for_each(|item| *counts.entry(item).or_insert(0) += 1);
+    let mut counts: Vec<(T, u32)> = counts.into_iter().collect();
+    counts.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+    counts
+}
