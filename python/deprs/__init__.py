@@ -1,0 +1,73 @@
+"""A fast dependency parser for CPUs.
+
+>>> import deprs
+>>> [sentence] = deprs.load().parse([["She", "saw", "it"]])
+>>> sentence.deprels
+['nsubj', 'root', 'obj']
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ._core import VERSION, kernels
+from .convert import Summary, parse_files
+from .errors import ArgumentError, DataWarning, Error, FileError, InputError, ModelError, TrainingError
+from .parser import Parser, load
+from .sentence import Document, Sentence, Span, Word
+from .treebank import read, write
+
+if TYPE_CHECKING:
+    from . import decode, display, inspection, ray, spark, tables
+    from .evaluation import breakdown, compare, confusions, evaluate
+    from .training import Epoch, Settings, train
+
+__version__ = VERSION
+__all__ = [
+    "ArgumentError",
+    "DataWarning",
+    "Document",
+    "Epoch",
+    "Error",
+    "FileError",
+    "InputError",
+    "ModelError",
+    "Parser",
+    "Sentence",
+    "Settings",
+    "Span",
+    "Summary",
+    "TrainingError",
+    "Word",
+    "breakdown",
+    "compare",
+    "confusions",
+    "decode",
+    "display",
+    "evaluate",
+    "inspection",
+    "kernels",
+    "load",
+    "parse_files",
+    "ray",
+    "read",
+    "spark",
+    "tables",
+    "train",
+    "write",
+]
+
+# What parsing does not need is imported on first use, which keeps start-up short.
+_MODULES = {"decode", "display", "inspection", "ray", "spark", "tables"}
+_HOMES = {
+    **dict.fromkeys(["breakdown", "compare", "confusions", "evaluate"], "evaluation"),
+    **dict.fromkeys(["Epoch", "Settings", "train"], "training"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name in _MODULES:
+            return import_module(f".{name}", __name__)
+        if name in _HOMES:
+            return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,57 @@
+"""The `deprs` command. Each subcommand checks its options and calls the public API."""
+
+from __future__ import annotations
+
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from .. import __version__
+from .common import reporting
+from .evaluate import evaluate
+from .info import info
+from .inspect import inspect
+from .parse import parse, tag
+from .show import show
+from .train import train
+
+app = typer.Typer(
+    help="A fast dependency parser for CPUs.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for name, command in (
+    ("parse", parse),
+    ("tag", tag),
+    ("train", train),
+    ("eval", evaluate),
+    ("show", show),
+    ("info", info),
+    ("inspect", inspect),
+):
+    app.command(name)(reporting(command))
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"dep-rs {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    # Leaving by an exception removes the temporary output.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    app(prog_name="deprs")

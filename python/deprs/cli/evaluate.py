@@ -1,0 +1,76 @@
+"""`deprs eval`."""
+
+import json
+from dataclasses import asdict, astuple
+from typing import Annotated, Any, Literal
+
+import typer
+
+from ..treebank import gather
+from .common import Encoding, Json, TreebankFormat, emit, table
+
+
+def evaluate(
+    gold: Annotated[str, typer.Argument(metavar="GOLD", help="The right answers.")],
+    system: Annotated[
+        str, typer.Argument(metavar="SYSTEM", help="An analysis of the same text; - for standard input.")
+    ],
+    as_json: Json = False,
+    no_punct: Annotated[
+        bool,
+        typer.Option("--no-punct", help="Leave out gold UPOS PUNCT or, without UPOS, the tags `` '' : , ."),
+    ] = False,
+    by: Annotated[
+        Literal["deprel", "length"] | None,
+        typer.Option(help="Break LAS down by relation or sentence length."),
+    ] = None,
+    against: Annotated[
+        str | None,
+        typer.Option(metavar="OTHER", help="Show where SYSTEM is better or worse than this analysis."),
+    ] = None,
+    format: TreebankFormat = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Score a parse by the official Universal Dependencies metrics.
+
+    Tokens and sentences may differ from the gold's.
+    """
+    from .. import evaluation
+    from ..errors import naming
+    from ..files import display_name
+
+    def sentences(path: str) -> list[Any]:
+        # Only the gold is in the format that was named, if the other is our own output.
+        named = None if path != gold and path.lower().endswith(".conllu") else format
+        return gather(path, format=named, encoding=encoding, trees=path == gold)
+
+    golds, systems = sentences(gold), sentences(system)
+    with naming(display_name(system if golds else gold)):
+        scores = evaluation.evaluate(golds, systems, no_punct=no_punct)
+    results: dict[str, Any] = dict(scores)
+    conventions = f"F1 as in the official UD scorer: relation subtypes ignored, punctuation {'left out' if no_punct else 'counted'}."
+    sections = [table(["Metric", "F1"], scores.items()), conventions]
+    if by:
+        rows = evaluation.breakdown(golds, systems, by=by, no_punct=no_punct)
+        confused = evaluation.confusions(golds, systems, no_punct=no_punct)[:10]
+        results["breakdown"] = [asdict(row) for row in rows]
+        results["confusions"] = [{"gold": g, "system": s, "count": count} for g, s, count in confused]
+        sections.append(
+            table([by, "gold", "system", "correct", "precision", "recall", "LAS F1"], map(astuple, rows))
+        )
+        sections.append("Commonest confusions\n" + table(["gold", "system", "count"], confused))
+    if against:
+        others = sentences(against)
+        with naming(against):
+            other = evaluation.evaluate(golds, others, no_punct=no_punct)
+        changes = evaluation.compare(golds, systems, others, by=by or "deprel", no_punct=no_punct)
+        results["against"] = {"scores": other, "changes": [asdict(change) for change in changes]}
+        overall = f"LAS {scores['LAS']:.2f} against {other['LAS']:.2f} ({scores['LAS'] - other['LAS']:+.2f})"
+        verdicts = (
+            (*astuple(c), "better" if c.difference > 0 else "worse" if c.difference < 0 else "same")
+            for c in changes
+        )
+        sections.append(
+            f"{overall}\n" + table([by or "deprel", "gold", "system", "other", "change", ""], verdicts)
+        )
+    emit(json.dumps(results, indent=2) if as_json else "\n\n".join(sections))

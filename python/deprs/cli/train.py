@@ -1,0 +1,140 @@
+"""`deprs train`."""
+
+from typing import Annotated, Any, Literal
+
+import typer
+
+from .common import Encoding, Threads, TreebankFormat, progress_bar, say, thread_count
+
+Architecture = Literal["context", "1-order-atomic", "1-order-phrase", "2-order-phrase", "tagger"]
+
+
+def _option(help: str) -> Any:
+    return typer.Option(help=help, metavar="N")
+
+
+def train(
+    files: Annotated[list[str], typer.Argument(metavar="TRAIN...", help="Treebanks to learn from.")],
+    output: Annotated[str, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
+    dev: Annotated[
+        str | None, typer.Option(metavar="DEV", help="Picks the best epoch. [default: 5% of TRAIN]")
+    ] = None,
+    arch: Annotated[Architecture | None, typer.Option(help="[default: context, or that of --init]")] = None,
+    activation: Annotated[
+        Literal["tanh-cube", "cube", "tanh"] | None, typer.Option(help="[default: tanh-cube]")
+    ] = None,
+    embeddings: Annotated[
+        str | None,
+        typer.Option(metavar="VECTORS", help="Pretrained vectors: word2vec text or binary, or GloVe."),
+    ] = None,
+    init: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help="Continue from this model; `bundled` is the English one."),
+    ] = None,
+    epochs: Annotated[int | None, _option("Passes over the data. [default: by its size]")] = None,
+    seed: Annotated[int | None, _option("The same seed gives the same model. [default: 0]")] = None,
+    threads: Threads = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from the checkpoint of an interrupted run.")
+    ] = False,
+    plot: Annotated[str | None, typer.Option(metavar="IMAGE", help="Draw dev accuracy by epoch.")] = None,
+    format: TreebankFormat = None,
+    encoding: Encoding = "utf-8",
+    data_name: Annotated[
+        str | None, typer.Option(help="The data's name, kept in the model. [default: the file names]")
+    ] = None,
+    data_license: Annotated[str | None, typer.Option(help="The data's licence, kept in the model.")] = None,
+    batch_size: Annotated[int | None, _option("Sentences per minibatch. [paper: 20]")] = None,
+    embedding_size: Annotated[int | None, _option("[paper: 50]")] = None,
+    hidden_size: Annotated[int | None, _option("Hidden units per direction. [paper: 200]")] = None,
+    learning_rate: Annotated[float | None, _option("[paper: 0.1]")] = None,
+    l2: Annotated[float | None, _option("L2 penalty; weight decay in context. [paper: 0.0001]")] = None,
+    margin: Annotated[float | None, _option("The cost of a wrong head or label. [paper: 0.3]")] = None,
+    dropout: Annotated[float | None, _option("[paper: 0.5]")] = None,
+    init_range: Annotated[float | None, _option("Weights start within ± this. [paper: 0.01]")] = None,
+    jackknife: Annotated[
+        int | None, _option("Folds for predicted training tags; 0 for gold tags. [paper: 10]")
+    ] = None,
+    adagrad_start: Annotated[float | None, _option("AdaGrad's first accumulator. [default: 0.003]")] = None,
+    clip_norm: Annotated[float | None, _option("The largest gradient norm; 0 for no limit.")] = None,
+    average_steps: Annotated[int | None, _option("The span of weight averaging; 0 turns it off.")] = None,
+    tagger_epochs: Annotated[int | None, _option("Passes of a paper model's tagger. [default: 8]")] = None,
+    decoder: Annotated[
+        Literal["auto", "eisner", "mst"] | None, typer.Option(help="[default: auto for context, else eisner]")
+    ] = None,
+    shards: Annotated[
+        int | None, _option("Pieces per minibatch: the most threads that a step uses. [default: 4]")
+    ] = None,
+    max_vectors: Annotated[
+        int | None, _option("Words taken from VECTORS besides the treebank's. [default: 100000]")
+    ] = None,
+    lstm_layers: Annotated[int | None, _option("[default: 2]")] = None,
+    lstm_size: Annotated[int | None, _option("Units per direction, a multiple of 16. [default: 96]")] = None,
+    label_size: Annotated[
+        int | None, _option("Hidden units of context's label scorer. [default: 96]")
+    ] = None,
+) -> None:
+    """Train a model on treebanks.
+
+    The paper's values are the defaults of its three models. The context model has its own.
+    """
+    from ..model_file import BUNDLED_MODEL
+    from ..training import Epoch, plot_curve, train
+    from ..training.progress import check_plot
+
+    def show(epoch: Epoch) -> None:
+        mark = "  (best so far)" if epoch.best else ""
+        say(f"epoch {epoch.number}/{epoch.epochs}  loss {epoch.loss:.3f}  dev {_scores(epoch.scores)}{mark}")
+
+    if plot:
+        check_plot(plot)
+    with progress_bar("Training") as on_progress:
+        info = train(
+            files,
+            output,
+            dev=dev,
+            arch=arch,
+            embeddings=embeddings,
+            init=BUNDLED_MODEL if init == "bundled" else init,
+            threads=thread_count(threads),
+            resume=resume,
+            format=format,
+            encoding=encoding,
+            data_name=data_name,
+            data_license=data_license,
+            on_epoch=show,
+            on_progress=on_progress,
+            activation=activation,
+            epochs=epochs,
+            seed=seed,
+            batch_size=batch_size,
+            embedding_size=embedding_size,
+            hidden_size=hidden_size,
+            learning_rate=learning_rate,
+            l2=l2,
+            margin=margin,
+            dropout=dropout,
+            init_range=init_range,
+            jackknife=jackknife,
+            adagrad_start=adagrad_start,
+            clip_norm=clip_norm,
+            average_steps=average_steps,
+            tagger_epochs=tagger_epochs,
+            decoder=decoder,
+            shards=shards,
+            max_vectors=max_vectors,
+            lstm_layers=lstm_layers,
+            lstm_size=lstm_size,
+            label_size=label_size,
+        ).info
+    say(f"wrote {output}: epoch {info['best_epoch']}, dev {_scores(info['scores'])}")
+    if plot:
+        plot_curve(
+            {name: [epoch[name] for epoch in info["epochs"]] for name in info["scores"]},
+            plot,
+            title=info["arch"],
+        )
+
+
+def _scores(scores: dict[str, float]) -> str:
+    return "  ".join(f"{name} {score:.2f}" for name, score in sorted(scores.items()))

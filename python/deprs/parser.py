@@ -1,0 +1,287 @@
+"""The parser."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
+
+from . import _core
+from .errors import ArgumentError, InputError, ModelError, naming
+from .files import PathLike, write_whole
+from .model_file import BUNDLED_MODEL, read_model
+from .options import Call, checked_threads, skips_errors
+from .sentence import Document, Sentence
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Context = TypeVar("Context")
+Tokens = Sentence | Sequence[str] | None
+Tags = Iterable[Sequence[str | None] | None] | None
+OnError = Literal["fail", "skip"]
+
+
+def load(
+    model: PathLike | None = None, *, threads: int = 1, kernel: str | None = None, int8: bool = True
+) -> Parser:
+    """Load a model file, or the bundled English model.
+
+    `threads` caps the threads of each call, the caller's included. `kernel` names an instruction set
+    from `deprs.kernels()`; the default is `$DEPRS_KERNEL`, or else the fastest. `int8=False` runs a
+    `context` model's layers in floating point, which is slower.
+    """
+    path = BUNDLED_MODEL if model is None else model
+    with naming(os.fspath(path)):
+        return Parser(read_model(path), threads=threads, kernel=kernel, int8=int8, _bundled=model is None)
+
+
+class Parser:
+    """A loaded model. It is safe to share between threads, to fork and to pickle."""
+
+    def __init__(
+        self,
+        model: bytes,
+        *,
+        threads: int = 1,
+        kernel: str | None = None,
+        int8: bool = True,
+        _bundled: bool = False,
+    ) -> None:
+        """`model` is the contents of a model file; see `deprs.load`."""
+        self.threads = checked_threads(threads)
+        self._model = model
+        self._bundled = _bundled
+        self._tuning = (kernel, int8)
+        self._engine = _core.Parser(model, kernel or os.environ.get("DEPRS_KERNEL") or None, int8)
+
+    @property
+    def info(self) -> dict[str, Any]:
+        """The model's architecture, settings, training data, licence and dev scores."""
+        return {**(json.loads(self._engine.info) or {}), "checksum": self._engine.checksum}
+
+    @property
+    def kernel(self) -> str:
+        """The instruction set in use."""
+        return self._engine.kernel
+
+    def __repr__(self) -> str:
+        return f"<deprs.Parser {self.info.get('arch')} {self._engine.checksum}, threads={self.threads}>"
+
+    def save(self, path: PathLike) -> None:
+        write_whole(path, self._model)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (
+            None if self._bundled else self._model,
+            self._engine.checksum,
+            self.threads,
+            *self._tuning,
+        )
+
+    def _call(self, on_error: str, **options: Any) -> Call:
+        return Call(checked_threads(self.threads), skip_errors=skips_errors(on_error), **options)
+
+    def parse(
+        self,
+        sentences: Iterable[Tokens],
+        *,
+        upos: Tags = None,
+        xpos: Tags = None,
+        retag: bool = False,
+        exact: bool = False,
+        confidence: bool = False,
+        on_error: OnError = "fail",
+    ) -> list[Sentence]:
+        """Parse token lists or Sentences, giving one new Sentence for each; an empty one for None.
+
+        Heads and labels are always replaced, and other columns filled where they are missing.
+        `upos` and `xpos` give a list of tags per sentence. `retag` predicts every column afresh,
+        `exact` turns pruning off, and `confidence` adds `head_probs`. With `on_error="skip"`, a bad
+        sentence gives an empty one with an `error`.
+        """
+        call = self._call(on_error, retag=retag, exact=exact, confidence=confidence)
+        return self._annotate(sentences, upos, xpos, call)
+
+    def tag(
+        self, sentences: Iterable[Tokens], *, retag: bool = False, on_error: OnError = "fail"
+    ) -> list[Sentence]:
+        """As `parse`, but heads and labels stay as they are."""
+        return self._annotate(sentences, None, None, self._call(on_error, retag=retag, tags_only=True))
+
+    def _annotate(
+        self, sentences: Iterable[Tokens], upos: Tags, xpos: Tags, call: Call, *, raises: bool = True
+    ) -> list[Sentence]:
+        given = [sentences] if isinstance(sentences, str) else list(sentences)
+        packed = [_pack(sentence) for sentence in given]
+        for column, tags in ((2, upos), (3, xpos)):
+            if tags is not None:
+                tags = list(tags)
+                if len(tags) != len(given) or any(isinstance(row, str) for row in tags):
+                    raise ArgumentError("upos and xpos take one list of tags for each sentence")
+                for (columns, *_), row in zip(packed, tags, strict=True):
+                    columns[column] = columns[column] if row is None else list(row)
+        parsed, faults, counts = self._engine.parse_sentences(packed, call)
+        if raises:
+            _raise_first(faults, "sentence", call)
+        call.count(counts)
+        unpacked = map(Sentence._unpack, parsed)
+        results = [Sentence([]) if fault else next(unpacked) for fault in faults]
+        for result, source, fault in zip(results, given, faults, strict=True):
+            result.error = fault
+            if isinstance(source, Sentence) and not fault:
+                result.offsets = source.offsets
+        return results
+
+    def parse_text(
+        self,
+        texts: Iterable[str | None],
+        *,
+        exact: bool = False,
+        confidence: bool = False,
+        on_error: OnError = "fail",
+    ) -> list[Document]:
+        """Split each text into sentences and words, and parse them. None gives an empty Document."""
+        return self._documents(list(_texts(texts)), self._call(on_error, exact=exact, confidence=confidence))
+
+    def _documents(
+        self, texts: list[Any], call: Call, first: int = 0, *, raises: bool = True
+    ) -> list[Document]:
+        # Surrogates are let through so that the core refuses their text alone.
+        encoded = [text.encode("utf-8", "surrogatepass") if isinstance(text, str) else b"" for text in texts]
+        parsed, faults, counts = self._engine.parse_texts(encoded, call)
+        for index, text in enumerate(texts):
+            if not (text is None or isinstance(text, str)):
+                faults[index] = f"expected a str, found {type(text).__name__}"
+        if raises:
+            _raise_first(faults, "text", call, first)
+        call.count(counts)
+        return [
+            Document(text, [Sentence._unpack(fields) for fields in sentences], fault)
+            for text, sentences, fault in zip(texts, parsed, faults, strict=True)
+        ]
+
+    @overload
+    def pipe(
+        self,
+        texts: Iterable[str | None],
+        *,
+        as_tuples: Literal[False] = False,
+        batch_size: int | None = None,
+        exact: bool = False,
+        confidence: bool = False,
+        on_error: OnError = "fail",
+    ) -> Iterator[Document]: ...
+    @overload
+    def pipe(
+        self,
+        texts: Iterable[tuple[str | None, Context]],
+        *,
+        as_tuples: Literal[True],
+        batch_size: int | None = None,
+        exact: bool = False,
+        confidence: bool = False,
+        on_error: OnError = "fail",
+    ) -> Iterator[tuple[Document, Context]]: ...
+    def pipe(
+        self,
+        texts: Iterable[Any],
+        *,
+        as_tuples: bool = False,
+        batch_size: int | None = None,
+        exact: bool = False,
+        confidence: bool = False,
+        on_error: OnError = "fail",
+    ) -> Iterator[Any]:
+        """As `parse_text`, but lazily, holding at most `batch_size` texts (256 per thread) at a time.
+
+        With `as_tuples`, (text, anything) pairs go in and (Document, that same thing) pairs come out.
+        """
+        if batch_size is not None and batch_size < 1:
+            raise ArgumentError("batch_size must be at least 1")
+        call = self._call(on_error, exact=exact, confidence=confidence)
+        pairs = iter(texts) if as_tuples else ((text, None) for text in _texts(texts))
+
+        def results() -> Iterator[Any]:
+            done = 0
+            while batch := _take(pairs, batch_size or 256 * call.threads, call.threads << 18):
+                documents = self._documents([text for text, _ in batch], call, done)
+                yield from (
+                    zip(documents, (context for _, context in batch), strict=True) if as_tuples else documents
+                )
+                done += len(batch)
+
+        return results()
+
+    def parse_arrow(
+        self, column: Any, *, exact: bool = False, confidence: bool = False, on_error: OnError = "fail"
+    ) -> pa.ChunkedArray:
+        """Parse an Arrow column of texts or token lists into a list of word structs per row.
+
+        The type is `deprs.tables.words_type()`. Null gives null, and empty gives empty. With
+        `on_error="skip"` the result is a Table of `words` and `error`, where a bad row has null and
+        its cause.
+        """
+        from .tables.arrow import parse_checked
+
+        call = self._call(on_error, exact=exact, confidence=confidence)
+        result = parse_checked(self, column, call)
+        return result if call.skip_errors else result["words"]
+
+
+def _pack(sentence: Tokens) -> tuple[Any, ...]:
+    if isinstance(sentence, Sentence):
+        return sentence._pack()
+    if isinstance(sentence, str | bytes) or not (sentence is None or isinstance(sentence, Iterable)):
+        raise ArgumentError(
+            f"parse takes a list of token lists, such as [['She', 'left']], not of {type(sentence).__name__}; "
+            "for raw text use parse_text"
+        )
+    return [[] if sentence is None else list(sentence), *[None] * 8], [], False
+
+
+def _texts(texts: Iterable[Any]) -> Iterable[Any]:
+    if isinstance(texts, str | bytes):
+        raise ArgumentError("expected a list of texts; put a single text in a list")
+    return texts
+
+
+def _take(pairs: Iterator[tuple[Any, Any]], most: int, most_characters: int) -> list[tuple[Any, Any]]:
+    batch = []
+    for text, context in islice(pairs, most):
+        batch.append((text, context))
+        most_characters -= len(text) if isinstance(text, str) else 0
+        if most_characters <= 0:
+            break
+    return batch
+
+
+def _raise_first(faults: list[str | None], noun: str, call: Call, first: int = 0) -> None:
+    for index, fault in enumerate(faults, first):
+        if fault and not call.skip_errors:
+            raise InputError(f"the {noun} at index {index}: {fault}")
+
+
+#: The parsers that this process has unpickled, so that a worker loads each model once.
+_restored: dict[tuple[str, str | None, bool], Parser] = {}
+_MOST_RESTORED = 4
+
+
+def _restore(model: bytes | None, checksum: str, threads: int, kernel: str | None, int8: bool) -> Parser:
+    key = (checksum, kernel, int8)
+    loaded = _restored.get(key)
+    if loaded is None:
+        loaded = load(kernel=kernel, int8=int8) if model is None else Parser(model, kernel=kernel, int8=int8)
+        if loaded._engine.checksum != checksum:
+            raise ModelError(
+                f"the bundled model here has checksum {loaded._engine.checksum}, but the pickled parser's had "
+                f"{checksum}; install the same version of dep-rs everywhere"
+            )
+        for stale in list(_restored)[: 1 - _MOST_RESTORED]:
+            _restored.pop(stale, None)
+        _restored[key] = loaded
+    parser = Parser.__new__(Parser)
+    vars(parser).update(vars(loaded), threads=threads, _bundled=model is None)
+    return parser

@@ -1,0 +1,48 @@
+"""Parsing in Ray Data, on `map_batches`. Needs the `ray` extra on every node."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .errors import extra
+from .parser import OnError, Parser, load
+
+with extra("ray"):
+    import pyarrow as pa
+    from ray.data import Dataset
+
+from .tables import parse_table
+
+__all__ = ["parse"]
+
+
+def parse(
+    dataset: Dataset,
+    column: str = "text",
+    *,
+    parser: Parser | None = None,
+    explode: bool = False,
+    exact: bool = False,
+    confidence: bool = False,
+    on_error: OnError = "fail",
+    batch_size: int | None = 4096,
+    **map_batches: Any,
+) -> Dataset:
+    """`dataset` with the parses of its `column` added, as by `deprs.tables.parse_table`, in the same order.
+
+    The parser (by default the bundled one) travels with the job, so workers need no model file. Each
+    task reserves `parser.threads` CPUs. Other keywords go to `Dataset.map_batches`.
+    """
+    chosen = parser or load()
+    chosen._call(on_error)
+
+    def parse_batch(batch: pa.Table) -> pa.Table:
+        return parse_table(
+            chosen, batch, column, explode=explode, exact=exact, confidence=confidence, on_error=on_error
+        )
+
+    options = {"num_cpus": chosen.threads, "zero_copy_batch": True, **map_batches}
+    parsed = dataset.map_batches(parse_batch, batch_format="pyarrow", batch_size=batch_size, **options)
+    # Ray otherwise hands blocks over as they finish.
+    parsed.context.execution_options.preserve_order = True
+    return parsed

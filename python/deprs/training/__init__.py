@@ -1,0 +1,7 @@
+"""Training: the loop over epochs around the core's gradient steps."""
+
+from .loop import train
+from .progress import Epoch, plot_curve
+from .settings import ARCHITECTURES, Settings
+
+__all__ = ["ARCHITECTURES", "Epoch", "Settings", "plot_curve", "train"]

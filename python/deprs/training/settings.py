@@ -1,0 +1,174 @@
+"""Hyper-parameters, and their defaults for each architecture."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from ..errors import ArgumentError
+from ..files import one_of
+
+ARCHITECTURES = ("context", "1-order-atomic", "1-order-phrase", "2-order-phrase", "tagger")
+ACTIVATIONS = ("tanh-cube", "cube", "tanh")
+DECODERS = ("auto", "eisner", "mst")
+#: What fixes the shapes of a model's weights.
+SHAPE_SETTINGS = (
+    "arch",
+    "activation",
+    "embedding_size",
+    "hidden_size",
+    "lstm_layers",
+    "lstm_size",
+    "label_size",
+)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """One run's hyper-parameters. The values here are the paper's, or else those for its models."""
+
+    arch: str = "1-order-phrase"
+    activation: str = "tanh-cube"
+    seed: int = 0
+    epochs: int = 8
+    #: Sentences per minibatch.
+    batch_size: int = 20
+    embedding_size: int = 50
+    hidden_size: int = 200
+    learning_rate: float = 0.1
+    #: λ for AdaGrad; the decoupled weight decay of `context`'s AdamW.
+    l2: float = 1e-4
+    #: κ, the cost of a wrong head or label.
+    margin: float = 0.3
+    #: Of the hidden layer; in `context`, of the BiLSTM's inputs and outputs.
+    dropout: float = 0.5
+    #: Weights start within ± this; with 0, at a scale that suits each layer.
+    init_range: float = 0.01
+    #: Where AdaGrad's accumulators start. From zero, the first step saturates tanh-cube for good.
+    adagrad_start: float = 0.003
+    #: The largest norm of a gradient; 0 for no limit.
+    clip_norm: float = 0.0
+    #: The span of the weights' moving average; 0 for none.
+    average_steps: int = 1000
+    #: Folds for the training data's predicted tags; 0 for gold tags.
+    jackknife: int = 10
+    tagger_epochs: int = 8
+    #: `auto` takes the better one on the dev set.
+    decoder: str = "eisner"
+    #: The pieces of a minibatch, and so the most threads that a step can use.
+    shards: int = 4
+    #: How many words are taken from a vector file, besides the treebank's.
+    max_vectors: int = 100_000
+    lstm_layers: int = 2
+    lstm_size: int = 96
+    label_size: int = 96
+
+    @classmethod
+    def default(cls, arch: str, words: int) -> Settings:
+        """The defaults for a treebank of so many words."""
+        one_of(arch, ARCHITECTURES, "arch")
+        # Small treebanks need more passes, and large ones fewer.
+        passes = (200_000 / max(words, 1)) ** 0.4
+
+        def epochs(usual: int) -> int:
+            return round(usual * min(max(passes, 0.4), 3))
+
+        if arch != "context":
+            usual = {"2-order-phrase": 5}.get(arch, 8)
+            # A first-order step is so short that summing more shards would take much of it.
+            return cls(arch=arch, epochs=epochs(usual), shards=2 if arch.startswith("1-order") else 4)
+        return cls(
+            arch=arch,
+            epochs=epochs(30),
+            batch_size=40 if words > 60_000 else 16 if words > 2000 else 4,
+            embedding_size=96,
+            hidden_size=64,
+            learning_rate=0.004,
+            l2=0.02,
+            dropout=0.25 if words > 60_000 else 0.33,
+            init_range=0.0,
+            clip_norm=2.0,
+            average_steps=500,
+            decoder="auto",
+        )
+
+    def override(self, given: dict[str, Any]) -> Settings:
+        """These settings with the `given` ones, which are checked. None means the default."""
+        kinds = {field.name: field.type for field in fields(self)}
+        for name, value in given.items():
+            if name not in kinds:
+                raise ArgumentError(f"unknown setting {name!r}; the settings are {', '.join(kinds)}")
+            if value is not None and kinds[name] != "str":
+                _check_number(name, value, whole=kinds[name] == "int")
+        settings = replace(self, **{name: value for name, value in given.items() if value is not None})
+        one_of(settings.activation, ACTIVATIONS, "activation")
+        one_of(settings.decoder, DECODERS, "decoder")
+        if settings.arch == "2-order-phrase" and settings.decoder == "mst":
+            raise ArgumentError("2-order-phrase decodes projective trees only")
+        return settings
+
+    def learning_rate_at(self, step: int, steps: int) -> float:
+        """AdaGrad's is constant. AdamW's warms up, and falls to zero over the last two thirds."""
+        if self.arch != "context":
+            return self.learning_rate
+        return self.learning_rate * min((step + 1) / min(100, steps / 10), 1.0, 1.5 * (1 - step / steps))
+
+    def for_core(self) -> dict[str, Any]:
+        is_context = self.arch == "context"
+        encoder: dict[str, Any] = (
+            {
+                "kind": "context",
+                "layers": self.lstm_layers,
+                "units": self.lstm_size,
+                "label_size": self.label_size,
+            }
+            if is_context
+            else {
+                "kind": "window",
+                "phrases": self.arch != "1-order-atomic",
+                "siblings": self.arch == "2-order-phrase",
+                "labelled": True,
+            }
+        )
+        network = {
+            "encoder": encoder,
+            "embedding_size": self.embedding_size,
+            "hidden_size": self.hidden_size,
+            "activation": self.activation,
+            "hidden_dropout": 0.0 if is_context else self.dropout,
+        }
+        return {
+            "network": None if self.arch == "tagger" else network,
+            "seed": self.seed,
+            "tagger_epochs": self.tagger_epochs,
+            "jackknife": self.jackknife,
+            "init_range": self.init_range or None,
+            "encoder_dropout": self.dropout,
+            "word_dropout": 0.05 if is_context else 0.0,
+            "rare_word_dropout": 0.25 if is_context else 0.0,
+            "singleton_dropout": 0.0 if is_context else 0.5,
+            "margin": self.margin,
+            "tag_loss_weight": 0.5,
+            "optimizer": {
+                "adagrad_start": None if is_context else self.adagrad_start,
+                "l2": self.l2,
+                "clip_norm": self.clip_norm or None,
+                "average_steps": self.average_steps,
+            },
+            "shards": self.shards,
+        }
+
+
+_POSITIVE = {"epochs", "batch_size", "learning_rate", "tagger_epochs", "shards"}
+_BELOW = {"dropout": 1, "shards": 257, "seed": 2**64}
+
+
+def _check_number(name: str, value: object, *, whole: bool) -> None:
+    limit = _BELOW.get(name, 2**31)
+    if isinstance(value, int if whole else int | float):
+        number: Any = value
+        if math.isfinite(number) and 0 <= number < limit and (number > 0 or name not in _POSITIVE):
+            return
+    kind, least = "a whole number" if whole else "a number", "above 0" if name in _POSITIVE else "at least 0"
+    raise ArgumentError(f"{name} must be {kind} {least} and below {limit}, not {value!r}")
