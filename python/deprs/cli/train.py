@@ -51,6 +51,10 @@ def train(
     l2: Annotated[float | None, _option("L2 penalty; weight decay in context. [paper: 0.0001]")] = None,
     margin: Annotated[float | None, _option("The cost of a wrong head or label. [paper: 0.3]")] = None,
     dropout: Annotated[float | None, _option("[paper: 0.5]")] = None,
+    word_dropout: Annotated[float | None, _option("How often any word becomes unknown.")] = None,
+    rare_word_dropout: Annotated[float | None, _option("Adds N / (N + the word's count) to that.")] = None,
+    affix_dropout: Annotated[float | None, _option("How often an affix becomes unknown.")] = None,
+    embedding_rate: Annotated[float | None, _option("The embeddings' share of the learning rate.")] = None,
     init_range: Annotated[float | None, _option("Weights start within ± this. [paper: 0.01]")] = None,
     jackknife: Annotated[
         int | None, _option("Folds for predicted training tags; 0 for gold tags. [paper: 10]")
@@ -62,9 +66,7 @@ def train(
     decoder: Annotated[
         Literal["auto", "eisner", "mst"] | None, typer.Option(help="[default: auto for context, else eisner]")
     ] = None,
-    shards: Annotated[
-        int | None, _option("Pieces per minibatch: the most threads that a step uses. [default: 4]")
-    ] = None,
+    shards: Annotated[int | None, _option("Pieces per minibatch: the most threads that a step uses.")] = None,
     max_vectors: Annotated[
         int | None, _option("Words taken from VECTORS besides the treebank's. [default: 100000]")
     ] = None,
@@ -114,6 +116,10 @@ def train(
             l2=l2,
             margin=margin,
             dropout=dropout,
+            word_dropout=word_dropout,
+            rare_word_dropout=rare_word_dropout,
+            affix_dropout=affix_dropout,
+            embedding_rate=embedding_rate,
             init_range=init_range,
             jackknife=jackknife,
             adagrad_start=adagrad_start,

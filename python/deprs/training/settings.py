@@ -12,6 +12,7 @@ from ..files import one_of
 ARCHITECTURES = ("context", "1-order-atomic", "1-order-phrase", "2-order-phrase", "tagger")
 ACTIVATIONS = ("tanh-cube", "cube", "tanh")
 DECODERS = ("auto", "eisner", "mst")
+_SENTENCE_WORDS, _FEWEST_STEPS = 16, 300
 #: What fixes the shapes of a model's weights.
 SHAPE_SETTINGS = (
     "arch",
@@ -31,7 +32,7 @@ class Settings:
     arch: str = "1-order-phrase"
     activation: str = "tanh-cube"
     seed: int = 0
-    epochs: int = 8
+    epochs: int = 9
     #: Sentences per minibatch.
     batch_size: int = 20
     embedding_size: int = 50
@@ -41,8 +42,14 @@ class Settings:
     l2: float = 1e-4
     #: κ, the cost of a wrong head or label.
     margin: float = 0.3
-    #: Of the hidden layer; in `context`, of the BiLSTM's inputs and outputs.
+    #: Of the hidden layer; in `context`, of the BiLSTM's inputs, states and outputs.
     dropout: float = 0.5
+    #: A word becomes unknown with probability `word_dropout + rare / (rare + its count)`.
+    word_dropout: float = 0.0
+    rare_word_dropout: float = 0.0
+    affix_dropout: float = 0.0
+    #: The learning rate of embeddings, as a share of the other weights'.
+    embedding_rate: float = 1.0
     #: Weights start within ± this; with 0, at a scale that suits each layer.
     init_range: float = 0.01
     #: Where AdaGrad's accumulators start. From zero, the first step saturates tanh-cube for good.
@@ -74,19 +81,35 @@ class Settings:
         def epochs(usual: int) -> int:
             return round(usual * min(max(passes, 0.4), 3))
 
-        if arch != "context":
-            usual = {"2-order-phrase": 5}.get(arch, 8)
+        if arch == "context":
+            settings = cls._context(epochs(36), words)
+        elif arch == "2-order-phrase":
+            settings = cls(arch=arch, epochs=epochs(7), average_steps=3000)
+        else:
             # A first-order step is so short that summing more shards would take much of it.
-            return cls(arch=arch, epochs=epochs(usual), shards=2 if arch.startswith("1-order") else 4)
+            settings = cls(arch=arch, epochs=epochs(cls.epochs), shards=2)
+        return replace(settings, epochs=max(settings.epochs, settings.fewest_epochs(words)))
+
+    def fewest_epochs(self, words: int) -> int:
+        """On a handful of sentences, a network still needs a few hundred steps."""
+        steps = math.ceil(max(words, 1) / (_SENTENCE_WORDS * self.batch_size))
+        return 1 if self.arch == "tagger" else min(_FEWEST_STEPS // steps, 100)
+
+    @classmethod
+    def _context(cls, epochs: int, words: int) -> Settings:
         return cls(
-            arch=arch,
-            epochs=epochs(30),
+            arch="context",
+            epochs=epochs,
             batch_size=40 if words > 60_000 else 16 if words > 2000 else 4,
             embedding_size=96,
             hidden_size=64,
             learning_rate=0.004,
-            l2=0.02,
+            l2=0.1,
             dropout=0.25 if words > 60_000 else 0.33,
+            word_dropout=0.1,
+            rare_word_dropout=1.0,
+            affix_dropout=0.1,
+            embedding_rate=0.5,
             init_range=0.0,
             clip_norm=2.0,
             average_steps=500,
@@ -145,14 +168,18 @@ class Settings:
             "jackknife": self.jackknife,
             "init_range": self.init_range or None,
             "encoder_dropout": self.dropout,
-            "word_dropout": 0.05 if is_context else 0.0,
-            "rare_word_dropout": 0.25 if is_context else 0.0,
+            "recurrent_dropout": self.dropout,
+            "word_dropout": self.word_dropout,
+            "rare_word_dropout": self.rare_word_dropout,
             "singleton_dropout": 0.0 if is_context else 0.5,
+            "affix_dropout": self.affix_dropout,
+            "vector_dropout": 0.2,
             "margin": self.margin,
-            "tag_loss_weight": 0.5,
+            "tag_loss_weight": 0.7,
             "optimizer": {
                 "adagrad_start": None if is_context else self.adagrad_start,
                 "l2": self.l2,
+                "table_rate": self.embedding_rate,
                 "clip_norm": self.clip_norm or None,
                 "average_steps": self.average_steps,
             },
@@ -161,7 +188,7 @@ class Settings:
 
 
 _POSITIVE = {"epochs", "batch_size", "learning_rate", "tagger_epochs", "shards"}
-_BELOW = {"dropout": 1, "shards": 257, "seed": 2**64}
+_BELOW = {"dropout": 1, "word_dropout": 1, "affix_dropout": 1, "shards": 257, "seed": 2**64}
 
 
 def _check_number(name: str, value: object, *, whole: bool) -> None:

@@ -12,6 +12,7 @@ pub use eisner::Eisner;
 pub use mst::ChuLiuEdmonds;
 pub use sibling::{SiblingEisner, SiblingScores};
 pub use viterbi::Viterbi;
+pub(crate) use viterbi::bounds;
 
 /// `f32` or `f64`.
 pub trait Score: num_traits::Float + Default {}

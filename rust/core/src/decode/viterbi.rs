@@ -8,8 +8,13 @@ pub struct Viterbi<T> {
     tags: usize,
     /// `[position][tag]`: the best score of a sequence that ends there.
     table: Vec<T>,
-    /// Per previous tag, its lowest and highest transition.
-    bounds: Vec<(T, T)>,
+}
+
+/// Per previous tag, its lowest and highest transition.
+pub(crate) fn bounds<T: Score>(tags: usize, transitions: &[T]) -> Vec<(T, T)> {
+    let widened = |(low, high): (T, T), &x: &T| (if x < low { x } else { low }, larger(x, high));
+    let rows = transitions.chunks_exact(tags.max(1)).take(tags);
+    rows.map(|row| row.iter().fold((row[0], row[0]), widened)).collect()
 }
 
 impl<T: Score> Viterbi<T> {
@@ -25,14 +30,24 @@ impl<T: Score> Viterbi<T> {
     where
         T: 'a,
     {
+        self.decode_within(&bounds(tags, transitions), emissions, transitions, path)
+    }
+
+    /// As [`Viterbi::decode`], with the [`bounds`] of transitions that serve many sequences.
+    pub(crate) fn decode_within<'a>(
+        &mut self,
+        bounds: &[(T, T)],
+        emissions: impl Iterator<Item = &'a [T]>,
+        transitions: &[T],
+        path: &mut Vec<u32>,
+    ) -> T
+    where
+        T: 'a,
+    {
+        let tags = bounds.len();
         let (between, start) = transitions.split_at(tags * tags);
         self.tags = tags;
         self.table.clear();
-        self.bounds.clear();
-        self.bounds.extend(between.chunks_exact(tags).map(|row| {
-            row.iter()
-                .fold((row[0], row[0]), |(low, high), &x| (if x < low { x } else { low }, larger(x, high)))
-        }));
         for emission in emissions {
             let filled = self.table.len();
             self.table.resize(filled + tags, T::neg_infinity());
@@ -42,10 +57,10 @@ impl<T: Score> Viterbi<T> {
             } else {
                 let previous = &earlier[filled - tags..];
                 let (leader, lead) = best(previous.iter().copied().enumerate());
-                let floor = lead + self.bounds[leader].0;
+                let floor = lead + bounds[leader].0;
                 for (tag, &score) in previous.iter().enumerate() {
                     // Most tags trail the leader by more than any transition can make up.
-                    if score + self.bounds[tag].1 >= floor {
+                    if score + bounds[tag].1 >= floor {
                         for (cell, &transition) in row.iter_mut().zip(&between[tag * tags..]) {
                             *cell = larger(score + transition, *cell);
                         }

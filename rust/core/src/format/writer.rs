@@ -16,7 +16,7 @@ impl Conllu {
     /// Formats `batch`.
     pub fn new(batch: &Batch) -> Self {
         let mut conllu =
-            Self { bytes: Vec::with_capacity(batch.text.len() + 16 * batch.words()), unnumbered: Vec::new() };
+            Self { bytes: Vec::with_capacity(batch.text.len() + 64 * batch.words()), unnumbered: Vec::new() };
         batch.sentences().iter().for_each(|sentence| conllu.push_sentence(batch, sentence));
         conllu
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Backend, Lanes, Vector, vectorize};
+use super::{Backend, Lanes, Vector, each, vectorize};
 
 /// The hidden layer's non-linearity (Pei, Ge and Chang, section 2.4).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,20 +16,28 @@ pub enum Activation {
     Tanh,
 }
 
+/// tanh as numerators and denominators: the [7/6] Padé approximant, clamped where it reaches 1. It is
+/// within 1e-4, and within 2e-6 below 3. The registers go in step, as one alone waits on each result.
+#[inline(always)]
+pub(super) fn tanh_fractions<S: Lanes, const N: usize>(x: [Vector<S>; N]) -> [[Vector<S>; N]; 2] {
+    let s = x[0].0;
+    let x = each!(N, |i| x[i].min(s.splat(4.97)));
+    let x = each!(N, |i| x[i].max(s.splat(-4.97)));
+    let square = each!(N, |i| x[i] * x[i]);
+    let above = each!(N, |i| square[i] + s.splat(378.0));
+    let below = each!(N, |i| square[i].mul_add(s.splat(28.0), s.splat(3150.0)));
+    let above = each!(N, |i| above[i].mul_add(square[i], s.splat(17325.0)));
+    let below = each!(N, |i| below[i].mul_add(square[i], s.splat(62370.0)));
+    let above = each!(N, |i| above[i].mul_add(square[i], s.splat(135135.0)));
+    let below = each!(N, |i| below[i].mul_add(square[i], s.splat(135135.0)));
+    [each!(N, |i| x[i] * above[i]), below]
+}
+
 impl<S: Lanes> Vector<S> {
-    /// The [7/6] Padé approximant, clamped where it reaches 1: within 1e-4, and within 2e-6 below 3.
     #[inline(always)]
     pub fn tanh(self) -> Self {
-        let s = self.0;
-        let x = self.min(s.splat(4.97)).max(s.splat(-4.97));
-        let square = x * x;
-        let above =
-            (square + s.splat(378.0)).mul_add(square, s.splat(17325.0)).mul_add(square, s.splat(135135.0));
-        let below = square
-            .mul_add(s.splat(28.0), s.splat(3150.0))
-            .mul_add(square, s.splat(62370.0))
-            .mul_add(square, s.splat(135135.0));
-        x * above / below
+        let [[above], [below]] = tanh_fractions([self]);
+        above / below
     }
 
     #[inline(always)]

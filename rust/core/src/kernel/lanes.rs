@@ -84,3 +84,17 @@ pub(crate) fn vectors<S: Lanes>(values: &[f32], count: usize) -> &[S::f32s] {
 pub(crate) fn vectors_mut<S: Lanes>(values: &mut [f32], count: usize) -> &mut [S::f32s] {
     &mut S::as_mut_simd_f32s(values).0[..count]
 }
+
+/// An array of `count` registers. Unlike `array::from_fn`, it is always inlined, as vector code must be.
+macro_rules! each {
+    ($count:expr, |$index:ident| $value:expr) => {{
+        let $index = 0;
+        let mut registers = [$value; $count];
+        #[allow(clippy::needless_range_loop)]
+        for $index in 1..$count {
+            registers[$index] = $value;
+        }
+        registers
+    }};
+}
+pub(super) use each;

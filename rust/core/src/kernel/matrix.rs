@@ -2,6 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::hints::prefer_huge_pages;
+
 /// Floats in a cache line, and in the widest register.
 pub(super) const BLOCK: usize = 16;
 
@@ -26,7 +28,9 @@ pub struct Matrix {
 impl Matrix {
     /// A matrix of zeros.
     pub fn zeros(rows: usize, columns: usize) -> Self {
-        Self { blocks: vec![Block::zeroed(); rows * padded(columns) / BLOCK], rows, columns }
+        let mut matrix = Self::default();
+        matrix.reshape(rows, columns);
+        matrix
     }
 
     /// A matrix of `value(row, column)`, called in row-major order.
@@ -45,6 +49,10 @@ impl Matrix {
         (self.rows, self.columns) = (rows, columns);
         let blocks = rows * self.stride() / BLOCK;
         if self.blocks.len() < blocks {
+            if self.blocks.is_empty() {
+                self.blocks.reserve(blocks);
+                prefer_huge_pages(self.blocks.spare_capacity_mut());
+            }
             self.blocks.resize(blocks, Block::zeroed());
         }
     }

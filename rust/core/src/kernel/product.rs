@@ -25,7 +25,8 @@ pub enum Start<'a> {
     Target,
 }
 
-pub(super) const TILE_ROWS: usize = 6;
+/// Products are fastest on multiples of this many rows.
+pub(crate) const TILE_ROWS: usize = 6;
 /// Rows of the right factor per pass, so that a panel of it stays in the first-level cache.
 const PANEL_DEPTH: usize = 96;
 /// From this many rows on, it pays to copy a panel: spread out, its rows evict each other.

@@ -53,27 +53,29 @@ impl Backend {
 
     /// The largest of any number of values; minus infinity of none.
     pub fn max(self, values: &[f32]) -> f32 {
-        #[inline(always)]
-        fn run<S: Lanes>(s: S, values: &[f32]) -> f32 {
-            let Some(last) = values.len().checked_sub(S::F32_LANES) else {
-                return values.iter().copied().fold(f32::NEG_INFINITY, f32::max);
-            };
-            // The last register overlaps the others, which saves a tail loop.
-            let mut largest = s.of(vectors::<S>(&values[last..], 1)[0]);
-            for &value in S::as_simd_f32s(values).0 {
-                largest = largest.max(s.of(value));
-            }
-            s.reduce_max_f32s(largest.1)
-        }
-        vectorize!(self, |s| run(s, values))
+        vectorize!(self, |s| largest(s, values))
     }
 
     /// The first index of the largest value; 0 if there is none.
     pub fn argmax(self, values: &[f32]) -> usize {
-        let largest = self.max(values);
-        let holds_largest = |chunk: &[f32]| chunk.iter().fold(false, |any, &x| any | (x == largest));
-        let first = 16 * values.chunks(16).position(holds_largest).unwrap_or(0);
-        first + values[first..].iter().position(|&x| x == largest).unwrap_or(0)
+        #[inline(always)]
+        fn run<S: Lanes>(s: S, values: &[f32]) -> usize {
+            let largest = largest(s, values);
+            let Some(last) = values.len().checked_sub(S::F32_LANES) else {
+                return values.iter().position(|&x| x == largest).unwrap_or(0);
+            };
+            const LANE_NUMBERS: [f32; 16] =
+                [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
+            let (lanes, mut first) = (s.of(vectors::<S>(&LANE_NUMBERS, 1)[0]), s.splat(f32::INFINITY));
+            for start in (0..values.len()).step_by(S::F32_LANES) {
+                let start = start.min(last);
+                let is_largest = s.equal_f32s(vectors::<S>(&values[start..], 1)[0], s.splat(largest).1);
+                first =
+                    first.min(s.of(s.select_f32s(is_largest, (lanes + s.splat(start as f32)).1, first.1)));
+            }
+            Some(s.reduce_min_f32s(first.1) as usize).filter(|&index| index < values.len()).unwrap_or(0)
+        }
+        vectorize!(self, |s| run(s, values))
     }
 
     /// Turns scores into probabilities.
@@ -88,4 +90,17 @@ impl Backend {
         }
         scores.iter_mut().for_each(|score| *score /= total);
     }
+}
+
+#[inline(always)]
+fn largest<S: Lanes>(s: S, values: &[f32]) -> f32 {
+    let Some(last) = values.len().checked_sub(S::F32_LANES) else {
+        return values.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+    };
+    // The last register overlaps the others, which saves a tail loop.
+    let mut largest = s.of(vectors::<S>(&values[last..], 1)[0]);
+    for &value in S::as_simd_f32s(values).0 {
+        largest = largest.max(s.of(value));
+    }
+    s.reduce_max_f32s(largest.1)
 }

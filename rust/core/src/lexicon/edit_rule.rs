@@ -55,12 +55,16 @@ impl EditRule {
     pub fn apply(&self, form: &str, lemma: &mut String) -> bool {
         let Self(case, front, back) = self;
         case.write(form, lemma);
-        let Some(stem) = lemma.strip_prefix(&front.0).and_then(|rest| rest.strip_suffix(&back.0)) else {
+        // Most edges are empty, and `memcmp` is slow on the dangling pointer of an empty `String`.
+        let fits = lemma.len() >= front.0.len() + back.0.len()
+            && (front.0.is_empty() || lemma.starts_with(&front.0))
+            && (back.0.is_empty() || lemma.ends_with(&back.0));
+        if !fits {
             return false;
-        };
-        lemma.truncate(front.0.len() + stem.len());
+        }
+        lemma.truncate(lemma.len() - back.0.len());
         lemma.push_str(&back.1);
-        if front.0 != front.1 {
+        if !(front.0.is_empty() && front.1.is_empty()) {
             lemma.replace_range(..front.0.len(), &front.1);
         }
         !lemma.is_empty() && lemma.trim().len() == lemma.len()

@@ -29,10 +29,17 @@ pub(crate) struct Query {
 
 impl Query {
     pub fn set(&mut self, batch: &Batch, word: usize, with_feats: bool) {
+        let form = batch.get(Column::Form, word);
         self.form.clear();
-        self.form.extend(batch.get(Column::Form, word).chars().map(straight));
         self.lower.clear();
-        self.lower.extend(self.form.chars().map(lower));
+        if form.is_ascii() {
+            self.form.push_str(form);
+            self.lower.push_str(form);
+            self.lower.make_ascii_lowercase();
+        } else {
+            self.form.extend(form.chars().map(straight));
+            self.lower.extend(self.form.chars().map(lower));
+        }
         self.upos = hash(batch.get(Column::Upos, word));
         self.tags = key([self.upos, hash(batch.get(Column::Xpos, word))]);
         self.feats = hash(if with_feats { batch.get(Column::Feats, word) } else { "" });

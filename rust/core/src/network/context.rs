@@ -124,15 +124,15 @@ impl Context {
         };
         pass.computed_index.extend(group.rows.iter().scan(0, uncached_before));
         pass.layers.resize_with(self.layers.len(), LayerPass::default);
-        pass.layer_sum.reset(group.rows.len(), 2 * self.units);
 
         let mut input = &pass.words.embedded;
         for (layer, (lstms, LayerPass { output, mask, tapes })) in
             self.layers.iter().zip(&mut pass.layers).enumerate()
         {
             output.reshape(group.rows.len(), 2 * self.units);
+            let prepared = lstms[0].input.prepare(params, input, &mut pass.room);
             for ((lstm, tape), cache) in lstms.iter().zip(tapes).zip(&self.cache) {
-                lstm.input.forward(params, input, &mut pass.room, &mut pass.from_input);
+                lstm.input.apply(params, prepared, &mut pass.from_input);
                 let from_input = |row: usize| match group.rows[row].cached {
                     _ if layer > 0 => pass.from_input.row(row),
                     Some(cached) => cache.row(cached as usize),
@@ -143,13 +143,21 @@ impl Context {
                     group,
                     from_input,
                     &mut pass.state,
-                    dropout.is_some().then_some(tape),
+                    dropout.as_deref_mut().map(|dropout| (tape, dropout)),
                     output,
                 );
             }
             mask.drop_values(dropout.as_deref_mut(), output);
-            params.backend.add(pass.layer_sum.values_mut(), output.values());
             input = output;
+        }
+        pass.layer_sum.reshape(group.rows.len(), 2 * self.units);
+        let sum = pass.layer_sum.values_mut();
+        match &pass.layers[..] {
+            [first, second, others @ ..] => {
+                params.backend.sum_rows(sum, [first.output.values(), second.output.values()]);
+                others.iter().for_each(|layer| params.backend.add(sum, layer.output.values()));
+            }
+            _ => sum.copy_from_slice(pass.layers[0].output.values()),
         }
     }
 
@@ -161,9 +169,10 @@ impl Context {
         tag_scores: &mut [Matrix; 3],
     ) {
         self.tables.forward(params, &pass.layers[self.layers.len() - 1].output, &mut pass.room, tables);
+        let layer_sum = self.tables.prepare(params, &pass.layer_sum, &mut pass.room);
         for (tagger, scores) in self.taggers.iter().zip(tag_scores) {
             match tagger {
-                Some(tagger) => tagger.forward(params, &pass.layer_sum, &mut pass.room, scores),
+                Some(tagger) => tagger.apply(params, layer_sum, scores),
                 None => scores.reshape(tables.rows(), 0),
             }
         }

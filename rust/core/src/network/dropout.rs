@@ -4,6 +4,8 @@ use crate::kernel::Matrix;
 
 pub(crate) struct Dropout {
     pub rate: f32,
+    /// Of the state that an LSTM hands to its next step, with one mask for a whole sentence.
+    pub recurrent_rate: f32,
     pub rng: fastrand::Rng,
 }
 
@@ -15,13 +17,17 @@ pub(super) struct Mask {
 }
 
 impl Mask {
-    /// Drops values anew; without `dropout`, none.
+    /// Chooses anew among `count` values.
+    pub fn draw(&mut self, rate: f32, rng: &mut fastrand::Rng, count: usize) {
+        self.threshold = (rate * 256.0) as u8;
+        self.draws.resize(count, 0);
+        rng.fill(&mut self.draws);
+    }
+
+    /// Drops values anew, if this is training.
     pub fn drop_values(&mut self, dropout: Option<&mut Dropout>, values: &mut Matrix) {
-        self.draws.clear();
-        if let Some(Dropout { rate, rng }) = dropout {
-            self.threshold = (*rate * 256.0) as u8;
-            self.draws.resize(values.values().len(), 0);
-            rng.fill(&mut self.draws);
+        if let Some(Dropout { rate, rng, .. }) = dropout {
+            self.draw(*rate, rng, values.values().len());
             self.apply(values);
         }
     }

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::Group;
+use super::dropout::{Dropout, Mask};
 use super::params::{Gradient, Layout, Linear, Params};
 use crate::kernel::{Int8Rows, Matrix, Start};
 
@@ -34,6 +35,8 @@ pub(super) struct Tape {
     pub gates: Matrix,
     cells: Matrix,
     previous_hidden: Matrix,
+    /// A row per sentence.
+    mask: Mask,
 }
 
 impl Lstm {
@@ -62,22 +65,25 @@ impl Lstm {
         group: &Group,
         from_input: impl Fn(usize) -> &'a [f32],
         state: &mut State,
-        mut tape: Option<&mut Tape>,
+        training: Option<(&mut Tape, &mut Dropout)>,
         output: &mut Matrix,
     ) {
         let (units, State { gates, cells, hidden, room }) = (self.units, state);
         gates.reset(group.sentences.len(), 4 * units);
         cells.reset(group.sentences.len(), units);
         hidden.reset(group.sentences.len(), units);
-        if let Some(tape) = &mut tape {
+        let mut tape = training.map(|(tape, dropout)| {
+            tape.mask.draw(dropout.recurrent_rate, &mut dropout.rng, hidden.values().len());
             tape.gates.reshape(group.rows.len(), 4 * units);
             tape.cells.reshape(group.rows.len(), units);
             tape.previous_hidden.reshape(group.rows.len(), units);
-        }
+            tape
+        });
         for step in 0..group.sentences.first().map_or(0, Range::len) {
             let running = Self::running(group, step);
             hidden.reshape(running.len(), units);
             if step > 0 {
+                tape.iter().for_each(|tape| tape.mask.apply(hidden));
                 self.recurrent.forward(params, hidden, room, gates);
             }
             for (index, sentence) in running.iter().enumerate() {
@@ -86,13 +92,18 @@ impl Lstm {
                     (gates.row_mut(index), cells.row_mut(index), hidden.row_mut(index));
                 if let Some(tape) = &mut tape {
                     tape.previous_hidden.row_mut(row).copy_from_slice(hidden);
-                }
-                params.backend.lstm_step(from_input(row), gates, cell, hidden);
-                output.row_mut(row)[self.direction * units..][..units].copy_from_slice(hidden);
-                if let Some(tape) = &mut tape {
+                    params.backend.lstm_step_keeping_gates(from_input(row), gates, cell, hidden);
                     tape.gates.row_mut(row).copy_from_slice(gates);
                     tape.cells.row_mut(row).copy_from_slice(cell);
+                } else {
+                    let next = running
+                        .get(index + 1)
+                        .map_or(self.row_at(&running[0], (step + 1) % running[0].len()), |next| {
+                            self.row_at(next, step)
+                        });
+                    params.backend.lstm_step([from_input(row), from_input(next)], gates, cell, hidden);
                 }
+                output.row_mut(row)[self.direction * units..][..units].copy_from_slice(hidden);
             }
         }
     }
@@ -135,6 +146,7 @@ impl Lstm {
             }
             if step > 0 {
                 self.recurrent.backward(params, d_gates, Start::Zero, d_hidden);
+                tape.mask.apply(d_hidden);
             }
         }
         self.recurrent.learn(params, &tape.previous_hidden, &tape.gates, gradient);

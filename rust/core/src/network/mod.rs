@@ -69,9 +69,9 @@ impl Group {
         self.sentences.clear();
     }
 
-    pub fn push_sentence(&mut self, words: impl Iterator<Item = Row>) {
+    pub fn push_sentence(&mut self, root: Row, words: impl Iterator<Item = Row>) {
         let start = self.rows.len();
-        self.rows.push(Self::ROOT_ROW);
+        self.rows.push(root);
         self.rows.extend(words);
         self.sentences.push(start..self.rows.len());
     }
@@ -185,7 +185,7 @@ impl Network {
             EncoderSpec::Window { phrases, siblings, labelled } => {
                 let window = Window::new(&mut layout, &spec, inventory, phrases, siblings);
                 let outputs = if labelled { inventory.labels.len() } else { 1 };
-                let arcs = Scorer::new(&mut layout, "arcs", &spec, window.slots(), outputs, false);
+                let arcs = Scorer::new(&mut layout, "arcs", &spec, window.slots(), outputs, labelled);
                 (Encoder::Window(window), arcs, None)
             }
             EncoderSpec::Context { layers, units, label_size } => {
@@ -217,6 +217,7 @@ impl Network {
                     .strings()
                     .iter()
                     .map(|form| inventory.row(form, &mut normal))
+                    .chain([Group::ROOT_ROW])
                     .collect();
                 context.fill_cache(params, &self.words, &rows);
             }

@@ -143,6 +143,13 @@ impl Gradient {
     }
 }
 
+/// The input of one or more layers, rounded once if they compute in integers.
+#[derive(Clone, Copy)]
+pub(crate) struct Input<'a> {
+    values: &'a Matrix,
+    rounded: Option<&'a Int8Rows>,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Linear {
     pub weights: Param,
@@ -155,11 +162,24 @@ impl Linear {
     }
 
     pub fn forward(&self, params: &Params, input: &Matrix, room: &mut Int8Rows, output: &mut Matrix) {
+        self.apply(params, self.prepare(params, input, room), output);
+    }
+
+    /// Readies `values` for this layer, and for any other of its kind.
+    pub fn prepare<'a>(&self, params: &Params, values: &'a Matrix, room: &'a mut Int8Rows) -> Input<'a> {
+        let is_rounded = params.weights[self.weights.0].int8.is_some();
+        if is_rounded {
+            params.backend.round_rows(values, room);
+        }
+        Input { values, rounded: is_rounded.then_some(room) }
+    }
+
+    pub fn apply(&self, params: &Params, input: Input, output: &mut Matrix) {
         let Weights { values, int8, .. } = &params.weights[self.weights.0];
         let bias = self.bias_row(params);
-        match int8 {
-            Some(int8) => params.backend.int8_product(input, int8, bias, room, output),
-            None => params.backend.product(Left::Plain(input), values, Start::Bias(bias), output),
+        match int8.as_ref().zip(input.rounded) {
+            Some((int8, rounded)) => params.backend.int8_product(rounded, int8, bias, output),
+            None => params.backend.product(Left::Plain(input.values), values, Start::Bias(bias), output),
         }
     }
 

@@ -10,9 +10,10 @@ use std::ops::Range;
 
 use super::params::{Gradient, Kind, Layout, Linear, Param, Params};
 use super::parts::{Part, WeightedParts};
-use super::terms::{DISTANCES, Slots, Terms, between, distance_bucket};
+use super::terms::{DISTANCES, Output, Slots, Terms, between, distance_bucket};
 use super::thinned::Thinned;
 use super::{Group, Spec};
+use crate::decode::ArcScores;
 use crate::kernel::{Activation, Int8Rows, Left, Matrix, Start, padded};
 
 /// Parts per product: their hidden rows stay in the first-level cache.
@@ -44,7 +45,6 @@ pub(crate) struct ScorerPass {
     kept_weights: Vec<f32>,
     indices: Vec<usize>,
     parts: Vec<Part>,
-    single_scores: Vec<f32>,
     hidden: Matrix,
     slopes: Matrix,
     scores: Matrix,
@@ -134,6 +134,27 @@ impl Scorer {
         Terms { tables, stride, slots: self.slots[direction], distances, zeros: &params.zeros, width }
     }
 
+    /// Fills `arcs`, for a scorer with one output and the sentence whose ROOT is row `root`.
+    pub fn score_all_arcs(
+        &self,
+        params: &Params,
+        tables: &Matrix,
+        root: usize,
+        pass: &mut ScorerPass,
+        arcs: &mut ArcScores<f32>,
+    ) {
+        pass.hidden.reshape(arcs.words(), self.units);
+        for (direction, layer) in self.output_layers.iter().enumerate() {
+            let weights = &params[layer.weights];
+            pass.kept_weights.clone_from(&pass.keep);
+            let column = weights.values().chunks_exact(weights.stride());
+            pass.kept_weights.iter_mut().zip(column).for_each(|(keep, row)| *keep *= row[0]);
+            let output = Output { direction, weights: &pass.kept_weights, bias: layer.bias_row(params)[0] };
+            let terms = self.terms(params, tables, root, direction, &pass.distances);
+            terms.score_all_arcs(params, self.activation, output, pass.hidden.values_mut(), arcs);
+        }
+    }
+
     /// Calls `visit` with the index and the scores of each of `parts`, in no fixed order. They belong
     /// to the sentence whose ROOT is row `root`.
     pub fn score(
@@ -151,28 +172,6 @@ impl Scorer {
             pass.parts.clear();
             pass.parts.extend(pass.indices.iter().map(|&index| parts[index]));
             let terms = self.terms(params, tables, root, direction, &pass.distances);
-            if self.outputs == 1 {
-                let weights = &params[layer.weights];
-                pass.kept_weights.clone_from(&pass.keep);
-                pass.kept_weights
-                    .iter_mut()
-                    .zip(weights.values().iter().step_by(weights.stride()))
-                    .for_each(|(keep, weight)| *keep *= weight);
-                pass.single_scores.resize(pass.parts.len(), 0.0);
-                terms.score_singly(
-                    params,
-                    self.activation,
-                    &pass.parts,
-                    &pass.kept_weights,
-                    &mut pass.single_scores,
-                );
-                let bias = layer.bias_row(params)[0];
-                pass.indices
-                    .iter()
-                    .zip(&pass.single_scores)
-                    .for_each(|(&index, score)| visit(index, &mut [score + bias]));
-                continue;
-            }
             for (indices, parts) in pass.indices.chunks(BLOCK).zip(pass.parts.chunks(BLOCK)) {
                 if let Some(thinned) = &pass.thinned {
                     let (weights, bias) = (&thinned.weights[direction], layer.bias_row(params));

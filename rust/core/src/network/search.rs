@@ -41,7 +41,7 @@ pub(crate) fn best_label(backend: Backend, part: Part, scores: &[f32]) -> usize 
 /// The score of a part under its best label.
 #[inline]
 fn best_score(backend: Backend, part: Part, scores: &[f32]) -> f32 {
-    if part.head == 0 || scores.len() == 1 { scores[0] } else { backend.max(&scores[1..]) }
+    if part.head == 0 { scores[0] } else { backend.max(&scores[1..]) }
 }
 
 #[derive(Default)]
@@ -61,12 +61,21 @@ pub(crate) struct Search {
 }
 
 impl Search {
-    /// Fills `self.arcs`. `adjust` may change a part's label scores, and returns a cost to add.
+    /// Fills `self.arcs`. Where parts have label scores, `adjust` may change them, and returns a cost to add.
     pub fn score_arcs(&mut self, tables: &mut Tables, adjust: impl Fn(Part, &mut [f32]) -> f32) {
         let Self { arcs, parts, .. } = self;
+        arcs.reset(tables.words);
+        if tables.scorer.outputs == 1 {
+            return tables.scorer.score_all_arcs(
+                tables.params,
+                tables.tables,
+                tables.root,
+                tables.pass,
+                arcs,
+            );
+        }
         parts.clear();
         all_arcs(tables.words).for_each(|(head, modifier)| parts.push(Part::arc(head, modifier)));
-        arcs.reset(tables.words);
         let backend = tables.params.backend;
         tables.score(parts, |index, scores| {
             let part = parts[index];

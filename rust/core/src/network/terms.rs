@@ -2,7 +2,8 @@
 
 use super::params::Params;
 use super::parts::Part;
-use crate::kernel::{Activation, Lanes, Matrix, Vector, vectorize, vectors, vectors_mut};
+use crate::decode::ArcScores;
+use crate::kernel::{Activation, Lanes, Matrix, vectorize, vectors, vectors_mut};
 
 pub(super) const DISTANCES: usize = 14;
 
@@ -39,6 +40,14 @@ pub(super) struct Terms<'a> {
     pub width: usize,
 }
 
+/// One direction's output layer, where it gives one score.
+#[derive(Clone, Copy)]
+pub(super) struct Output<'a> {
+    pub direction: usize,
+    pub weights: &'a [f32],
+    pub bias: f32,
+}
+
 /// The rows whose difference sums the words strictly between two positions, and 1 over their number.
 #[inline(always)]
 pub(super) fn between(a: usize, b: usize) -> (usize, usize, f32) {
@@ -47,19 +56,20 @@ pub(super) fn between(a: usize, b: usize) -> (usize, usize, f32) {
 }
 
 impl Terms<'_> {
-    /// The one score of each part, without its bias and without storing the hidden layer.
-    pub fn score_singly(
+    /// Sets the one score of every arc in this direction. `room` holds a hidden row per word.
+    pub fn score_all_arcs(
         &self,
         params: &Params,
         activation: Activation,
-        parts: &[Part],
-        weights: &[f32],
-        scores: &mut [f32],
+        output: Output,
+        room: &mut [f32],
+        arcs: &mut ArcScores<f32>,
     ) {
-        vectorize!(params.backend, |s| match activation {
-            // A constant lets the loop of the usual case drop its branch.
-            Activation::TanhCube => self.single_scores(s, Activation::TanhCube, parts, weights, scores),
-            _ => self.single_scores(s, activation, parts, weights, scores),
+        vectorize!(params.backend, |s| match (activation, self.width) {
+            // Constants let the usual case unroll its loops and drop its checks.
+            (Activation::TanhCube, 64) => self.all_arcs(s, Activation::TanhCube, 64, output, room, arcs),
+            (Activation::TanhCube, 48) => self.all_arcs(s, Activation::TanhCube, 48, output, room, arcs),
+            _ => self.all_arcs(s, activation, self.width, output, room, arcs),
         })
     }
 
@@ -88,9 +98,9 @@ impl Terms<'_> {
         vectors::<S>(values, self.width / S::F32_LANES)
     }
 
-    /// Calls `each` with every register of the hidden layer's input for `part`.
+    /// Writes the hidden layer's input for `part`.
     #[inline(always)]
-    fn inputs<S: Lanes>(&self, s: S, part: Part, mut each: impl FnMut(usize, Vector<S>)) {
+    fn sum_terms<S: Lanes>(&self, s: S, part: Part, sums: &mut [S::f32s]) {
         let (head, sibling, modifier) = part.positions();
         let count = self.width / S::F32_LANES;
         let (heads, modifiers) = (
@@ -102,52 +112,69 @@ impl Terms<'_> {
         let (end, start, share) = between(head, modifier);
         let (ends, starts, share) =
             (self.slot::<S>(end, self.slots.infix), self.slot::<S>(start, self.slots.infix), s.splat(share));
-        macro_rules! first_order {
-            ($i:ident) => {
-                (s.of(ends[$i]) - s.of(starts[$i]))
-                    .mul_add(share, s.of(heads[$i]) + s.of(modifiers[$i]) + s.of(distances[$i]))
-            };
+        for i in 0..count {
+            let outer = s.of(heads[i]) + s.of(modifiers[i]) + s.of(distances[i]);
+            sums[i] = (s.of(ends[i]) - s.of(starts[i])).mul_add(share, outer).1;
         }
-        if sibling == head {
-            for i in 0..count {
-                each(i, first_order!(i));
-            }
-        } else {
+        if sibling != head {
             let siblings = self.slot::<S>(sibling, self.slots.sibling);
             let (end, start, share) = between(sibling, modifier);
-            let (inner_ends, inner_starts) = (
+            let [ends, starts] = [
                 self.slot::<S>(end, self.slots.sibling_infix),
                 self.slot::<S>(start, self.slots.sibling_infix),
-            );
+            ];
             for i in 0..count {
-                each(
-                    i,
-                    (s.of(inner_ends[i]) - s.of(inner_starts[i]))
-                        .mul_add(s.splat(share), first_order!(i) + s.of(siblings[i])),
-                );
+                sums[i] = (s.of(ends[i]) - s.of(starts[i]))
+                    .mul_add(s.splat(share), s.of(sums[i]) + s.of(siblings[i]))
+                    .1;
             }
         }
     }
 
+    /// By distance, in three loops: the CPU overlaps many turns of a short loop, but not of a long one.
     #[inline(always)]
-    fn single_scores<S: Lanes>(
+    fn all_arcs<S: Lanes>(
         &self,
         s: S,
         activation: Activation,
-        parts: &[Part],
-        weights: &[f32],
-        scores: &mut [f32],
+        width: usize,
+        Output { direction, weights, bias }: Output,
+        room: &mut [f32],
+        arcs: &mut ArcScores<f32>,
     ) {
-        let weights = vectors::<S>(weights, self.width / S::F32_LANES);
-        for (&part, score) in parts.iter().zip(scores) {
-            let mut sum = s.splat(0.0);
-            self.inputs(
-                s,
-                part,
-                #[inline(always)]
-                |i, x| sum = activation.value(x).mul_add(s.of(weights[i]), sum),
-            );
-            *score = sum.sum();
+        let count = width / S::F32_LANES;
+        let (weights, room) = (vectors::<S>(weights, count), S::as_mut_simd_f32s(room).0);
+        let Slots { head, modifier, infix, .. } = self.slots;
+        let (left_column, right_column) = if direction == 1 { (head, modifier) } else { (modifier, head) };
+        let (tables, stride) = (S::as_simd_f32s(self.tables).0, self.stride / S::F32_LANES);
+        let at =
+            |position: usize, column: usize| &tables[position * stride + column / S::F32_LANES..][..count];
+        for distance in 1..arcs.words() + 1 {
+            let distances = vectors::<S>(&self.distances[distance_bucket(distance) * 2 * width..], count);
+            // Without an infix, any slot times zero will do.
+            let (share, infix) = (s.splat(infix.map_or(0.0, |_| between(0, distance).2)), infix.unwrap_or(0));
+            // ROOT is no modifier.
+            let left_ends = 1 - direction..arcs.words() + 1 - distance;
+            let rows = &mut room[..left_ends.len() * count];
+            for (row, left) in rows.chunks_exact_mut(count).zip(left_ends.clone()) {
+                let (lefts, rights) = (at(left, left_column), at(left + distance, right_column));
+                let (starts, ends) = (at(left, infix), at(left + distance - 1, infix));
+                for i in 0..count {
+                    let outer = s.of(lefts[i]) + s.of(rights[i]) + s.of(distances[i]);
+                    row[i] = (s.of(ends[i]) - s.of(starts[i])).mul_add(share, outer).1;
+                }
+            }
+            for row in rows.chunks_exact_mut(count) {
+                let mut sum = s.splat(0.0);
+                for i in 0..count {
+                    sum = activation.value(s.of(row[i])).mul_add(s.of(weights[i]), sum);
+                }
+                row[0] = sum.1;
+            }
+            for (row, left) in rows.chunks_exact(count).zip(left_ends) {
+                let ends = [left + distance, left];
+                arcs.set(ends[direction], ends[1 - direction], s.of(row[0]).sum() + bias);
+            }
         }
     }
 
@@ -165,25 +192,18 @@ impl Terms<'_> {
         let keep = vectors::<S>(keep, count);
         for (row, &part) in parts.iter().enumerate() {
             let hidden = vectors_mut::<S>(hidden.row_mut(row), count);
+            self.sum_terms(s, part, hidden);
             if let Some(slopes) = &mut slopes {
                 let slopes = vectors_mut::<S>(slopes.row_mut(row), count);
-                self.inputs(
-                    s,
-                    part,
-                    #[inline(always)]
-                    |i, x| {
-                        let y = activation.value(x);
-                        (hidden[i], slopes[i]) =
-                            ((y * s.of(keep[i])).1, (activation.slope(x, y) * s.of(keep[i])).1);
-                    },
-                );
+                for i in 0..count {
+                    let (x, keep) = (s.of(hidden[i]), s.of(keep[i]));
+                    let y = activation.value(x);
+                    (hidden[i], slopes[i]) = ((y * keep).1, (activation.slope(x, y) * keep).1);
+                }
             } else {
-                self.inputs(
-                    s,
-                    part,
-                    #[inline(always)]
-                    |i, x| hidden[i] = (activation.value(x) * s.of(keep[i])).1,
-                );
+                for (x, &keep) in hidden.iter_mut().zip(keep) {
+                    *x = (activation.value(s.of(*x)) * s.of(keep)).1;
+                }
             }
         }
     }

@@ -53,6 +53,7 @@ pub(super) struct WindowPass {
     tags: Matrix,
     d_embedded: Matrix,
     running: Vec<f32>,
+    room: Int8Rows,
 }
 
 impl Window {
@@ -70,7 +71,7 @@ impl Window {
         Self {
             tags: layout.add("tags", tag_rows, spec.embedding_size, Kind::Table),
             projections: ["hidden.words", "hidden.tags"]
-                .map(|name| layout.projection(name, spec.embedding_size, columns, false)),
+                .map(|name| layout.projection(name, spec.embedding_size, columns, true)),
             caches: Default::default(),
             block,
             roles,
@@ -150,7 +151,7 @@ impl Window {
         for &tag in tag_products.distinct.keys() {
             pass.tags.push_row().copy_from_slice(params[self.tags].row(tag as usize));
         }
-        let room = &mut Int8Rows::default();
+        let room = &mut pass.room;
         self.projections[WORDS].forward(params, &pass.words.embedded, room, &mut word_products.computed);
         self.projections[TAGS].forward(params, &pass.tags, room, &mut tag_products.computed);
     }

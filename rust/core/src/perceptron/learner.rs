@@ -213,6 +213,7 @@ impl Learner {
                 {
                     if (gold_before, right) != (predicted_before, predicted) {
                         self.chains[chain].transitions[before * tags + tag] += change;
+                        self.chains[chain].bounds.take();
                         self.transition_totals[chain][before * tags + tag] += self.steps * f64::from(change);
                     }
                     if right != predicted {
@@ -251,6 +252,7 @@ impl Learner {
             weights: Vec::new(),
         };
         for (chain, totals) in model.chains.iter_mut().zip(&self.transition_totals) {
+            chain.bounds.take();
             chain
                 .transitions
                 .iter_mut()

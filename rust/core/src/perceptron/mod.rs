@@ -9,9 +9,11 @@ pub(crate) mod tagger;
 pub use learner::Learner;
 pub(crate) use learner::{Examples, Schedule};
 
+use std::sync::OnceLock;
+
 use foldhash::HashMap;
 
-use crate::decode::Viterbi;
+use crate::decode::{Viterbi, bounds};
 use crate::format::{Archive, ArchiveWriter};
 use crate::{Error, Result};
 
@@ -25,13 +27,20 @@ struct Chain {
     first: usize,
     tags: usize,
     transitions: Vec<f32>,
+    /// Of the transitions, found on first use. Whoever changes those clears this.
+    bounds: OnceLock<Vec<(f32, f32)>>,
 }
 
 fn chains(sizes: &[usize]) -> Vec<Chain> {
     let firsts = sizes.iter().scan(0, |next, &tags| Some(std::mem::replace(next, *next + tags)));
     firsts
         .zip(sizes)
-        .map(|(first, &tags)| Chain { first, tags, transitions: vec![0.0; (tags + 1) * tags] })
+        .map(|(first, &tags)| Chain {
+            first,
+            tags,
+            transitions: vec![0.0; (tags + 1) * tags],
+            bounds: OnceLock::new(),
+        })
         .collect()
 }
 
@@ -79,7 +88,8 @@ impl Lattice {
         self.path.clear();
         if chain.tags > 0 {
             let rows = self.emissions.chunks_exact(self.tags).map(|row| &row[chain.first..][..chain.tags]);
-            self.viterbi.decode(chain.tags, rows, &chain.transitions, &mut self.path);
+            let bounds = chain.bounds.get_or_init(|| bounds(chain.tags, &chain.transitions));
+            self.viterbi.decode_within(bounds, rows, &chain.transitions, &mut self.path);
         }
         &self.path
     }

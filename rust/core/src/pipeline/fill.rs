@@ -4,11 +4,28 @@ use std::fmt::Write;
 
 use super::predict::Prediction;
 use super::{Options, Parser, Report};
-use crate::batch::{Batch, Column};
+use crate::batch::{Batch, Column, Span};
 use crate::inventory::FEATS;
 use crate::lexicon::Query;
 
 const HEAD_PROB: &str = "HeadProb=";
+
+/// Tags or labels, each copied into a batch's text at most once.
+struct Names<'a> {
+    strings: &'a [String],
+    stored: Vec<Option<Span>>,
+}
+
+impl<'a> Names<'a> {
+    fn new(strings: &'a [String]) -> Self {
+        Self { strings, stored: vec![None; strings.len()] }
+    }
+
+    fn set(&mut self, batch: &mut Batch, column: Column, word: usize, id: u32) {
+        let span = *self.stored[id as usize].get_or_insert_with(|| batch.store(&self.strings[id as usize]));
+        batch.columns[column as usize][word] = span;
+    }
+}
 
 impl Parser {
     pub(super) fn fill(
@@ -20,37 +37,43 @@ impl Parser {
     ) {
         let (mut query, mut cell) = (Query::default(), String::new());
         let is_open = |batch: &Batch, column, word| options.retag || batch.get(column, word).is_empty();
-        for (word, prediction) in predictions.iter().enumerate() {
-            for ((column, tags), tag) in
-                Column::TAGS.into_iter().zip(&self.inventory.tags).zip(prediction.tags)
-            {
-                if let Some(tag) = tag.filter(|_| is_open(batch, column, word)) {
-                    batch.set(column, word, &tags.strings()[tag as usize]);
+        // Column by column: short loops keep their tables in the cache, and overlap their misses.
+        for (index, (column, tags)) in Column::TAGS.into_iter().zip(&self.inventory.tags).enumerate() {
+            let mut names = Names::new(tags.strings());
+            for (word, prediction) in predictions.iter().enumerate() {
+                if let Some(tag) = prediction.tags[index].filter(|_| is_open(batch, column, word)) {
+                    names.set(batch, column, word, tag);
                 }
             }
-            if let Some(table) = self.stages.feats.as_ref().filter(|_| is_open(batch, Column::Feats, word)) {
-                query.set(batch, word, false);
-                let bundle = table.classes(&query).next();
-                batch.set(
-                    Column::Feats,
-                    word,
-                    bundle.map_or("", |bundle| &self.inventory.tags[FEATS].strings()[bundle as usize]),
-                );
+        }
+        if let Some(table) = &self.stages.feats {
+            let mut bundles = Names::new(self.inventory.tags[FEATS].strings());
+            for word in 0..batch.words() {
+                if is_open(batch, Column::Feats, word) {
+                    query.set(batch, word, false);
+                    match table.classes(&query).next() {
+                        Some(bundle) => bundles.set(batch, Column::Feats, word, bundle),
+                        None => batch.set(Column::Feats, word, ""),
+                    }
+                }
             }
-            if let Some(lemmatizer) =
-                self.stages.lemmatizer.as_ref().filter(|_| is_open(batch, Column::Lemma, word))
-            {
-                query.set(batch, word, true);
-                lemmatizer.lemma(&query, &mut cell);
-                batch.set(Column::Lemma, word, &cell);
-            }
-            if !options.tags_only {
-                batch.set(Column::Head, word, itoa::Buffer::new().format(prediction.head));
-                batch.set(Column::Deprel, word, &self.inventory.labels[prediction.label as usize]);
+        }
+        if let Some(lemmatizer) = &self.stages.lemmatizer {
+            for word in 0..batch.words() {
+                if is_open(batch, Column::Lemma, word) {
+                    query.set(batch, word, true);
+                    lemmatizer.lemma(&query, &mut cell);
+                    batch.set(Column::Lemma, word, &cell);
+                }
             }
         }
         if options.tags_only {
             return;
+        }
+        let mut labels = Names::new(&self.inventory.labels);
+        for (word, prediction) in predictions.iter().enumerate() {
+            batch.set(Column::Head, word, itoa::Buffer::new().format(prediction.head));
+            labels.set(batch, Column::Deprel, word, prediction.label);
         }
         if options.confidence {
             record_probabilities(batch, predictions);

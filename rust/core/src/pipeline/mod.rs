@@ -25,7 +25,7 @@ use crate::{Check, Error, Result, segment};
 pub struct Tuning {
     /// The instructions to use.
     pub backend: Backend,
-    /// Round a BiLSTM model's weights to integers.
+    /// Round the layers' weights to integers.
     pub int8: bool,
     /// Precompute the first layer for frequent words and all tags. This changes no result.
     pub caches: bool,

@@ -8,6 +8,7 @@ use super::{Options, Parser, ReadyNetwork, Report};
 use crate::batch::{Batch, Column};
 use crate::decode::NoTree;
 use crate::inventory::{UPOS, XPOS};
+use crate::kernel::TILE_ROWS;
 use crate::network::{
     Decoder, Group, Part, Pass, RESERVED, Row, Search, Tables, UNKNOWN, best_label, parts_of_tree,
 };
@@ -16,7 +17,7 @@ use crate::{Check, Error, Result};
 
 /// Rows per group: enough sentences to share each pass over the recurrent weights, few enough for
 /// the activations to stay in the second-level cache.
-const GROUP_ROWS: usize = 192;
+const GROUP_ROWS: usize = 128;
 /// Arcs this far in log-probability below their modifier's best are pruned.
 const PRUNING_BEAM: f32 = 6.0;
 
@@ -118,7 +119,8 @@ impl Parser {
             all_pieces.sort_unstable_by_key(|(words, _)| (Reverse(words.len()), words.start));
             let mut rest = &all_pieces[..];
             while let Some((longest, _)) = rest.first() {
-                let count = rest.len().min((GROUP_ROWS / (longest.len() + 1)).max(4));
+                let count =
+                    rest.len().min((GROUP_ROWS / (longest.len() + 1)).max(1).next_multiple_of(TILE_ROWS));
                 self.predict_group(network, batch, &rest[..count], options, scratch, (predictions, check))?;
                 rest = &rest[count..];
             }
@@ -167,22 +169,22 @@ impl Parser {
         (predictions, check): (&mut Predictions, Check),
     ) -> Result<()> {
         scratch.group.clear();
+        // A BiLSTM's cache has a row per frequent form, and then ROOT's.
+        let cached_forms = Some(&self.inventory.frequent_forms)
+            .filter(|_| self.tuning.caches && !parser.network.spec.reads_tags());
+        let root = Row { cached: cached_forms.map(|forms| forms.len() as u32), ..Group::ROOT_ROW };
         for (words, _) in pieces {
-            scratch.group.push_sentence(words.clone().map(|word| {
+            let rows = words.clone().map(|word| {
                 let form = batch.get(Column::Form, word);
-                match self
-                    .inventory
-                    .frequent_forms
-                    .id(form)
-                    .filter(|_| self.tuning.caches && parser.network.labels.is_some())
-                {
-                    Some(cached) => Row { cached: Some(cached), ..Group::ROOT_ROW },
+                match cached_forms.and_then(|forms| forms.id(form)) {
                     None => Row {
                         tag: predictions[word].input_tag,
                         ..self.inventory.row(form, &mut scratch.normal)
                     },
+                    cached => Row { cached, ..Group::ROOT_ROW },
                 }
-            }));
+            });
+            scratch.group.push_sentence(root, rows);
         }
         parser.network.encode(&parser.params, &scratch.group, None, &mut scratch.pass);
         let pruner = self.pruner.as_ref().filter(|_| !options.exact || options.confidence);

@@ -36,9 +36,15 @@ pub(super) struct SentenceWriter {
     line: String,
 }
 
-/// Appends `text` with one space for each run of white space.
+/// The runs of `text` between white space. A lone no-break space is part of its run.
+fn runs(text: &str) -> impl Iterator<Item = &str> {
+    let pieces = text.split(|c| is_space(c) && c != '\u{a0}');
+    pieces.map(|run| run.trim_matches(is_space)).filter(|run| !run.is_empty())
+}
+
+/// Appends the runs of `text` with one space between them.
 fn push_collapsed(target: &mut String, text: &str) {
-    for (index, run) in text.split(is_space).filter(|run| !run.is_empty()).enumerate() {
+    for (index, run) in runs(text).enumerate() {
         target.push_str(if index > 0 { " " } else { "" });
         target.push_str(run);
     }
@@ -192,14 +198,12 @@ impl SentenceWriter {
     }
 }
 
-/// Adds a line whose tokens stand between spaces as one sentence. A no-break space is part of its token.
+/// Adds a line whose tokens stand between spaces as one sentence.
 pub(crate) fn push_given_tokens(line: &str, place: &mut Place, batch: &mut Batch) {
     let mut writer = SentenceWriter::default();
     writer.begin(line, batch);
-    for token in line.split(|c| is_space(c) && c != '\u{a0}').map(|token| token.trim_matches(is_space)) {
-        if !token.is_empty() {
-            writer.push_token(line, Span::within(line, token).range(), None, place, batch);
-        }
+    for token in runs(line) {
+        writer.push_token(line, Span::within(line, token).range(), None, place, batch);
     }
     writer.end_sentence(line, batch);
     writer.finish(line, place);

@@ -32,15 +32,13 @@ use learner::{Learner, initial_weights};
 use tagging::TaggerTraining;
 
 /// The pruner learns beside the second-order network, with settings of its own.
-const PRUNER: Spec = Spec {
-    encoder: EncoderSpec::Window { phrases: true, siblings: false, labelled: false },
-    embedding_size: 32,
-    hidden_size: 64,
-    activation: Activation::TanhCube,
-    hidden_dropout: 0.1,
+const PRUNER_OPTIMIZER: OptimizerSettings = OptimizerSettings {
+    adagrad_start: None,
+    l2: 0.02,
+    table_rate: 1.0,
+    clip_norm: Some(2.0),
+    average_steps: 500,
 };
-const PRUNER_OPTIMIZER: OptimizerSettings =
-    OptimizerSettings { adagrad_start: None, l2: 0.02, clip_norm: Some(2.0), average_steps: 500 };
 const PRUNER_LEARNING_RATE: f32 = 0.002;
 const NETWORK_NAMES: [&str; 2] = ["parser", "pruner"];
 
@@ -74,6 +72,16 @@ pub struct Trainer {
     steps: u64,
     /// Of the data, the vectors and the starting model.
     fingerprint: u64,
+}
+
+fn pruner_of(parser: Spec) -> Spec {
+    Spec {
+        encoder: EncoderSpec::Window { phrases: true, siblings: false, labelled: false },
+        embedding_size: parser.embedding_size.min(32),
+        hidden_size: parser.hidden_size.min(64),
+        activation: Activation::TanhCube,
+        hidden_dropout: 0.1,
+    }
 }
 
 /// Adds the words of `vectors` to `inventory`, and orders the vectors by its rows.
@@ -170,9 +178,9 @@ impl Trainer {
         let parser = spec.map(|spec| {
             (spec, settings.init_range, settings.optimizer, start.and_then(|start| start.parser.as_ref()))
         });
-        let pruner = spec
-            .filter(Spec::has_siblings)
-            .map(|_| (PRUNER, None, PRUNER_OPTIMIZER, start.and_then(|start| start.pruner.as_ref())));
+        let pruner = spec.filter(Spec::has_siblings).map(|spec| {
+            (pruner_of(spec), None, PRUNER_OPTIMIZER, start.and_then(|start| start.pruner.as_ref()))
+        });
         let learners = parser.into_iter().chain(pruner).map(|(spec, range, optimizer, start)| {
             let network = Network::new(
                 spec,

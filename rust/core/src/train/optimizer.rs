@@ -97,13 +97,14 @@ impl Moments {
         if self.kind == Kind::Table {
             for (place, &row) in self.touched.keys().iter().enumerate() {
                 let row = row as usize;
-                update.descend(
-                    0.0,
-                    self.sum.row(place),
-                    &mut [],
-                    self.square.row_mut(row),
-                    values.row_mut(row),
-                );
+                Update { learning_rate: update.learning_rate * update.settings.table_rate, ..*update }
+                    .descend(
+                        0.0,
+                        self.sum.row(place),
+                        &mut [],
+                        self.square.row_mut(row),
+                        values.row_mut(row),
+                    );
             }
         } else {
             update.descend(

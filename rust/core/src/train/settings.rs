@@ -20,6 +20,12 @@ pub struct Settings {
     pub init_range: Option<f32>,
     /// Dropout of the BiLSTM's inputs and outputs.
     pub encoder_dropout: f32,
+    /// Dropout of the BiLSTM's state from step to step.
+    pub recurrent_dropout: f32,
+    /// How often each affix becomes unknown.
+    pub affix_dropout: f32,
+    /// How often a word that is dropped loses its pretrained vector too.
+    pub vector_dropout: f32,
     /// A word becomes unknown with probability `word_dropout + rare / (rare + count)`.
     pub word_dropout: f32,
     /// See `word_dropout`.
@@ -44,6 +50,8 @@ pub struct OptimizerSettings {
     pub adagrad_start: Option<f32>,
     /// L2 for AdaGrad (λ); decoupled decay for AdamW.
     pub l2: f32,
+    /// The learning rate of embedding tables, as a share of the others'.
+    pub table_rate: f32,
     /// The largest norm of a gradient.
     pub clip_norm: Option<f32>,
     /// The span of the weights' moving average, in steps; 0 for none.

@@ -7,9 +7,6 @@ use crate::decode::NoTree;
 use crate::kernel::Matrix;
 use crate::network::{Dropout, Gradient, Group, Network, Params, Pass, Row, Tables, UNKNOWN};
 
-/// How often a word that is dropped loses its pretrained vector too, as words without one must be learned.
-const VECTOR_DROPOUT: f32 = 0.25;
-
 /// What the shards of a step share.
 pub(super) struct Step<'a> {
     pub network: &'a Network,
@@ -20,6 +17,25 @@ pub(super) struct Step<'a> {
     /// The size of the whole minibatch.
     pub sentences: usize,
     pub words: usize,
+}
+
+impl Step<'_> {
+    /// `row` with some of what it says about its word made unknown.
+    fn blurred(&self, mut row: Row, rng: &mut fastrand::Rng) -> Row {
+        let draw = rng.f32() / self.word_dropout[row.word as usize];
+        if draw < 1.0 {
+            row.word = UNKNOWN;
+        }
+        if draw < self.settings.vector_dropout {
+            row.vector = UNKNOWN;
+        }
+        if self.settings.affix_dropout > 0.0 {
+            for (affix, unknown) in row.affixes.iter_mut().zip(0..) {
+                *affix = if rng.f32() < self.settings.affix_dropout { unknown } else { *affix };
+            }
+        }
+        row
+    }
 }
 
 pub(super) struct Shard {
@@ -47,16 +63,17 @@ impl Shard {
     pub fn learn(&mut self, step: &Step, examples: &[&Example], seed: u64) -> Result<f32, NoTree> {
         let Step { network, params, settings, .. } = *step;
         let Self { gradient, group, pass, d_tables, losses } = self;
-        let mut dropout = Dropout { rate: settings.encoder_dropout, rng: fastrand::Rng::with_seed(seed) };
+        let mut dropout = Dropout {
+            rate: settings.encoder_dropout,
+            recurrent_rate: settings.recurrent_dropout,
+            rng: fastrand::Rng::with_seed(seed),
+        };
         group.clear();
         for example in examples {
-            group.push_sentence(example.rows.iter().map(|&row| {
-                match dropout.rng.f32() / step.word_dropout[row.word as usize] {
-                    draw if draw < VECTOR_DROPOUT => Row { word: UNKNOWN, vector: UNKNOWN, ..row },
-                    draw if draw < 1.0 => Row { word: UNKNOWN, ..row },
-                    _ => row,
-                }
-            }));
+            group.push_sentence(
+                Group::ROOT_ROW,
+                example.rows.iter().map(|&row| step.blurred(row, &mut dropout.rng)),
+            );
         }
         network.encode(params, group, Some(&mut dropout), pass);
         d_tables.reset(pass.tables.rows(), pass.tables.columns());

@@ -9,8 +9,9 @@ pub(super) struct Neon;
 // SAFETY (all blocks): the trait's callers promise NEON, and pointers valid for `LANES` values.
 impl ByteDot for Neon {
     const LANES: usize = 4;
-    const ROWS: usize = 4;
-    const REGISTERS: usize = 4;
+    const ROWS: usize = 3;
+    const REGISTERS: usize = 3;
+    const NARROW: bool = true;
     type Register = int32x4_t;
 
     #[inline(always)]
@@ -26,14 +27,20 @@ impl ByteDot for Neon {
     #[inline(always)]
     unsafe fn dot(sums: int32x4_t, inputs: int32x4_t, weights: int32x4_t) -> int32x4_t {
         // NEON has no unsigned-by-signed product, so even and odd bytes are widened to 16 bits.
-        // The widening is hoisted out of the tile, which leaves three instructions.
+        // The widening is hoisted out of the tile, which leaves two instructions.
         unsafe {
             let (inputs, weights) = (vreinterpretq_u16_s32(inputs), vreinterpretq_s16_s32(weights));
             let even_inputs = vreinterpretq_s16_u16(vandq_u16(inputs, vdupq_n_u16(0xff)));
             let odd_inputs = vreinterpretq_s16_u16(vshrq_n_u16::<8>(inputs));
-            let even = vmulq_s16(even_inputs, vshrq_n_s16::<8>(vshlq_n_s16::<8>(weights)));
-            vpadalq_s16(sums, vmlaq_s16(even, odd_inputs, vshrq_n_s16::<8>(weights)))
+            let even_weights = vshrq_n_s16::<8>(vshlq_n_s16::<8>(weights));
+            let even = vmlaq_s16(vreinterpretq_s16_s32(sums), even_inputs, even_weights);
+            vreinterpretq_s32_s16(vmlaq_s16(even, odd_inputs, vshrq_n_s16::<8>(weights)))
         }
+    }
+
+    #[inline(always)]
+    unsafe fn widen(sums: int32x4_t, narrow: int32x4_t) -> int32x4_t {
+        unsafe { vpadalq_s16(sums, vreinterpretq_s16_s32(narrow)) }
     }
 
     #[inline(always)]

@@ -9,6 +9,7 @@ impl ByteDot for Portable {
     const LANES: usize = 4;
     const ROWS: usize = 4;
     const REGISTERS: usize = 1;
+    const NARROW: bool = false;
     type Register = [i32; 4];
 
     #[inline(always)]

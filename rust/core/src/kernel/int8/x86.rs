@@ -26,8 +26,9 @@ struct Avx2;
 
 impl ByteDot for Avx2 {
     const LANES: usize = 8;
-    const ROWS: usize = 4;
+    const ROWS: usize = 3;
     const REGISTERS: usize = 2;
+    const NARROW: bool = true;
     type Register = __m256i;
 
     #[inline(always)]
@@ -42,10 +43,12 @@ impl ByteDot for Avx2 {
 
     #[inline(always)]
     unsafe fn dot(sums: __m256i, inputs: __m256i, weights: __m256i) -> __m256i {
-        unsafe {
-            let pairs = _mm256_maddubs_epi16(inputs, weights);
-            _mm256_add_epi32(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)))
-        }
+        unsafe { _mm256_add_epi16(sums, _mm256_maddubs_epi16(inputs, weights)) }
+    }
+
+    #[inline(always)]
+    unsafe fn widen(sums: __m256i, narrow: __m256i) -> __m256i {
+        unsafe { _mm256_add_epi32(sums, _mm256_madd_epi16(narrow, _mm256_set1_epi16(1))) }
     }
 
     #[inline(always)]
@@ -61,8 +64,9 @@ struct Avx512<const VNNI: bool>;
 
 impl<const VNNI: bool> ByteDot for Avx512<VNNI> {
     const LANES: usize = 16;
-    // Without VNNI the intermediate products need registers too.
-    const ROWS: usize = if VNNI { 6 } else { 4 };
+    // Without VNNI the narrow sums need registers too.
+    const ROWS: usize = if VNNI { 6 } else { 3 };
+    const NARROW: bool = !VNNI;
     const REGISTERS: usize = 4;
     type Register = __m512i;
 
@@ -79,12 +83,16 @@ impl<const VNNI: bool> ByteDot for Avx512<VNNI> {
     #[inline(always)]
     unsafe fn dot(sums: __m512i, inputs: __m512i, weights: __m512i) -> __m512i {
         unsafe {
-            if VNNI {
-                return _mm512_dpbusd_epi32(sums, inputs, weights);
+            match VNNI {
+                true => _mm512_dpbusd_epi32(sums, inputs, weights),
+                false => _mm512_add_epi16(sums, _mm512_maddubs_epi16(inputs, weights)),
             }
-            let pairs = _mm512_maddubs_epi16(inputs, weights);
-            _mm512_add_epi32(sums, _mm512_madd_epi16(pairs, _mm512_set1_epi16(1)))
         }
+    }
+
+    #[inline(always)]
+    unsafe fn widen(sums: __m512i, narrow: __m512i) -> __m512i {
+        unsafe { _mm512_add_epi32(sums, _mm512_madd_epi16(narrow, _mm512_set1_epi16(1))) }
     }
 
     #[inline(always)]
