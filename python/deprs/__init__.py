@@ -11,7 +11,16 @@ from typing import TYPE_CHECKING, Any
 
 from ._core import VERSION, kernels
 from .convert import Summary, parse_files
-from .errors import ArgumentError, DataWarning, Error, FileError, InputError, ModelError, TrainingError
+from .errors import (
+    ArgumentError,
+    DataWarning,
+    Error,
+    FileError,
+    InputError,
+    MissingExtraError,
+    ModelError,
+    TrainingError,
+)
 from .parser import Parser, load
 from .sentence import Document, Sentence, Span, Word
 from .treebank import read, write
@@ -30,6 +39,7 @@ __all__ = [
     "Error",
     "FileError",
     "InputError",
+    "MissingExtraError",
     "ModelError",
     "Parser",
     "Sentence",

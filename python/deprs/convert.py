@@ -148,7 +148,7 @@ def _size(path: PathLike) -> int:
 
 
 def _expand(path: PathLike, format: str | None, output: PathLike | None) -> list[PathLike]:
-    """A file, or a folder's files in name order, less hidden ones, markers such as _SUCCESS, and the output."""
+    """A file, or a folder's files by name, less hidden ones, markers such as _SUCCESS, and the output."""
     folder = Path(path)
     if path == "-" or not folder.is_dir():
         if path != "-" and not folder.exists():

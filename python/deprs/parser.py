@@ -12,7 +12,7 @@ from . import _core
 from .errors import ArgumentError, InputError, ModelError, naming
 from .files import PathLike, write_whole
 from .model_file import BUNDLED_MODEL, read_model
-from .options import Call, checked_threads, skips_errors
+from .options import Call, checked_threads, fitting_threads, skips_errors
 from .sentence import Document, Sentence
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def load(
 
     `threads` caps the threads of each call, the caller's included. `kernel` names an instruction set
     from `deprs.kernels()`; the default is `$DEPRS_KERNEL`, or else the fastest. `int8=False` runs a
-    `context` model's layers in floating point, which is slower.
+    model's layers in floating point, which is slower.
     """
     path = BUNDLED_MODEL if model is None else model
     with naming(os.fspath(path)):
@@ -82,7 +82,7 @@ class Parser:
         )
 
     def _call(self, on_error: str, **options: Any) -> Call:
-        return Call(checked_threads(self.threads), skip_errors=skips_errors(on_error), **options)
+        return Call(fitting_threads(self.threads), skip_errors=skips_errors(on_error), **options)
 
     def parse(
         self,
@@ -236,8 +236,8 @@ def _pack(sentence: Tokens) -> tuple[Any, ...]:
         return sentence._pack()
     if isinstance(sentence, str | bytes) or not (sentence is None or isinstance(sentence, Iterable)):
         raise ArgumentError(
-            f"parse takes a list of token lists, such as [['She', 'left']], not of {type(sentence).__name__}; "
-            "for raw text use parse_text"
+            f"parse takes a list of token lists, such as [['She', 'left']], "
+            f"not of {type(sentence).__name__}; for raw text use parse_text"
         )
     return [[] if sentence is None else list(sentence), *[None] * 8], [], False
 
@@ -276,8 +276,8 @@ def _restore(model: bytes | None, checksum: str, threads: int, kernel: str | Non
         loaded = load(kernel=kernel, int8=int8) if model is None else Parser(model, kernel=kernel, int8=int8)
         if loaded._engine.checksum != checksum:
             raise ModelError(
-                f"the bundled model here has checksum {loaded._engine.checksum}, but the pickled parser's had "
-                f"{checksum}; install the same version of dep-rs everywhere"
+                f"the bundled model here has checksum {loaded._engine.checksum}, but the pickled "
+                f"parser's had {checksum}; install the same version of dep-rs everywhere"
             )
         for stale in list(_restored)[: 1 - _MOST_RESTORED]:
             _restored.pop(stale, None)

@@ -48,7 +48,8 @@ def evaluate(
     with naming(display_name(system if golds else gold)):
         scores = evaluation.evaluate(golds, systems, no_punct=no_punct)
     results: dict[str, Any] = dict(scores)
-    conventions = f"F1 as in the official UD scorer: relation subtypes ignored, punctuation {'left out' if no_punct else 'counted'}."
+    punctuation = "left out" if no_punct else "counted"
+    conventions = f"F1 as in the official UD scorer: relation subtypes ignored, punctuation {punctuation}."
     sections = [table(["Metric", "F1"], scores.items()), conventions]
     if by:
         rows = evaluation.breakdown(golds, systems, by=by, no_punct=no_punct)

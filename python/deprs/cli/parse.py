@@ -30,7 +30,7 @@ def _command(tags_only: bool, summary: str) -> Callable[..., None]:
         to: Annotated[
             Literal["conllu", "jsonl", "parquet"] | None,
             typer.Option(
-                help="The output's format. [default: by extension, else jsonl for tables and conllu for the rest]"
+                help="The output's format. [default: by extension, else jsonl for tables or conllu]"
             ),
         ] = None,
         column: Annotated[
@@ -93,6 +93,7 @@ def _command(tags_only: bool, summary: str) -> Callable[..., None]:
 
 parse = _command(
     False,
-    "Parse treebanks, text or tables.\n\nHEAD and DEPREL are replaced, and other columns filled where they are empty.",
+    "Parse treebanks, text or tables.\n\n"
+    "HEAD and DEPREL are replaced, and other columns filled where they are empty.",
 )
 tag = _command(True, "Fill in tags, lemmas and features, leaving HEAD and DEPREL as they are.")

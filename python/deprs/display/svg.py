@@ -27,7 +27,8 @@ def svg(sentences: Sentence | Iterable[Sentence]) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height}" role="img" '
         f'viewBox="0 0 {width:.0f} {height}" font-family="sans-serif" text-anchor="middle" '
-        f'style="max-width:none;direction:ltr"><rect width="100%" height="100%" fill="#fff"/>{"".join(groups)}</svg>'
+        f'style="max-width:none;direction:ltr"><rect width="100%" height="100%" fill="#fff"/>'
+        f"{''.join(groups)}</svg>"
     )
 
 

@@ -6,7 +6,7 @@ import os
 import unicodedata
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from ..errors import InputError
 from ..sentence import Sentence
@@ -94,7 +94,7 @@ class Alignment:
     def _check_same_text(self, system_name: str | None) -> None:
         gold, system = ("".join(side.token_texts) for side in (self.gold, self.system))
         if gold != system:
-            at = len(os.path.commonprefix([gold, system]))
+            at = sum(1 for _ in takewhile(bool, map(str.__eq__, gold, system)))
             number = bisect_right([end for _, end in self.gold.sentences], at) + 1
             found = f"the gold has {gold[at : at + 20]!r} and the system {system[at : at + 20]!r}"
             raise InputError(f"the texts differ in gold sentence {number}: {found}", system_name)

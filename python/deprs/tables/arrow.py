@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -119,6 +120,8 @@ def _buffers(column: pa.ChunkedArray) -> tuple[Any, ...]:
 def _as_bytes(texts: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(texts.type):
         return _as_bytes(texts.dictionary).take(texts.indices)
-    if not any(word in str(texts.type).split("_") for word in ("string", "binary", "null")):
+    if pa.types.is_integer(texts.type) or pa.types.is_floating(texts.type):
+        texts = texts.cast(pa.string())
+    if not re.fullmatch(r"(large_)?(string|binary)(_view)?|null", str(texts.type)):
         raise InputError(f"expected a column of strings or of lists of strings, found {texts.type}")
     return texts.cast(pa.large_binary())

@@ -14,7 +14,7 @@ from typing import Any
 from .. import _core
 from ..errors import ArgumentError, DataWarning, FileError, TrainingError
 from ..files import PathLike
-from ..options import checked_threads
+from ..options import fitting_threads
 from ..parser import Parser, load
 from ..treebank import Treebank, gather
 from .checkpoint import Checkpoint
@@ -49,14 +49,13 @@ def train(
     fields of `Settings`. With `output` the model is saved there, and `resume` continues from the
     checkpoint that an interrupted run left beside it. The result depends on the seed, not on `threads`.
     """
-    checked_threads(threads)
+    threads = fitting_threads(threads)
     if resume and output is None:
         raise ArgumentError("resume needs the output beside which the checkpoint lies")
-    if output is not None and (Path(output).is_dir() or not os.access(Path(output).parent, os.W_OK)):
-        raise FileError("cannot write a model there", os.fspath(output))
     start = init if init is None or isinstance(init, Parser) else load(init)
     if not isinstance(train, str | os.PathLike):
         train = list(train)
+    _check_output(output, [train, dev, embeddings])
     sentences = gather(train, format=format, encoding=encoding, trees=True)
     if not sentences:
         raise TrainingError("the training data has no sentences")
@@ -111,6 +110,19 @@ def train(
     return parser
 
 
+def _check_output(output: PathLike | None, inputs: list[Any]) -> None:
+    if output is None:
+        return
+    if Path(output).is_dir() or not os.access(Path(output).parent, os.W_OK):
+        raise FileError("cannot write a model there", os.fspath(output))
+    items = (item for given in inputs for item in (given if isinstance(given, list) else [given]))
+    if any(
+        isinstance(item, str | os.PathLike) and Path(item).resolve() == Path(output).resolve()
+        for item in items
+    ):
+        raise FileError("the model would replace its own training data", os.fspath(output))
+
+
 def _choose_settings(arch: str | None, given: dict[str, Any], words: int, start: Parser | None) -> Settings:
     if start is None:
         return Settings.default(arch or "context", words).override(given)
@@ -120,7 +132,8 @@ def _choose_settings(arch: str | None, given: dict[str, Any], words: int, start:
             raise ArgumentError(f"the model to continue from has {name} {old[name]}, which cannot change")
     defaults = Settings.default(old["arch"], words)
     # Smaller steps, and fewer, keep what the model knows.
-    gentle = {"learning_rate": defaults.learning_rate / 4, "epochs": max(defaults.epochs // 3, 3)}
+    epochs = max(defaults.epochs // 3, 3, defaults.fewest_epochs(words))
+    gentle = {"learning_rate": defaults.learning_rate / 4, "epochs": epochs}
     return defaults.override({**gentle, **{name: old[name] for name in SHAPE_SETTINGS}}).override(given)
 
 
