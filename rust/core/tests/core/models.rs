@@ -1,0 +1,90 @@
+//! Saved models at work: caches, kernels and damage.
+
+use deprs_core::format::{Format, ReadOptions, reseal};
+use deprs_core::kernel::Backend;
+use deprs_core::{Batch, Column, Error, Model, NEVER, Options, Parser, Tuning};
+use proptest::prelude::*;
+
+use crate::{TINY, read, seeded};
+
+const NETWORKS: [&str; 4] = ["1-order-atomic", "1-order-phrase", "2-order-phrase", "context"];
+
+fn fixture(arch: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/../../tests/fixtures/format-1/{arch}.deprs", env!("CARGO_MANIFEST_DIR")))
+        .unwrap()
+}
+
+fn parse(model: Model, tuning: Tuning) -> deprs_core::Result<Batch> {
+    let text = format!("{TINY}1\tUnseen\n2\twords\n3\tsing\n\n");
+    let mut batch = read(text.as_bytes(), Format::Conllu, ReadOptions::default())?.remove(0);
+    let options = Options { retag: true, confidence: true, ..Options::default() };
+    Parser::new(model, tuning).annotate(&mut batch, options, NEVER)?;
+    Ok(batch)
+}
+
+/// Each word's label, head and, since it shows the smallest change of a score, that head's probability.
+fn answers(arch: &str, tuning: Tuning) -> Vec<(String, Option<u32>, f32)> {
+    let mut model = Model::from_bytes(&fixture(arch)).unwrap();
+    model.decoding.temperature = 5.0;
+    let batch = parse(model, tuning).unwrap();
+    let answer =
+        |word| (batch.get(Column::Deprel, word).into(), batch.head(word), batch.head_prob(word).unwrap());
+    (0..batch.words()).map(answer).collect()
+}
+
+#[test]
+fn caches_change_no_score() {
+    for arch in NETWORKS {
+        for backend in Backend::available() {
+            for int8 in [false, true] {
+                let [cached, plain] =
+                    [true, false].map(|caches| answers(arch, Tuning { backend, int8, caches }));
+                assert!(
+                    cached.iter().any(|(_, _, probability)| (0.01..0.999).contains(probability)),
+                    "{arch}"
+                );
+                assert_eq!(cached, plain, "{arch} on {}", backend.name());
+            }
+        }
+    }
+}
+
+#[test]
+fn all_kernels_give_the_same_trees() {
+    for arch in NETWORKS {
+        let expected = answers(arch, Tuning { backend: Backend::best(), int8: true, caches: true });
+        for backend in Backend::available() {
+            for (found, expected) in
+                answers(arch, Tuning { backend, int8: true, caches: true }).iter().zip(&expected)
+            {
+                assert_eq!((&found.0, found.1), (&expected.0, expected.1), "{arch} on {}", backend.name());
+                assert!((found.2 - expected.2).abs() < 0.02);
+            }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn any_flipped_bit_is_refused(arch in prop::sample::select(&NETWORKS[..]), at: prop::sample::Index, bit in 0..8u8) {
+        let mut bytes = fixture(arch);
+        *at.get_mut(&mut bytes) ^= 1u8 << bit;
+        assert!(matches!(Model::from_bytes(&bytes), Err(Error::Model(_))));
+    }
+
+    #[test]
+    fn damage_behind_a_right_checksum_is_harmless(
+        arch in prop::sample::select(&NETWORKS[..]),
+        edits in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..6),
+    ) {
+        let mut bytes = fixture(arch);
+        edits.into_iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = byte);
+        let tuning = Tuning { backend: Backend::best(), int8: true, caches: true };
+        match Model::from_bytes(&reseal(&bytes).unwrap_or(bytes)).and_then(|model| parse(model, tuning)) {
+            Ok(batch) => assert!((0..batch.words()).all(|word| batch.head(word).is_some())),
+            Err(error) => assert!(matches!(error, Error::Model(_)), "{error:?}"),
+        }
+    }
+}

@@ -1,0 +1,127 @@
+"""What the tests share."""
+
+import random
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import deprs
+from deprs.cli import app
+from typer.testing import CliRunner
+
+ROOT = Path(__file__).parent.parent
+FIXTURES = ROOT / "tests" / "fixtures"
+TINY = FIXTURES / "tiny.conllu"
+NETWORKS = ["1-order-atomic", "1-order-phrase", "2-order-phrase", "context"]
+ARCHITECTURES = [*NETWORKS, "tagger"]
+COMMAND = [sys.executable, "-m", "deprs"]
+#: Settings at which training takes a moment.
+SMALL = {
+    "embedding_size": 16,
+    "hidden_size": 16,
+    "lstm_size": 16,
+    "label_size": 16,
+    "jackknife": 2,
+    "batch_size": 4,
+}
+SMALL_FLAGS = [word for name, value in SMALL.items() for word in (f"--{name.replace('_', '-')}", value)]
+TEXTS = [
+    "She didn't go. He did.",
+    "The soup was very hot!\n\nBirds sing, and frogs jump.",
+    "Mail ann@example.org 👩‍👩‍👧 about “naïve” café prices",
+]
+
+
+def model_of(arch):
+    return FIXTURES / "format-1" / f"{arch}.deprs"
+
+
+def invoke(*arguments, input=None):
+    return CliRunner().invoke(app, list(map(str, arguments)), input=input, catch_exceptions=False)
+
+
+def succeed(*arguments, input=None):
+    """The standard output of a command that must succeed."""
+    result = invoke(*arguments, input=input)
+    assert result.exit_code == 0, result.stderr
+    return result.stdout_bytes.decode()
+
+
+def refusal(*arguments, input=None):
+    """The one error of a command that must fail."""
+    result = invoke(*arguments, input=input)
+    [message] = [line for line in result.stderr.splitlines() if not line.startswith(("warning: ", "epoch "))]
+    assert result.exit_code == 1
+    assert message.startswith("error: ")
+    return message
+
+
+def save(name, content):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return name
+
+
+def official(program, *arguments):
+    """Run a program of udtools, which must succeed."""
+    command = [Path(sysconfig.get_path("scripts")) / program, *arguments]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def word_rows(conllu):
+    rows = (line.split("\t") for line in conllu.split("\n"))
+    return [cells for cells in rows if cells[0].isdigit()]
+
+
+def blanked(conllu):
+    rows = (line.split("\t") for line in conllu.split("\n"))
+    return "\n".join("\t".join([*row[:2], *"_" * 7, row[9]] if len(row) == 10 else row) for row in rows)
+
+
+def assert_tree(heads):
+    children = [[] for _ in range(len(heads) + 1)]
+    for word, head in enumerate(heads, 1):
+        children[head].append(word)
+    assert len(children[0]) == 1
+    reached = [0]
+    for word in reached:
+        reached += children[word]
+    assert len(reached) == len(heads) + 1
+
+
+def invented(count, seed=0, crossing=False):
+    """Sentences of a toy language. With `crossing`, the subject's adjective comes last."""
+    rng = random.Random(seed)
+
+    def word(ending):
+        return (
+            "".join(rng.choices("bdklm", k=1) + rng.choices("aeiou", k=1) + rng.choices("prst", k=1)) + ending
+        )
+
+    def sentence():
+        words = [
+            (word("o"), "NOUN", 2, "nsubj"),
+            (word("is"), "VERB", 0, "root"),
+            (word("on"), "NOUN", 2, "obj"),
+        ]
+        if rng.random() < 0.7:
+            words.append((word("a"), "ADJ", 1, "amod") if crossing else (word("an"), "ADJ", 3, "amod"))
+        forms, upos, heads, deprels = zip(*words, (".", "PUNCT", 2, "punct"), strict=True)
+        return deprs.Sentence(
+            forms, lemmas=[form[:3] for form in forms], upos=upos, heads=heads, deprels=deprels
+        )
+
+    return [sentence() for _ in range(count)]
+
+
+def as_rows(document):
+    """A Document as the Arrow and JSON routes give it."""
+    names = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "start", "end")
+    return [
+        {"sentence": number, **{name: getattr(word, name) for name in names}}
+        for number, sentence in enumerate(document.sentences)
+        for word in sentence
+    ]

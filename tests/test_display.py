@@ -1,0 +1,84 @@
+"""Pictures of trees, and what `inspect` shows."""
+
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+import deprs
+import pytest
+from deprs import display
+from support import TINY, model_of, refusal, succeed
+
+
+def texts_of(svg):
+    return {node.text: float(node.get("x")) for node in ElementTree.fromstring(svg).iterfind(".//{*}text")}
+
+
+def test_the_terminal_shows_arcs_tags_and_labels():
+    assert succeed("show", "--from", "text", input="She saw it").splitlines() == [
+        "┌─► She  PRON  nsubj",
+        "├── saw  VERB  root",
+        "└─► it   PRON  obj",
+    ]
+
+
+def test_forms_stay_text():
+    sentence = deprs.Sentence(["<b>", "&amp;", "\x1b[2J"], heads=[0, 1, 1], deprels=["root", "</svg>", '"'])
+    assert {"<b>", "&amp;", "</svg>", "\\x1b[2J"} <= set(texts_of(display.svg(sentence)))
+    assert "<b>" not in display.html(sentence) + sentence._repr_html_()
+    assert "\x1b" not in display.text(sentence)
+
+
+def test_right_to_left_text_starts_on_the_right():
+    hebrew = texts_of(display.svg(deprs.Sentence(["היא", "רצה"], heads=[2, 0])))
+    english = texts_of(display.svg(deprs.Sentence(["She", "ran"], heads=[2, 0])))
+    assert hebrew["היא"] > hebrew["רצה"]
+    assert english["She"] < english["ran"]
+
+
+def test_crossing_arcs_get_levels_of_their_own():
+    arcs = display.layout.arcs(deprs.Sentence(list("abcd"), heads=[3, 4, 0, 3]))
+    levels = {arc.dependent: arc.level for arc in arcs}
+    assert levels[0] != levels[1]
+
+
+def test_the_extension_picks_the_format():
+    succeed("show", TINY, "-o", "a.svg", "--limit", 1)
+    succeed("show", TINY, "-o", "a.html")
+    assert "moth" in texts_of(Path("a.svg").read_text())
+    assert Path("a.html").read_text().count("<svg") == 12
+
+
+def test_nearest_words_are_alike(parser):
+    assert "tuesday" in dict(deprs.inspection.nearest_words(parser, "Monday", count=8))
+
+
+@pytest.mark.parametrize("arch", ["1-order-atomic", "2-order-phrase"])
+def test_inspect_lists_neighbours_and_slots(arch):
+    options = [
+        "--word",
+        "cat",
+        "--tag",
+        "NN",
+        "--phrase",
+        "cat the",
+        "--corpus",
+        TINY,
+        "--units",
+        2,
+        "--count",
+        99,
+    ]
+    found = json.loads(succeed("inspect", model_of(arch), *options, "--json"))
+    assert found["phrases"]["cat the"][0] == ["The cat", pytest.approx(0, abs=1e-6)]
+    assert "NNS" in dict(found["tags"]["NN"])
+    distances = [distance for _, distance in found["words"]["cat"]]
+    assert distances == sorted(distances)
+    slots = {name for name, *_ in found["units"][1]["slots"]}
+    assert {"h.w", "m-2.p", "dis"} <= slots
+    assert ({"s1.w", "sm_infix.p", "hm_prefix.w"} <= slots) == (arch == "2-order-phrase")
+
+
+def test_inspect_says_what_a_model_lacks():
+    assert "only the paper's models" in refusal("inspect", "--units", 1)
+    assert "not among the model's words" in refusal("inspect", model_of("context"), "--word", "zebra")

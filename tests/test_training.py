@@ -1,0 +1,207 @@
+"""Training, continuing and resuming."""
+
+import json
+from pathlib import Path
+
+import deprs
+import pytest
+from support import (
+    ARCHITECTURES,
+    NETWORKS,
+    SMALL,
+    SMALL_FLAGS,
+    TINY,
+    assert_tree,
+    invented,
+    invoke,
+    model_of,
+    refusal,
+    save,
+    succeed,
+)
+
+TRAIN, DEV = invented(150), invented(30, seed=1)
+
+
+def train(sentences=TRAIN, output=None, **options):
+    return deprs.train(sentences, output, **{"dev": DEV, "epochs": 3, **SMALL, **options})
+
+
+def scores_of(parser, gold):
+    return deprs.evaluate(gold, parser.parse(gold, retag=True))
+
+
+@pytest.mark.parametrize("arch", NETWORKS)
+def test_overfit_save_reload(arch):
+    gold = list(deprs.read(TINY))
+    trained = deprs.train(TINY, "model.deprs", dev=TINY, arch=arch, epochs=80, jackknife=0, batch_size=2)
+    reloaded = deprs.load("model.deprs")
+    assert set(scores_of(reloaded, gold).values()) == {100}
+    tokens = [sentence.forms for sentence in gold]
+    assert [reloaded.parse([forms])[0] for forms in tokens] == trained.parse(tokens)
+    assert [path.name for path in Path().iterdir()] == ["model.deprs"]
+
+
+@pytest.mark.parametrize("arch", NETWORKS)
+def test_a_model_generalises(arch):
+    assert scores_of(train(arch=arch, epochs=10), invented(30, seed=2))["LAS"] > 95
+
+
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+def test_the_seed_decides_the_model_and_threads_do_not(arch):
+    one, many, other = (train(arch=arch, epochs=1, **o).info for o in ({}, {"threads": 3}, {"seed": 1}))
+    assert one == many
+    assert one["epochs"] != other["epochs"]
+
+
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+def test_a_resumed_run_ends_as_an_unbroken_one(arch):
+    def interrupt(epoch):
+        if epoch.number == 2:
+            raise KeyboardInterrupt
+
+    train(output="whole", arch=arch, epochs=4)
+    with pytest.raises(KeyboardInterrupt):
+        train(output="broken", arch=arch, epochs=4, on_epoch=interrupt)
+    assert not Path("broken").exists()
+    with pytest.raises(deprs.ModelError, match="epochs was 4"):
+        train(output="broken", arch=arch, epochs=5, resume=True)
+    with pytest.raises(deprs.ModelError, match="other data"):
+        train(TRAIN[1:], "broken", arch=arch, epochs=4, resume=True)
+    seen = []
+    train(output="broken", arch=arch, epochs=4, resume=True, on_epoch=seen.append)
+    assert [epoch.number for epoch in seen] == [3, 4]
+    assert Path("broken").read_bytes() == Path("whole").read_bytes()
+
+
+def test_the_best_epoch_is_kept():
+    # The dev set contradicts the training data, so learning makes it worse.
+    contrary = [deprs.Sentence(s.forms, heads=range(len(s))) for s in DEV]
+    epochs = []
+    info = train(dev=contrary, epochs=12, decoder="eisner", learning_rate=0.0004, on_epoch=epochs.append).info
+    best = max(epoch.scores["LAS"] for epoch in epochs)
+    assert epochs[info["best_epoch"] - 1].scores["LAS"] == best > epochs[-1].scores["LAS"]
+    assert info["scores"]["LAS"] == pytest.approx(best, abs=3)
+
+
+def test_sentences_are_held_out_without_a_dev_set():
+    assert train(invented(200), dev=None, epochs=1).info["data"]["sentences"] == 190
+
+
+def test_divergence_writes_no_model():
+    options = ["--arch", "1-order-atomic", "--activation", "cube", "--learning-rate", 1000, "--init-range", 1]
+    assert "diverged" in refusal("train", TINY, "-o", "model", *options)
+    assert not Path("model").exists()
+
+
+def test_crossing_arcs_are_counted_and_choose_the_decoder():
+    with pytest.warns(deprs.DataWarning, match=r"\d+ training sentences have crossing arcs"):
+        parser = train(invented(150, crossing=True), dev=invented(30, 1, crossing=True), epochs=12)
+    assert parser.info["decoder"] == "mst"
+    assert scores_of(parser, invented(30, 2, crossing=True))["UAS"] > 95
+    with pytest.warns(deprs.DataWarning, match="approximated"):
+        assert_tree(parser.parse([["balo", "ketis"] * 50_000])[0].heads)
+
+
+@pytest.mark.parametrize("arch", NETWORKS)
+def test_partial_trees_and_endless_sentences_do_no_harm(arch):
+    sentences = invented(150)
+    for number, sentence in enumerate(sentences):
+        sentence.heads[number % 4] = -1
+    sentences.append(deprs.Sentence(["la"] * 100_000, heads=range(100_000)))
+    with pytest.warns(deprs.DataWarning) as caught:
+        parser = train(sentences, arch=arch, epochs=10)
+    messages = " ".join(str(warning.message) for warning in caught)
+    assert "150 training words have no HEAD" in messages
+    assert "1 sentences of more than 256 words" in messages
+    assert scores_of(parser, DEV)["UAS"] > 90
+
+
+@pytest.mark.parametrize("arch", NETWORKS)
+def test_forms_and_heads_are_enough(arch):
+    bare = [deprs.Sentence(s.forms, heads=s.heads) for s in TRAIN]
+    [sentence] = train(bare, dev=bare, arch=arch, epochs=10).parse([DEV[0].forms])
+    assert sentence.heads.tolist() == DEV[0].heads.tolist()
+    assert {*sentence.deprels, *sentence.upos, *sentence.lemmas} == {None}
+
+
+@pytest.mark.parametrize("arch", NETWORKS)
+def test_even_an_untrained_model_uses_the_root_label_for_the_root_alone(arch):
+    renamed = [
+        deprs.Sentence(s.forms, heads=s.heads, deprels=[d.replace("root", "TOP") for d in s.deprels])
+        for s in DEV
+    ]
+    for sentence in train(renamed, arch=arch, epochs=1, learning_rate=1e-9).parse([s.forms * 3 for s in DEV]):
+        assert_tree(sentence.heads)
+        assert [word.deprel == "TOP" for word in sentence] == [word.head == 0 for word in sentence]
+
+
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+def test_init_learns_new_words_and_labels_and_keeps_the_old(arch):
+    new = [
+        deprs.Sentence(["Zorp", "blick"], upos=["INTJ", "SYM"], heads=[0, 1], deprels=["root", "zap"])
+    ] * 30
+    parser = deprs.train(new, dev=new, init=model_of(arch), jackknife=0)
+    annotate = parser.tag if arch == "tagger" else parser.parse
+    learned, old = annotate([["Zorp", "blick"], ["The", "cat", "chased", "a", "moth", "."]])
+    assert learned.upos == ["INTJ", "SYM"]
+    assert arch == "tagger" or learned.deprels == ["root", "zap"]
+    assert (old.xpos[:3], old.lemmas[2]) == (["DT", "NN", "VBD"], "chase")
+    with pytest.raises(deprs.ArgumentError, match="cannot change"):
+        deprs.train(new, dev=new, init=model_of(arch), hidden_size=99)
+
+
+def test_the_command_reports_plots_and_describes():
+    result = invoke(
+        "train",
+        TINY,
+        "-o",
+        "m.deprs",
+        "--epochs",
+        2,
+        "--plot",
+        "curve.png",
+        "--data-license",
+        "CC0",
+        *SMALL_FLAGS,
+    )
+    assert (result.exit_code, result.stdout) == (0, "")
+    assert "epoch 2/2" in result.stderr
+    assert Path("curve.png").read_bytes().startswith(b"\x89PNG")
+    info = json.loads(succeed("info", "m.deprs", "--json"))
+    assert (info["arch"], info["data"]["name"], info["data"]["license"]) == ("context", "tiny.conllu", "CC0")
+    assert info["checksum"] in succeed("info", "-m", "m.deprs")
+
+
+def test_the_papers_settings_are_the_defaults():
+    settings = deprs.Settings.default("2-order-phrase", 200_000)
+    assert (settings.embedding_size, settings.hidden_size, settings.l2, settings.margin) == (
+        50,
+        200,
+        1e-4,
+        0.3,
+    )
+    assert (settings.learning_rate, settings.batch_size, settings.dropout, settings.jackknife) == (
+        0.1,
+        20,
+        0.5,
+        10,
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ((TINY, "-o", "no/folder"), "cannot write"),
+        ((TINY, "-o", "m", "--dropout", 1), "dropout must be"),
+        ((TINY, "-o", "m", "--lstm-size", 20), "multiple of 16"),
+        ((TINY, "-o", "m", "--plot", "curve.doc"), "cannot draw"),
+        (("empty.conllu", "-o", "m"), "no sentences"),
+        (("bare.conllu", "-o", "m"), "no heads"),
+        (("bare.conllu", "-o", "bare.conllu"), "would replace"),
+    ],
+)
+def test_hopeless_runs_are_refused_at_once(arguments, cause):
+    save("empty.conllu", "")
+    save("bare.conllu", "1\tA\n")
+    assert cause in refusal("train", *arguments)
