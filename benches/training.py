@@ -1,0 +1,52 @@
+"""Train with the defaults, and report the time and the test scores.
+
+python benches/training.py work/ UD_English-EWT --arch context --arch 1-order-phrase
+
+Each model is left in the work folder as <treebank>.<arch>.deprs, where speed.py finds it.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import deprs
+from common import command_line, model_path, parse_and_score, print_machine, print_table, run_deprs, split
+from deprs.training import ARCHITECTURES
+
+
+def train(treebank: Path, arch: str, work: Path, threads: int) -> list[object]:
+    model, dev = model_path(work, treebank, arch), split(treebank, "dev")
+    options = ["--arch", arch, "--threads", str(threads), *(["--dev", str(dev)] if dev.exists() else [])]
+    cost = run_deprs("train", split(treebank, "train"), "-o", model, *options)
+    test = split(treebank, "test")
+    if arch == "tagger":
+        # The official scorer needs trees, so the tags are scored beside the bundled model's.
+        scores = parse_and_score(test, work, tagger=model) | {"UAS": 0.0, "LAS": 0.0}
+    else:
+        scores = parse_and_score(test, work, "-m", model)
+    shown = [scores[metric] or "" for metric in ("UPOS", "XPOS", "UAS", "LAS")]
+    return [treebank.name, arch, f"{cost.seconds:.0f}", deprs.load(model).info.get("decoder", ""), *shown]
+
+
+def main() -> None:
+    arguments = command_line(__doc__)
+    arguments.add_argument(
+        "treebanks", type=Path, nargs="+", help="folders with train, test and maybe dev files"
+    )
+    arguments.add_argument("--arch", action="append", choices=ARCHITECTURES, help="default: context")
+    arguments.add_argument("--threads", type=int, default=2)
+    given = arguments.parse_args()
+
+    print_machine()
+    print_table(
+        ["Treebank", "Architecture", "Seconds", "Decoder", "UPOS", "XPOS", "UAS", "LAS"],
+        (
+            train(treebank, arch, given.work, given.threads)
+            for treebank in given.treebanks
+            for arch in given.arch or ["context"]
+        ),
+    )
+
+
+if __name__ == "__main__":
+    main()
