@@ -57,7 +57,9 @@ def words_in(column: pa.ChunkedArray) -> int:
 def spark_job(folder: Path) -> Iterator[Job]:
     from pyspark.sql import SparkSession
 
-    os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
+    os.environ.update(
+        PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1", SPARK_LOCAL_HOSTNAME="localhost"
+    )
     session = SparkSession.builder.master(f"local[{CORES}]").config("spark.ui.enabled", "false").getOrCreate()
     session.sparkContext.setLogLevel("ERROR")
     parsed = deprs.spark.parse(session.read.parquet(str(folder)))
@@ -67,10 +69,14 @@ def spark_job(folder: Path) -> Iterator[Job]:
 
 @contextmanager
 def ray_job(folder: Path) -> Iterator[Job]:
+    # These keep Ray on loopback, and from asking the clouds' metadata servers where it runs.
+    (folder.parent / "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
+    os.environ.update(
+        RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", HOME=str(folder.parent)
+    )
     import ray
 
-    os.environ.update(RAY_USAGE_STATS_ENABLED="0")
-    ray.init(num_cpus=CORES, include_dashboard=False, _node_ip_address="127.0.0.1", log_to_driver=False)
+    ray.init("local", num_cpus=CORES, include_dashboard=False, log_to_driver=False)
     ray.data.DataContext.get_current().enable_progress_bars = False
 
     def job() -> int:

@@ -44,7 +44,7 @@ SEEDS = [Cell("1-order-atomic", pretrained=False, seed=seed) for seed in range(3
 def train(cell: Cell, treebank: Path, vectors: Path, work: Path) -> None:
     if not cell.model(work).exists():
         run_deprs(
-            *["train", split(treebank, "train"), "--dev", split(treebank, "dev"), "-o", cell.model(work)],
+            *("train", split(treebank, "train"), "--dev", split(treebank, "dev"), "-o", cell.model(work)),
             *["--arch", cell.arch, "--activation", cell.activation, "--seed", str(cell.seed)],
             *["--threads", "1", "--resume"],
             *(["--embeddings", str(vectors)] if cell.pretrained else []),

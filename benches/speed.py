@@ -117,9 +117,10 @@ def main() -> None:
     if "avx2" in deprs.kernels():
         ours.insert(3, Ours("context, held to AVX2", kernel="avx2"))
 
+    everyone: list[Peer | Ours] = [*peers, *ours]
     # Rounds, so that a machine whose speed drifts slows all alike.
     for _ in range(given.rounds):
-        for row in (*peers, *ours):
+        for row in everyone:
             row.time(gold, work)
     faster = max((peer.speeds for peer in peers), key=statistics.median)
 

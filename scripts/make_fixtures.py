@@ -5,6 +5,7 @@ Run it once when the format number rises. The folders of released formats are ne
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 import deprs
 from deprs.training import ARCHITECTURES
@@ -20,8 +21,14 @@ def make(arch: str, folder: Path) -> None:
         if epoch.number == EPOCHS - 1:
             shutil.copy(f"{model}.checkpoint", folder / "kept")
 
-    sizes = {"embedding_size": 4, "hidden_size": 16, "lstm_layers": 1, "lstm_size": 16, "label_size": 16}
-    pace = {"learning_rate": 0.02} if arch == "context" else {}
+    settings: dict[str, Any] = {
+        "embedding_size": 4,
+        "hidden_size": 16,
+        "lstm_layers": 1,
+        "lstm_size": 16,
+        "label_size": 16,
+    }
+    settings |= {"learning_rate": 0.02} if arch == "context" else {}
     parser = deprs.train(
         treebank,
         model,
@@ -32,8 +39,7 @@ def make(arch: str, folder: Path) -> None:
         batch_size=4,
         dropout=0.1,
         jackknife=0,
-        **sizes,
-        **pace,
+        **settings,
     )
     (folder / "kept").rename(f"{model}.checkpoint")
     deprs.parse_files(

@@ -1,12 +1,15 @@
 """What the tests share."""
 
+import os
 import random
+import shutil
 import subprocess
 import sys
 import sysconfig
 from pathlib import Path
 
 import deprs
+import pytest
 from deprs.cli import app
 from typer.testing import CliRunner
 
@@ -69,6 +72,27 @@ def official(program, *arguments):
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def require_spark(patch):
+    """PySpark, held to loopback."""
+    if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
+        pytest.skip("Spark needs Java")
+    patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+    patch.setenv("SPARK_LOCAL_HOSTNAME", "localhost")
+    patch.setenv("PYSPARK_PYTHON", sys.executable)
+    return pytest.importorskip("pyspark", reason="needs the spark extra")
+
+
+def require_ray(patch, home):
+    """Ray, held to loopback."""
+    patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    # Despite its name, this keeps Ray on 127.0.0.1 on Linux too.
+    patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    # Without this file Ray asks the clouds' metadata servers where it runs, even with reporting off.
+    save(home / "ray_bootstrap_config.yaml", "provider: {type: local}")
+    patch.setenv("HOME", str(home))
+    return pytest.importorskip("ray", reason="needs the ray extra")
 
 
 def word_rows(conllu):

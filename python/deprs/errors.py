@@ -17,7 +17,7 @@ class Error(Exception):
         self.line = line
 
     def __str__(self) -> str:
-        place = [self.file, self.line and f"line {self.line}"]
+        place = [self.file, f"line {self.line}" if self.line else None]
         return ": ".join(filter(None, [", ".join(filter(None, place)), self.cause]))
 
     def __reduce__(self) -> tuple[Any, ...]:

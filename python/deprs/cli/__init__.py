@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import signal
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -24,15 +25,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for name, command in (
-    ("parse", parse),
-    ("tag", tag),
-    ("train", train),
-    ("eval", evaluate),
-    ("show", show),
-    ("info", info),
-    ("inspect", inspect),
-):
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "parse": parse,
+    "tag": tag,
+    "train": train,
+    "eval": evaluate,
+    "show": show,
+    "info": info,
+    "inspect": inspect,
+}
+for name, command in _COMMANDS.items():
     app.command(name)(reporting(command))
 
 

@@ -39,7 +39,8 @@ def read_parquet(path: PathLike, column: str, batch_bytes: int) -> Iterator[tupl
 
 def _tables(file: pq.ParquetFile, batch_bytes: int) -> Iterator[pa.Table]:
     """Tables of about `batch_bytes`, and at least one."""
-    pending, size = [], 0
+    pending: list[pa.RecordBatch] = []
+    size = 0
     for batch in file.iter_batches(_READ_ROWS, use_threads=False):
         row_bytes = batch.nbytes // max(len(batch), 1) + 1
         step = batch_bytes // row_bytes + 1

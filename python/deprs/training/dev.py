@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import random
 import warnings
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +39,9 @@ class DevSet:
     def __init__(
         self, sentences: list[Sentence], *, tags_only: bool, threads: int, kernel: str | None
     ) -> None:
-        self._inputs = [([sentence.forms, *[None] * 8], [], False) for sentence in sentences]
+        self._inputs: list[tuple[Any, ...]] = [
+            ([sentence.forms, *[None] * 8], [], False) for sentence in sentences
+        ]
         self._gold = _Columns(sentences)
         self._tags_only = tags_only
         self._threads = threads

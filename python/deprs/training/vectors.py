@@ -148,4 +148,4 @@ def _reduced(vectors: Vectors, dimensions: int) -> Vectors:
     if vectors.shape[1] > dimensions:
         _, components = np.linalg.eigh(centred.T @ centred)
         centred = centred @ components[:, : -dimensions - 1 : -1]
-    return centred.astype(np.float32)
+    return np.asarray(centred, dtype=np.float32)
