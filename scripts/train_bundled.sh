@@ -8,5 +8,5 @@ treebank=$1 vectors=$2 output=${3:-$(dirname "$0")/../python/deprs/models/englis
 deprs train "$treebank/en_ewt-ud-train.conllu" --dev "$treebank/en_ewt-ud-dev.conllu" -o "$output" \
     --embeddings "$vectors" --max-vectors 70000 \
     --hidden-size 48 --label-size 64 \
-    --epochs 100 --rare-word-dropout 2 --affix-dropout 0.15 --embedding-rate 0.4 --average-steps 1000 --shards 2 \
+    --epochs 100 --rare-word-dropout 2 --affix-dropout 0.15 --embedding-rate 0.4 --shards 2 \
     --data-name "UD English-EWT, commit 15d613d8" --data-license "CC BY-SA 4.0" "${@:4}"

@@ -1,6 +1,7 @@
 """From raw text to sentences, words and offsets."""
 
 import itertools
+import unicodedata
 from pathlib import Path
 
 import deprs
@@ -67,6 +68,15 @@ def test_curly_and_straight_quotes_parse_alike(parser):
     straight, curly = parser.parse_text(["\"I can't,\" said Ann's son.", "“I can’t,” said Ann’s son."])
     for a, b in zip(straight.words, curly.words, strict=True):
         assert (a.start, a.lemma, a.upos, a.head, a.deprel) == (b.start, b.lemma, b.upos, b.head, b.deprel)
+
+
+def test_decomposed_accents_parse_as_composed_ones(parser):
+    text = "Renée's fiancé opened a naïve café."
+    apart = unicodedata.normalize("NFD", text)
+    first, second = parser.parse_text([text, apart], confidence=True)
+    for a, b in zip(first.words, second.words, strict=True):
+        assert (a.lemma, a.upos, a.head, a.head_prob) == (b.lemma, b.upos, b.head, b.head_prob)
+        assert b.form == apart[b.start : b.end]
 
 
 @pytest.mark.parametrize("line_break", ["\n", "\r\n"])

@@ -67,7 +67,8 @@ def read_jsonl(stream: IO[str], column: str, batch_bytes: int) -> Iterator[Rows]
 
 def _record(line: str) -> dict[str, Any]:
     try:
-        record = _decode(line)
+        # The first line of a whole file's array would otherwise be called no JSON.
+        record = None if line.startswith("[") else _decode(line)
     except json.JSONDecodeError as error:
         raise InputError(f"the line is not JSON: {error.msg} at column {error.colno}") from error
     except RecursionError as error:

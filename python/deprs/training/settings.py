@@ -32,7 +32,7 @@ class Settings:
     arch: str = "1-order-phrase"
     activation: str = "tanh-cube"
     seed: int = 0
-    epochs: int = 9
+    epochs: int = 10
     #: Sentences per minibatch.
     batch_size: int = 20
     embedding_size: int = 50
@@ -46,7 +46,7 @@ class Settings:
     dropout: float = 0.5
     #: A word becomes unknown with probability `word_dropout + rare / (rare + its count)`.
     word_dropout: float = 0.0
-    rare_word_dropout: float = 0.0
+    rare_word_dropout: float = 2.0
     affix_dropout: float = 0.0
     #: The learning rate of embeddings, as a share of the other weights'.
     embedding_rate: float = 1.0
@@ -57,7 +57,7 @@ class Settings:
     #: The largest norm of a gradient; 0 for no limit.
     clip_norm: float = 0.0
     #: The span of the weights' moving average; 0 for none.
-    average_steps: int = 1000
+    average_steps: int = 2000
     #: Folds for the training data's predicted tags; 0 for gold tags.
     jackknife: int = 10
     tagger_epochs: int = 8
@@ -76,13 +76,13 @@ class Settings:
         """The defaults for a treebank of so many words."""
         one_of(arch, ARCHITECTURES, "arch")
         # Small treebanks need more passes, and large ones fewer.
-        passes = (200_000 / max(words, 1)) ** 0.4
+        passes = (200_000 / max(words, 1)) ** 0.3
 
         def epochs(usual: int) -> int:
             return round(usual * min(max(passes, 0.4), 3))
 
         if arch == "context":
-            settings = cls._context(epochs(36), words)
+            settings = cls._context(epochs(45), words)
         elif arch == "2-order-phrase":
             settings = cls(arch=arch, epochs=epochs(7), average_steps=3000)
         else:
@@ -112,7 +112,7 @@ class Settings:
             embedding_rate=0.5,
             init_range=0.0,
             clip_norm=2.0,
-            average_steps=500,
+            average_steps=1000,
             decoder="auto",
         )
 
@@ -171,7 +171,6 @@ class Settings:
             "recurrent_dropout": self.dropout,
             "word_dropout": self.word_dropout,
             "rare_word_dropout": self.rare_word_dropout,
-            "singleton_dropout": 0.0 if is_context else 0.5,
             "affix_dropout": self.affix_dropout,
             "vector_dropout": 0.2,
             "margin": self.margin,

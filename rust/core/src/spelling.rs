@@ -1,5 +1,9 @@
 //! What the models see of a word's spelling. Saved models hold these hashes, so they cannot change.
 
+use std::borrow::Cow;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
 pub(crate) fn hash(text: &str) -> u64 {
     xxhash_rust::xxh3::xxh3_64(text.as_bytes())
 }
@@ -32,8 +36,19 @@ pub(crate) fn lower(c: char) -> char {
     if c.is_ascii() { c.to_ascii_lowercase() } else { c.to_lowercase().next().unwrap_or(c) }
 }
 
-/// Writes `form` in lower case with straight quotes and 0 for every digit.
+/// `form` with its accents composed, as treebanks have them and as some systems do not save them.
+#[inline]
+pub(crate) fn composed(form: &str) -> Cow<'_, str> {
+    if form.is_ascii() || is_nfc(form) { form.into() } else { form.nfc().collect::<String>().into() }
+}
+
+/// Writes `form` composed, in lower case, with straight quotes and 0 for every digit.
 pub fn normalize(form: &str, normal: &mut String) {
+    normalize_each(&composed(form), normal);
+}
+
+/// As [`normalize`], but one character for one.
+pub(crate) fn normalize_each(form: &str, normal: &mut String) {
     normal.clear();
     normal.extend(form.chars().map(|c| if c.is_ascii_digit() { '0' } else { lower(straight(c)) }));
 }
@@ -41,7 +56,7 @@ pub fn normalize(form: &str, normal: &mut String) {
 /// A hash of the pattern of capitals, small letters, digits and signs, with runs cut to two.
 pub(crate) fn shape(form: &str) -> u64 {
     let (mut state, mut last_two) = (1, ['\0'; 2]);
-    for c in form.chars().take(32) {
+    for c in composed(form).chars().take(32) {
         let class = match c {
             _ if c.is_lowercase() => 'x',
             _ if c.is_uppercase() => 'X',

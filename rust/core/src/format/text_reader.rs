@@ -38,7 +38,9 @@ impl<R: Read> TextReader<R> {
         self.line += memchr::memchr_iter(b'\n', &added[..nul.unwrap_or(added.len())]).count() as u64;
         if nul.is_some() || result != DecoderResult::InputEmpty {
             let name = decoder.encoding().name();
-            let cause = format!("this is not {name} text; if it is text, name its encoding with --encoding");
+            let sign = if nul.is_some() { " (it has a NUL)" } else { "" };
+            let cause =
+                format!("this is not {name} text{sign}; if it is text, name its encoding with --encoding");
             return Err(Error::at(self.line, cause));
         }
         if length == 0 {

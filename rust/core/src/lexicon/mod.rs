@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::batch::{Batch, Column};
 use crate::format::{Archive, ArchiveWriter};
-use crate::spelling::{hash, key, lower, straight, suffix};
+use crate::spelling::{composed, hash, key, lower, straight, suffix};
 use crate::vocabulary::{Vocabulary, by_frequency};
 use crate::{Error, Result};
 use edit_rule::EditRule;
@@ -37,7 +37,7 @@ impl Query {
             self.lower.push_str(form);
             self.lower.make_ascii_lowercase();
         } else {
-            self.form.extend(form.chars().map(straight));
+            self.form.extend(composed(form).chars().map(straight));
             self.lower.extend(self.form.chars().map(lower));
         }
         self.upos = hash(batch.get(Column::Upos, word));

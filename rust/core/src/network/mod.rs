@@ -147,8 +147,8 @@ impl Spec {
 
 #[derive(Clone, Debug)]
 enum Encoder {
-    Window(Window),
-    Context(Context),
+    Window(Box<Window>),
+    Context(Box<Context>),
 }
 
 /// The structure of a network. Its weights are kept apart, as [`Params`].
@@ -186,7 +186,7 @@ impl Network {
                 let window = Window::new(&mut layout, &spec, inventory, phrases, siblings);
                 let outputs = if labelled { inventory.labels.len() } else { 1 };
                 let arcs = Scorer::new(&mut layout, "arcs", &spec, window.slots(), outputs, labelled);
-                (Encoder::Window(window), arcs, None)
+                (Encoder::Window(window.into()), arcs, None)
             }
             EncoderSpec::Context { layers, units, label_size } => {
                 let context = Context::new(&mut layout, &spec, inventory, layers, units, label_size);
@@ -200,7 +200,7 @@ impl Network {
                     inventory.labels.len(),
                     true,
                 );
-                (Encoder::Context(context), arcs, Some(labels))
+                (Encoder::Context(context.into()), arcs, Some(labels))
             }
         };
         Self { spec, layout, words, encoder, arcs, labels }

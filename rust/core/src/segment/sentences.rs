@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::atoms::is_space;
 use super::expansion::{Expansions, Match, Side};
 use crate::batch::{Batch, Column, Span};
-use crate::spelling::{normalize, prefix, suffix};
+use crate::spelling::{normalize_each, prefix, suffix};
 
 const NO_SPACE: &str = "SpaceAfter=No";
 
@@ -122,7 +122,7 @@ impl SentenceWriter {
         sentence.end = bytes.end;
         let token = &text[bytes.clone()];
         let no_space = text[bytes.end..].starts_with(|c| !is_space(c));
-        normalize(token, &mut self.normal);
+        normalize_each(token, &mut self.normal);
         match expansions
             .and_then(|expansions| expansions.find(&self.normal))
             .filter(|_| !token.contains(is_space))

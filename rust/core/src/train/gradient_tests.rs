@@ -24,7 +24,6 @@ fn trainer(encoder: EncoderSpec, activation: Activation) -> Trainer {
         vector_dropout: 0.25,
         word_dropout: 0.1,
         rare_word_dropout: 0.0,
-        singleton_dropout: 0.0,
         margin: 0.3,
         tag_loss_weight: 0.5,
         optimizer: OptimizerSettings {

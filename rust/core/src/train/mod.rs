@@ -98,13 +98,8 @@ fn adopt_vectors(inventory: &mut Inventory, vectors: &Vectors) -> (usize, Matrix
 fn word_dropout(settings: &Settings, examples: &[Example], inventory: &Inventory) -> Vec<f32> {
     let mut counts = vec![0.0; RESERVED as usize + inventory.words.len()];
     examples.iter().flat_map(|example| &example.rows).for_each(|row| counts[row.word as usize] += 1.0);
-    let Settings { word_dropout, rare_word_dropout: rare, singleton_dropout, .. } = *settings;
-    counts
-        .into_iter()
-        .map(|count: f32| {
-            word_dropout + rare / (rare + count.max(1.0)) + singleton_dropout * f32::from(count == 1.0)
-        })
-        .collect()
+    let Settings { word_dropout, rare_word_dropout: rare, .. } = *settings;
+    counts.into_iter().map(|count: f32| word_dropout + rare / (rare + count.max(1.0))).collect()
 }
 
 fn fingerprint(batch: &Batch, vectors: Option<&Vectors>, start: Option<&Model>) -> u64 {

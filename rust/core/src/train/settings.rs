@@ -30,8 +30,6 @@ pub struct Settings {
     pub word_dropout: f32,
     /// See `word_dropout`.
     pub rare_word_dropout: f32,
-    /// The added probability for words seen once.
-    pub singleton_dropout: f32,
     /// The cost of a wrong head or label in max-margin training (κ).
     pub margin: f32,
     /// The weight of each tag's loss beside those of heads and labels.

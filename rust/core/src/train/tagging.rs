@@ -74,7 +74,7 @@ pub(super) fn train_and_jackknife(
     let folds = Some(settings.jackknife.min(count)).filter(|&folds| folds >= 2).unwrap_or(0);
     // Runs of sentences, since neighbours share their rare words. The first job holds none out.
     let held_out =
-        [0..0].into_iter().chain((0..folds).map(|fold| fold * count / folds..(fold + 1) * count / folds));
+        std::iter::once(0..0).chain((0..folds).map(|fold| fold * count / folds..(fold + 1) * count / folds));
     let (mut features, mut lattice, mut whole) = (Features::default(), Lattice::default(), None);
     workers.stream(
         held_out.map(Ok),

@@ -117,7 +117,8 @@ fn integer_products_are_near_the_float_ones() {
 fn activations_match() {
     let mut inputs = random(1, 4096, 6.0);
     inputs.row_mut(0)[..3].copy_from_slice(&[0.0, 1e12, -1e12]);
-    let formulas: [(_, fn(f32) -> f32); 3] = [
+    type Formula = fn(f32) -> f32;
+    let formulas: [(_, Formula); 3] = [
         (Activation::TanhCube, |x| (x * x * x + x).tanh()),
         (Activation::Cube, |x| x * x * x),
         (Activation::Tanh, f32::tanh),
