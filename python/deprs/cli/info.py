@@ -11,7 +11,7 @@ from .common import Json, Model, emit, table
 
 
 def info(
-    path: Annotated[str | None, typer.Argument(metavar="[MODEL]", help="The same as --model.")] = None,
+    path: Annotated[str | None, typer.Argument(metavar="MODEL", help="The same as --model.")] = None,
     model: Model = None,
     as_json: Json = False,
 ) -> None:

@@ -13,7 +13,7 @@ from .common import Encoding, Json, Model, TreebankFormat, emit
 
 
 def inspect(
-    path: Annotated[str | None, typer.Argument(metavar="[MODEL]", help="The same as --model.")] = None,
+    path: Annotated[str | None, typer.Argument(metavar="MODEL", help="The same as --model.")] = None,
     model: Model = None,
     word: Annotated[
         list[str] | None, typer.Option(help="Show the words nearest to this one. Repeatable.")
@@ -38,7 +38,7 @@ def inspect(
     format: TreebankFormat = None,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Show what a model has learned: nearest words, tags and phrases, and its hidden units."""
+    """Show a model's nearest words, tags and phrases, and its units."""
     from .. import inspection
     from ..display.layout import visible
 

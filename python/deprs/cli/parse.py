@@ -18,7 +18,7 @@ def _command(tags_only: bool, summary: str) -> Callable[..., None]:
     def command(
         files: Annotated[
             list[str] | None,
-            typer.Argument(metavar="[FILE]...", help="Files or folders. [default: standard input]"),
+            typer.Argument(metavar="FILE", help="Files or folders. [default: standard input]"),
         ] = None,
         model: Model = None,
         output: Output = None,
@@ -96,4 +96,4 @@ parse = _command(
     "Parse treebanks, text or tables.\n\n"
     "HEAD and DEPREL are replaced, and other columns filled where they are empty.",
 )
-tag = _command(True, "Fill in tags, lemmas and features, leaving HEAD and DEPREL as they are.")
+tag = _command(True, "Fill in tags, lemmas and features.\n\nHEAD and DEPREL stay as they are.")

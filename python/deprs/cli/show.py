@@ -18,7 +18,7 @@ Format = Literal["conllu", "malt", "mst", "text"]
 
 def show(
     files: Annotated[
-        list[str] | None, typer.Argument(metavar="[FILE]...", help="[default: standard input]")
+        list[str] | None, typer.Argument(metavar="FILE", help="[default: standard input]")
     ] = None,
     output: Output = None,
     to: Annotated[

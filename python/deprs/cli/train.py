@@ -14,7 +14,7 @@ def _option(help: str) -> Any:
 
 
 def train(
-    files: Annotated[list[str], typer.Argument(metavar="TRAIN...", help="Treebanks to learn from.")],
+    files: Annotated[list[str], typer.Argument(metavar="TRAIN", help="Treebanks to learn from.")],
     output: Annotated[str, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
     dev: Annotated[
         str | None, typer.Option(metavar="DEV", help="Picks the best epoch. [default: 5% of TRAIN]")

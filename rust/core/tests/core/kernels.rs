@@ -31,6 +31,12 @@ fn assert_close(backend: Backend, found: &[f32], expected: &[f32], tolerance: f3
 }
 
 #[test]
+#[cfg(target_arch = "aarch64")]
+fn arm_runs_neon() {
+    assert_eq!(Backend::best().name(), "neon");
+}
+
+#[test]
 fn float_products_match() {
     for (m, k, n) in shapes() {
         let (left, right, old) = (random(m, k, 1.0), random(k, n, 0.9), random(m, n, 2.0));
