@@ -10,7 +10,6 @@ from __future__ import annotations
 from itertools import pairwise
 from pathlib import Path
 
-import deprs
 import numpy as np
 from common import (
     command_line,
@@ -23,6 +22,8 @@ from common import (
     split,
     write_blanked,
 )
+
+import deprs
 
 METRICS = ("Words", "Sentences", "UPOS", "XPOS", "UFeats", "Lemmas", "UAS", "LAS")
 BINS = (0.0, 0.5, 0.7, 0.9, 0.99, 1.001)

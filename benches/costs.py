@@ -12,7 +12,6 @@ import timeit
 from itertools import cycle, islice
 from pathlib import Path
 
-import deprs
 from common import (
     COPIES,
     command_line,
@@ -23,6 +22,8 @@ from common import (
     split,
     write_blanked,
 )
+
+import deprs
 
 SENTENCE = (
     "The yearly survey of old buildings in the town found that many roofs were badly damaged by the storm ."

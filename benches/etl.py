@@ -17,7 +17,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import deprs
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -33,6 +32,8 @@ from common import (
     spread,
     write_text,
 )
+
+import deprs
 
 CORES = 2
 #: Parses the table, and returns the number of words.

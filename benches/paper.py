@@ -12,8 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-import deprs
 from common import command_line, print_machine, print_table, run_deprs, split, write_blanked
+
+import deprs
 from deprs.training import plot_curve
 
 ARCHITECTURES = ("1-order-atomic", "1-order-phrase", "2-order-phrase")

@@ -13,7 +13,6 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import deprs
 from common import (
     COPIES,
     command_line,
@@ -30,6 +29,8 @@ from common import (
     write_blanked,
     write_text,
 )
+
+import deprs
 
 
 @dataclass

@@ -9,8 +9,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-import deprs
 from common import command_line, model_path, parse_and_score, print_machine, print_table, run_deprs, split
+
+import deprs
 from deprs.training import ARCHITECTURES
 
 

@@ -1,6 +1,7 @@
-import deprs
 import pytest
 from support import require_ray, require_spark
+
+import deprs
 
 
 @pytest.fixture(autouse=True)

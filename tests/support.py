@@ -8,10 +8,11 @@ import sys
 import sysconfig
 from pathlib import Path
 
-import deprs
 import pytest
-from deprs.cli import app
 from typer.testing import CliRunner
+
+import deprs
+from deprs.cli import app
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"

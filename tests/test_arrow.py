@@ -1,10 +1,11 @@
 """Arrow columns and tables."""
 
-import deprs
 import polars as pl
 import pyarrow as pa
 import pytest
 from support import TEXTS, as_rows
+
+import deprs
 
 CELLS = [TEXTS[0], None, "", TEXTS[1], TEXTS[2], TEXTS[0]]
 TOKENS = [["She", "left"], None, [], ["Go"]]

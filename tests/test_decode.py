@@ -1,8 +1,9 @@
 """The NumPy face of the decoders. The core's tests check them against enumeration."""
 
-import deprs
 import numpy as np
 import pytest
+
+import deprs
 from deprs import decode
 
 

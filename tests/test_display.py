@@ -4,10 +4,11 @@ import json
 from pathlib import Path
 from xml.etree import ElementTree
 
-import deprs
 import pytest
-from deprs import display
 from support import TINY, model_of, refusal, succeed
+
+import deprs
+from deprs import display
 
 
 def texts_of(svg):

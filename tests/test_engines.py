@@ -5,9 +5,10 @@ import signal
 import sys
 from pathlib import Path
 
-import deprs
 import pytest
 from support import TEXTS, as_rows, model_of, save
+
+import deprs
 
 ROWS = [(number, [*TEXTS, None, ""][number % 5]) for number in range(400)]
 

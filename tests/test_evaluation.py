@@ -3,9 +3,10 @@
 import json
 import random
 
-import deprs
 import pytest
 from support import TINY, model_of, official, refusal, save, succeed
+
+import deprs
 
 GOLD = TINY.read_text()
 

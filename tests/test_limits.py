@@ -3,9 +3,10 @@
 import subprocess
 import sys
 
-import deprs
 import pytest
 from support import COMMAND, NETWORKS, assert_tree, invoke, model_of, refusal, save, succeed, word_rows
+
+import deprs
 
 LIMIT = 32 << 20
 

@@ -3,10 +3,11 @@
 import shutil
 from pathlib import Path
 
-import deprs
 import pytest
-from deprs.model_file import BUNDLED_MODEL
 from support import ARCHITECTURES, FIXTURES, TINY, model_of, refusal, save, succeed
+
+import deprs
+from deprs.model_file import BUNDLED_MODEL
 
 RELEASED = sorted(FIXTURES.glob("format-*/*.deprs"))
 MODEL = model_of("context").read_bytes()

@@ -1,9 +1,10 @@
 """The Python API on given tokens."""
 
-import deprs
 import numpy as np
 import pytest
 from support import NETWORKS, TINY, assert_tree, model_of
+
+import deprs
 
 TOKENS = [sentence.forms for sentence in deprs.read(TINY)]
 

@@ -11,9 +11,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import deprs
 import pytest
 from support import COMMAND, SMALL_FLAGS, TEXTS, TINY, model_of, save, succeed
+
+import deprs
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc or /dev/full")

@@ -4,11 +4,12 @@ import itertools
 import unicodedata
 from pathlib import Path
 
-import deprs
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import TEXTS, assert_tree, official, save, succeed, word_rows
+
+import deprs
 
 
 def forms(parser, text):

@@ -3,7 +3,6 @@
 import json
 from pathlib import Path
 
-import deprs
 import pytest
 from support import (
     ARCHITECTURES,
@@ -19,6 +18,8 @@ from support import (
     save,
     succeed,
 )
+
+import deprs
 
 TRAIN, DEV = invented(150), invented(30, seed=1)
 

@@ -3,9 +3,10 @@
 import gzip
 from pathlib import Path
 
-import deprs
 import pytest
 from support import TINY, blanked, invoke, model_of, official, refusal, save, succeed, word_rows
+
+import deprs
 
 CLEAN = blanked(TINY.read_text()) + "1\tCafé\t_\t_\t_\t_\t_\t_\t_\t_\n2\tcloses\t_\t_\t_\t_\t_\t_\t_\t_\n\n"
 PARSE = ("parse", "-m", model_of("context"))

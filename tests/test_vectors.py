@@ -2,11 +2,12 @@
 
 import gzip
 
-import deprs
 import numpy as np
 import pytest
-from deprs.training.vectors import read_vectors
 from support import SMALL, TINY, save
+
+import deprs
+from deprs.training.vectors import read_vectors
 
 KEYS = [b"the", "no\u00a0break".encode(), b"caf\xc3", b"7", b"The", b"lynx"]
 VALUES = np.arange(18, dtype="<f4").reshape(6, 3) / 4
