@@ -10,6 +10,7 @@ from __future__ import annotations
 import os
 import random
 import re
+import shutil
 import statistics
 import sys
 import time
@@ -21,7 +22,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from common import (
-    COPIES,
     command_line,
     count_words,
     paragraphs,
@@ -90,9 +90,10 @@ def ray_job(folder: Path) -> Iterator[Job]:
     ray.shutdown()
 
 
-def print_speeds(gold: Path, work: Path, rounds: int) -> None:
-    text, table = write_text(gold, work / "copies.txt", COPIES), pa.table({"text": paragraphs(gold) * COPIES})
-    (work / "parts").mkdir(exist_ok=True)
+def print_speeds(gold: Path, work: Path, rounds: int, copies: int) -> None:
+    text, table = write_text(gold, work / "copies.txt", copies), pa.table({"text": paragraphs(gold) * copies})
+    shutil.rmtree(work / "parts", ignore_errors=True)
+    (work / "parts").mkdir()
     step = len(table) // 4
     for start in range(0, len(table), step):
         pq.write_table(table.slice(start, step), work / "parts" / f"{start:09}.parquet")
@@ -146,12 +147,13 @@ def main() -> None:
     arguments = command_line(__doc__)
     arguments.add_argument("treebank", type=Path, help="the folder of UD English-EWT")
     arguments.add_argument("--rounds", type=int, default=3)
+    arguments.add_argument("--copies", type=int, default=160, help="of the test text, for the speeds")
     arguments.add_argument("--only", choices=["speed", "memory"])
     given = arguments.parse_args()
 
     print_machine()
     if given.only != "memory":
-        print_speeds(split(given.treebank, "test"), given.work, given.rounds)
+        print_speeds(split(given.treebank, "test"), given.work, given.rounds, given.copies)
     if given.only != "speed":
         print_memory(split(given.treebank, "test"), given.work)
 

@@ -100,6 +100,15 @@ def test_ray_survives_the_loss_of_a_worker(ray, own_parser, tmp_path):
     assert (tmp_path / "killed").exists()
 
 
+def test_ray_shares_out_one_large_block_in_order(ray):
+    import pyarrow as pa
+
+    dataset = ray.data.from_arrow(pa.table({"id": range(100), "text": ["She left."] * 100}))
+    parsed = deprs.ray.parse(dataset, batch_size=25).materialize()
+    assert parsed.num_blocks() == 4
+    assert [row["id"] for row in parsed.take_all()] == list(range(100))
+
+
 def test_ray_skips_and_explodes(ray):
     dataset = ray.data.from_items([{"text": ["She", "left"]}, {"text": ["a\tb"]}])
     rows = deprs.ray.parse(dataset, explode=True, on_error="skip").take_all()

@@ -31,7 +31,8 @@ def parse(
     """`dataset` with the parses of its `column` added, as by `deprs.tables.parse_table`, in the same order.
 
     The parser (by default the bundled one) travels with the job, so workers need no model file. Each
-    task reserves `parser.threads` CPUs. Other keywords go to `Dataset.map_batches`.
+    task takes about `batch_size` rows, or with None a whole block, and reserves `parser.threads` CPUs.
+    Other keywords go to `Dataset.map_batches`.
     """
     chosen = parser or load()
     chosen._call(on_error)
@@ -41,6 +42,9 @@ def parse(
             chosen, batch, column, explode=explode, exact=exact, confidence=confidence, on_error=on_error
         )
 
+    if batch_size is not None:
+        # Ray sizes blocks by bytes, and may pack minutes of parsing into one task on one core.
+        dataset = dataset.repartition(target_num_rows_per_block=batch_size)
     options = {"num_cpus": chosen.threads, "zero_copy_batch": True, **map_batches}
     parsed = dataset.map_batches(parse_batch, batch_format="pyarrow", batch_size=batch_size, **options)
     # Ray otherwise hands blocks over as they finish.
