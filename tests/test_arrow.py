@@ -6,6 +6,7 @@ import pytest
 from support import TEXTS, as_rows
 
 import deprs
+from deprs.tables.assemble import parse_in_pieces
 
 CELLS = [TEXTS[0], None, "", TEXTS[1], TEXTS[2], TEXTS[0]]
 TOKENS = [["She", "left"], None, [], ["Go"]]
@@ -109,3 +110,12 @@ def test_exploding_keeps_rows_without_words(parser):
         (8, "b", None, None),
         (9, "c", None, None),
     ]
+
+
+def test_long_documents_are_parsed_a_few_at_a_time(parser):
+    table = pa.table({"id": range(7), "Text": [text and text + " " * 1_500_000 for text in [*CELLS, "Go."]]})
+    pieces = list(parse_in_pieces(parser, table, "text", explode=True))
+    assert len(pieces) > 2
+    assert pa.concat_tables(pieces) == deprs.tables.parse_table(parser, table, explode=True)
+    [empty] = parse_in_pieces(parser, table.slice(0, 0), "text")
+    assert empty.column_names == ["id", "Text", "words"]

@@ -13,7 +13,7 @@ with extra("spark"):
     from pyspark.sql.pandas.types import from_arrow_type
     from pyspark.sql.types import StructField, StructType
 
-from .tables.assemble import find_column, making_room, parse_table, result_fields
+from .tables.assemble import find_column, making_room, parse_in_pieces, result_fields
 
 __all__ = ["parse"]
 
@@ -40,12 +40,11 @@ def parse(
     names = making_room(frame.columns, [field.name for field in added], call)
     name = names[frame.columns.index(name)]
     frame = frame.toDF(*names)
+    options = {"explode": explode, "exact": exact, "confidence": confidence, "on_error": on_error}
 
     def parse_batches(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
-            table = parse_table(
-                chosen, batch, name, explode=explode, exact=exact, confidence=confidence, on_error=on_error
-            )
-            yield from table.to_batches()
+            for piece in parse_in_pieces(chosen, pa.table(batch), name, **options):
+                yield from piece.to_batches()
 
     return frame.mapInArrow(parse_batches, StructType([*frame.schema.fields, *added]))

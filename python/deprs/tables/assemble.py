@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from .arrow import parse_checked, words_type
 
 #: A word's `id` in a row of its own, since so many tables have an `id` already.
 EXPLODED_ID = "word_id"
+_PIECE_BYTES_PER_THREAD = 2 << 20
 
 
 def parse_table(
@@ -37,6 +38,15 @@ def parse_table(
     return joined(
         table, parse_checked(parser, table[find_column(column, table.column_names)], call), call, explode
     )
+
+
+def parse_in_pieces(parser: Parser, table: pa.Table, column: str, **options: Any) -> Iterator[pa.Table]:
+    """As `parse_table`, a few MiB of text at a time. Parses are some fifteen times the size of their text,
+    so those of an engine's whole batch of long documents might not fit a worker's memory."""
+    text_bytes = table[find_column(column, table.column_names)].nbytes
+    step = max(len(table) * _PIECE_BYTES_PER_THREAD * parser.threads // max(text_bytes, 1), 1)
+    for start in range(0, max(len(table), 1), step):
+        yield parse_table(parser, table.slice(start, step), column, **options)
 
 
 def matching(wanted: str, names: Iterable[str]) -> list[str]:
