@@ -11,6 +11,11 @@ fn random(rows: usize, columns: usize) -> Matrix {
     Matrix::from_fn(rows, columns, |_, _| rng.f32() - 0.5)
 }
 
+fn relative_error(exact: &Matrix, rounded: &Matrix) -> f32 {
+    let errors: f32 = exact.values().iter().zip(rounded.values()).map(|(a, b)| (a - b).powi(2)).sum();
+    (errors / exact.values().iter().map(|a| a * a).sum::<f32>()).sqrt()
+}
+
 /// An element is a multiply-add.
 fn products(criterion: &mut Criterion) {
     let shapes = [("layer input", 192, 192, 384), ("recurrence", 12, 96, 384), ("labels", 24, 200, 51)];
@@ -29,7 +34,10 @@ fn products(criterion: &mut Criterion) {
             };
             group.bench_function(format!("f32/{}", backend.name()), |bench| bench.iter(&mut in_floats));
             group.bench_function(format!("int8/{}", backend.name()), |bench| bench.iter(&mut in_integers));
-            assert!(floats.values().iter().zip(integers.values()).all(|(a, b)| (a - b).abs() < 0.1));
+            in_floats();
+            in_integers();
+            let error = relative_error(&floats, &integers);
+            assert!(error < 0.03, "the {} products differ by {error} of their size", backend.name());
         }
     }
 }
