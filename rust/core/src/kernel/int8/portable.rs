@@ -1,41 +1,55 @@
-//! Byte dot products in plain Rust.
+//! Byte dot products in plain Rust, on 16-bit halves, which compilers turn into baseline vector code.
+
+use bytemuck::cast;
 
 use super::ByteDot;
+
+/// With fewer, the compiler unrolls the loops into scalar code.
+const LANES: usize = 16;
+type Wholes = [i32; LANES];
+type Halves = [i16; 2 * LANES];
 
 pub(super) struct Portable;
 
 // SAFETY (all blocks): the trait's callers promise pointers valid for `LANES` values.
 impl ByteDot for Portable {
-    const LANES: usize = 4;
-    const ROWS: usize = 4;
+    const LANES: usize = LANES;
+    const ROWS: usize = 2;
     const REGISTERS: usize = 1;
-    const NARROW: bool = false;
-    type Register = [i32; 4];
+    const NARROW: bool = true;
+    type Register = Halves;
 
     #[inline(always)]
-    unsafe fn load(from: *const i32) -> [i32; 4] {
-        unsafe { from.cast::<[i32; 4]>().read() }
+    unsafe fn load(from: *const i32) -> Halves {
+        unsafe { from.cast::<Halves>().read() }
     }
 
     #[inline(always)]
-    unsafe fn splat(quad: i32) -> [i32; 4] {
-        [quad; 4]
+    unsafe fn splat(quad: i32) -> Halves {
+        cast([quad; LANES])
     }
 
     #[inline(always)]
-    unsafe fn dot(mut sums: [i32; 4], inputs: [i32; 4], weights: [i32; 4]) -> [i32; 4] {
-        for lane in 0..4 {
-            for shift in [0, 8, 16, 24] {
-                let (input, weight) = ((inputs[lane] >> shift) as u8, (weights[lane] >> shift) as i8);
-                sums[lane] += i32::from(input) * i32::from(weight);
-            }
+    unsafe fn dot(mut sums: Halves, inputs: Halves, weights: Halves) -> Halves {
+        for half in 0..2 * LANES {
+            let (input, weight) = (inputs[half] as u16, weights[half]);
+            sums[half] += (input & 0xff) as i16 * (weight << 8 >> 8) + (input >> 8) as i16 * (weight >> 8);
         }
         sums
     }
 
     #[inline(always)]
-    unsafe fn store(sums: [i32; 4], row_scale: f32, scales: *const f32, bias: *const f32, to: *mut f32) {
-        for (lane, sum) in sums.into_iter().enumerate() {
+    unsafe fn widen(sums: Halves, narrow: Halves) -> Halves {
+        let (mut sums, narrow): (Wholes, Wholes) = (cast(sums), cast(narrow));
+        for lane in 0..LANES {
+            sums[lane] += (narrow[lane] << 16 >> 16) + (narrow[lane] >> 16);
+        }
+        cast(sums)
+    }
+
+    #[inline(always)]
+    unsafe fn store(sums: Halves, row_scale: f32, scales: *const f32, bias: *const f32, to: *mut f32) {
+        for (lane, sum) in cast::<_, Wholes>(sums).into_iter().enumerate() {
             unsafe { *to.add(lane) = sum as f32 * (*scales.add(lane) * row_scale) + *bias.add(lane) }
         }
     }
