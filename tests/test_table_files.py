@@ -99,6 +99,39 @@ def test_bad_records_fail_or_keep_their_place(name):
     assert result.stderr.endswith(f"{failures + 2} rows, 2 words, {failures} failures\n")
 
 
+DAMAGED = {
+    "cut.jsonl": b'{"id": "1", "text": "Fine"}\n{"id": "2", "text": "caf\xc3"}\n{"id": "3", "text": "Last"}',
+    "nul.jsonl": b'{"id": "1", "text": "Fine"}\n{"id": "2", "text": "caf\0"}\n{"id": "3", "text": "Last"}',
+    "latin1.csv": b"id,text\n1,Fine\n2,caf\xe9\n3,Last",
+    "nul.tsv": b"id\ttext\n1\tFine\n2\tcaf\0\n3\tLast",
+}
+
+
+@pytest.mark.parametrize("name", DAMAGED)
+def test_bytes_that_are_not_text_cost_only_their_row(name):
+    assert "--encoding" in refusal("parse", save(name, DAMAGED[name]), "-o", "out.jsonl")
+    first, bad, last = records_of(succeed("parse", name, "--on-error", "skip"))
+    assert (first["words"][0]["form"], last["words"][0]["form"]) == ("Fine", "Last")
+    assert (bad["id"], bad["text"], bad["words"]) == ("2", "caf\ufffd", None)
+    assert "--encoding" in bad["error"]
+
+
+def test_skipping_never_overwrites_the_only_copy_of_bad_bytes():
+    name = save("a.jsonl", DAMAGED["cut.jsonl"])
+    assert "line 2" in refusal("parse", name, "--on-error", "skip", "-o", name)
+    assert Path(name).read_bytes() == DAMAGED["cut.jsonl"]
+
+
+def test_a_header_that_is_not_text_is_not_skipped():
+    message = refusal("parse", save("a.csv", CSV.encode("utf-16-le")), "--on-error", "skip")
+    assert "line 1" in message and "--encoding" in message
+
+
+def test_a_replacement_character_is_text_like_any_other():
+    [record] = records_of(succeed("parse", save("a.csv", "text\ncaf\ufffd\n"), "--on-error", "skip"))
+    assert record["words"] and record["error"] is None
+
+
 def reviews(count):
     day = datetime.date(2020, 1, 2)
     return pa.table(

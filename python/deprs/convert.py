@@ -46,6 +46,8 @@ class Run:
     on_skip: Callable[[Error], None] | None
     on_progress: Callable[[float], None] | None
     total_bytes: int
+    #: Whether a table's row with bytes that are not text fails alone.
+    skips_bad_bytes: bool
     #: Of the inputs that are finished.
     done_bytes: int = 0
     rows: int = 0
@@ -116,9 +118,10 @@ def parse_files(
         raise ArgumentError("--explode is for JSONL and Parquet output")
 
     call = parser._call(on_error, tags_only=tags_only, retag=retag, exact=exact, confidence=confidence)
-    run = Run(
-        parser, call, encoding_label(encoding), on_skip, on_progress, sum(_size(file) for file, _ in files)
-    )
+    total_bytes = sum(_size(file) for file, _ in files)
+    # The output cannot hold such bytes, so it must not replace their only copy.
+    skips_bad_bytes = call.skip_errors and not any(_is_output(file, output) for file, _ in files)
+    run = Run(parser, call, encoding_label(encoding), on_skip, on_progress, total_bytes, skips_bad_bytes)
     with open_output(output) as target:
         if reads_tables or to != "conllu":
             from .tables.convert import convert
@@ -147,6 +150,10 @@ def _size(path: PathLike) -> int:
     return Path(path).stat().st_size if Path(path).is_file() else 0
 
 
+def _is_output(path: PathLike, output: PathLike | None) -> bool:
+    return output is not None and os.path.realpath(path) == os.path.realpath(output)
+
+
 def _expand(path: PathLike, format: str | None, output: PathLike | None) -> list[PathLike]:
     """A file, or a folder's files by name, less hidden ones, markers such as _SUCCESS, and the output."""
     folder = Path(path)
@@ -159,7 +166,7 @@ def _expand(path: PathLike, format: str | None, output: PathLike | None) -> list
         for file in sorted(folder.rglob("*"))
         if file.is_file()
         and not any(part.startswith((".", "_")) for part in file.relative_to(folder).parts)
-        and not (output and file.resolve() == Path(output).resolve())
+        and not _is_output(file, output)
     ]
     files: list[PathLike] = [file for file in visible if format or format_of(file)]
     if not files:

@@ -63,7 +63,7 @@ def _batches(run: Run, path: PathLike, format: str, column: str) -> Iterator[tup
         )
         return
     with open_input(path) as source:
-        stream = decoded(source.read, run.encoding)
+        stream = decoded(source.read, run.encoding, marks_faults=run.skips_bad_bytes)
         delimiter = "\t" if format == "tsv" else ","
         batches = (
             read_jsonl(stream, column, size)

@@ -12,8 +12,9 @@ from typing import IO
 import pyarrow as pa
 
 from .. import _core
+from ..errors import InputError
 from .assemble import find_column, matching
-from .rows import Rows, limited_lines
+from .rows import DamagedLine, Rows, limited_lines
 
 #: The header is looked for among so many first lines.
 _HEADER_LINES = 30
@@ -38,6 +39,9 @@ def read_delimited(
     if not any(line.strip() for _, line in head):
         return
     layout = _find_header([line for _, line in head], usual, column)
+    for number, line in head[: layout.lines]:
+        if isinstance(line, DamagedLine):
+            raise InputError(line.CAUSE, line=number)
     if any(line.strip(" \t\r\n,;") for _, line in head[: layout.lines - 1]):
         warn(f"the header is on line {layout.lines}; the lines above it are not copied")
     text_index = layout.names.index(find_column(column, layout.names))
@@ -49,8 +53,8 @@ def read_delimited(
         faults = {index: fault for index, (_, _, _, fault) in enumerate(batch) if fault}
         # A row that cannot be split keeps its whole line in the text column.
         cells = [
-            [raw if i == text_index else None for i in range(len(names))] if fault else row
-            for _, raw, row, fault in batch
+            row if len(row) == len(names) else [raw if i == text_index else None for i in range(len(names))]
+            for _, raw, row, _ in batch
         ]
         table = pa.table(
             {name: pa.array([row[i] for row in cells], pa.string()) for i, name in enumerate(names)}
@@ -146,4 +150,6 @@ def _records(lines: Iterable[tuple[int, str]], layout: _Layout) -> Iterator[Reco
                 del used[1:]
             fault = fault or f"expected {width} cells as in the header, found {len(cells)}"
             cells, fault = (literal, None) if is_literal else (cells, fault)
+        if any(isinstance(line, DamagedLine) for _, line in used):
+            fault = DamagedLine.CAUSE
         yield used[0][0], "".join(line for _, line in used).rstrip("\r\n"), cells, fault

@@ -15,7 +15,7 @@ from ..errors import InputError
 from ..files import Target
 from ..options import Call
 from .assemble import exploded, find_column, making_room, matching, result_fields
-from .rows import Rows, limited_lines
+from .rows import DamagedLine, Rows, limited_lines
 
 # A number where text was expected is the text that spells it.
 _decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None).decode
@@ -35,8 +35,8 @@ def read_jsonl(stream: IO[str], column: str, batch_bytes: int) -> Iterator[Rows]
         texts = pa.array(contents, pa.list_(pa.large_binary()) if kind is list else pa.large_binary())
         return Rows(texts, objects, numbers, faults)
 
-    for number, line in limited_lines(stream):
-        if not (line := line.strip()):
+    for number, whole_line in limited_lines(stream):
+        if not (line := whole_line.strip()):
             continue
         content, fault, record = None, None, None
         try:
@@ -48,6 +48,8 @@ def read_jsonl(stream: IO[str], column: str, batch_bytes: int) -> Iterator[Rows]
                 names |= dict.fromkeys(record)
         except InputError as error:
             fault = error.cause
+        if isinstance(whole_line, DamagedLine):
+            content, fault = None, DamagedLine.CAUSE
         if size >= batch_bytes or (content is not None and kind not in (None, type(content))):
             yield batch()
             contents, objects, numbers, faults, size, kind = [], [], [], {}, 0, None

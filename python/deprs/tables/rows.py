@@ -24,6 +24,12 @@ class Rows:
     faults: dict[int, str] = field(default_factory=dict)
 
 
+class DamagedLine(str):
+    """A line with U+FFFD in place of NULs and of bytes that do not fit the encoding."""
+
+    CAUSE = "the line has a NUL or bytes that do not fit the encoding; name another with --encoding"
+
+
 def limited_lines(stream: IO[str]) -> Iterator[tuple[int, str]]:
     """Numbered lines with their ends. Concatenated files have byte-order marks in the middle."""
     for number, line in enumerate(iter(lambda: stream.readline(_core.MAX_RECORD_BYTES + 3), ""), 1):
@@ -31,4 +37,5 @@ def limited_lines(stream: IO[str]) -> Iterator[tuple[int, str]]:
             raise InputError(
                 f"a line is larger than the limit of {_core.MAX_RECORD_BYTES >> 20} MiB", line=number
             )
-        yield number, line.removeprefix("\ufeff")
+        line = line.removeprefix("\ufeff")
+        yield number, DamagedLine(line.replace("\0", "\ufffd")) if "\0" in line else line

@@ -45,8 +45,9 @@ pub struct TextReader(format::TextReader<Source>);
 #[pymethods]
 impl TextReader {
     #[new]
-    fn new(read: Py<PyAny>, encoding: &str) -> PyResult<Self> {
-        format::TextReader::new(Source(read), encoding).map(Self).map_err(exception)
+    fn new(read: Py<PyAny>, encoding: &str, marks_faults: bool) -> PyResult<Self> {
+        let reader = format::TextReader::new(Source(read), encoding).map_err(exception)?;
+        Ok(Self(reader.marking_faults(marks_faults)))
     }
 
     /// The next block as UTF-8; empty at the end.

@@ -14,6 +14,7 @@ pub struct TextReader<R> {
     decoder: Option<Decoder>,
     block: Vec<u8>,
     line: u64,
+    marks_faults: bool,
 }
 
 impl<R: Read> TextReader<R> {
@@ -21,7 +22,18 @@ impl<R: Read> TextReader<R> {
     pub fn new(source: R, encoding: &str) -> Result<Self> {
         let encoding = Encoding::for_label_no_replacement(encoding.as_bytes())
             .ok_or_else(|| Error::Argument(format!("unknown encoding {encoding:?}")))?;
-        Ok(Self { source, decoder: Some(encoding.new_decoder()), block: Vec::new(), line: 1 })
+        Ok(Self {
+            source,
+            decoder: Some(encoding.new_decoder()),
+            block: Vec::new(),
+            line: 1,
+            marks_faults: false,
+        })
+    }
+
+    /// Gives a NUL where the bytes are not text, and no error, so that the caller can refuse that record alone.
+    pub fn marking_faults(self, marks_faults: bool) -> Self {
+        Self { marks_faults, ..self }
     }
 
     /// Appends the next block to `text`, and says whether more may follow.
@@ -30,11 +42,20 @@ impl<R: Read> TextReader<R> {
         self.block.resize(BLOCK_BYTES, 0);
         let length = self.source.read(&mut self.block)?;
         let start = text.len();
-        text.reserve(decoder.max_utf8_buffer_length_without_replacement(length).expect("a small block"));
-        let (result, _) =
-            decoder.decode_to_string_without_replacement(&self.block[..length], text, length == 0);
+        let mut rest = &self.block[..length];
+        let result = loop {
+            text.reserve(
+                decoder.max_utf8_buffer_length_without_replacement(rest.len()).expect("a small block"),
+            );
+            let (result, read) = decoder.decode_to_string_without_replacement(rest, text, length == 0);
+            if result == DecoderResult::InputEmpty || !self.marks_faults {
+                break result;
+            }
+            text.push('\0');
+            rest = &rest[read..];
+        };
         let added = &text.as_bytes()[start..];
-        let nul = memchr::memchr(0, added);
+        let nul = memchr::memchr(0, added).filter(|_| !self.marks_faults);
         self.line += memchr::memchr_iter(b'\n', &added[..nul.unwrap_or(added.len())]).count() as u64;
         if nul.is_some() || result != DecoderResult::InputEmpty {
             let name = decoder.encoding().name();
