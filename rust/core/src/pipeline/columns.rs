@@ -59,7 +59,7 @@ pub struct WordColumns {
 impl WordColumns {
     /// A row per record, with offsets into the record. `json_id` asks for JSON, with that key for the id.
     pub fn of_records(Records { batch, results }: Records, json_id: Option<&str>) -> Self {
-        let mut columns = Self::default();
+        let mut columns = Self::sized_for(&batch, json_id);
         for result in results {
             let cause = result.as_ref().err().map(ToString::to_string).unwrap_or_default();
             columns.push_row(&batch, result.ok().flatten(), 0, &cause, json_id);
@@ -69,7 +69,7 @@ impl WordColumns {
 
     /// A row per sentence, with offsets into its own text. A skipped sentence is a null row.
     pub fn of_sentences(batch: &Batch, json_id: Option<&str>) -> Self {
-        let mut columns = Self::default();
+        let mut columns = Self::sized_for(batch, json_id);
         for (index, sentence) in batch.sentences().iter().enumerate() {
             if sentence.skipped {
                 let lines: Vec<_> = batch.extra_lines(sentence).map(|(_, line)| line).collect();
@@ -83,6 +83,19 @@ impl WordColumns {
                     batch.text_of(sentence).unwrap_or(""),
                     json_id,
                 );
+            }
+        }
+        columns
+    }
+
+    /// Callers keep these buffers, so growing them by doubling would leave much of their memory unused.
+    fn sized_for(batch: &Batch, json_id: Option<&str>) -> Self {
+        let (mut columns, words) = (Self::default(), batch.words());
+        if json_id.is_none() {
+            columns.integers.iter_mut().for_each(|column| column.reserve_exact(words));
+            for (strings, (_, column)) in columns.strings.iter_mut().zip(STRINGS) {
+                strings.offsets.reserve_exact(words);
+                strings.bytes.reserve_exact((0..words).map(|word| batch.get(column, word).len()).sum());
             }
         }
         columns
