@@ -125,6 +125,15 @@ pub(super) fn drop_trailing_cells(cells: &mut Vec<&str>, keep: usize) {
     }
 }
 
+/// As `split_terminator('\n')`, whose search is slow on short lines.
+fn lines_of(text: &str) -> impl Iterator<Item = &str> {
+    let unterminated = (!text.ends_with('\n')).then_some(text.len());
+    let mut start = 0;
+    memchr::memchr_iter(b'\n', text.as_bytes())
+        .chain(unterminated)
+        .map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
+}
+
 /// Reads a chunk in a treebank format. Returns its sentences, and the faults of those skipped.
 pub fn read_treebank(chunk: &Chunk, format: Format, options: ReadOptions) -> Result<(Batch, Vec<Error>)> {
     let read_sentence = match format {
@@ -137,7 +146,7 @@ pub fn read_treebank(chunk: &Chunk, format: Format, options: ReadOptions) -> Res
     let mut batch = Batch { text: text.to_owned(), ..Batch::default() };
     let (mut skipped, mut lines, mut word_lines, mut columns_before) =
         (Vec::new(), Vec::new(), Vec::new(), 0);
-    for (number, line) in (chunk.line..).zip(text.split_terminator('\n').map(Some).chain([None])) {
+    for (number, line) in (chunk.line..).zip(lines_of(text).map(Some).chain([None])) {
         if let Some(line) = line.filter(|line| !is_blank(line)) {
             // Concatenated files have byte-order marks in the middle.
             lines.push(line.trim_start_matches(['\u{feff}', ' ']));
