@@ -20,6 +20,7 @@ from common import (
     print_table,
     run_deprs,
     split,
+    spread,
     write_blanked,
 )
 
@@ -58,16 +59,21 @@ def measure(gold: Path, work: Path, model: Path | None) -> dict[str, str]:
 
     _, large_peak = parse(write_blanked(gold, work / "copies.conllu", 10 * COPIES), 2)
     _, small_peak = parse(write_blanked(gold, work / "copies.conllu", COPIES), 2)
-    whole, _ = parse(work / "copies.conllu")
     commented = write_commented(output, work / "comments.conllu")
-    output.unlink()
-    serial = statistics.median(parse(commented)[0] for _ in range(5)) - start
+    serial = []
+    # Start-up varies by a good part of the serial time, so the three runs take turns.
+    for _ in range(11):
+        output.unlink()
+        least, whole, idle = (
+            parse(source)[0] for source in (work / "one.conllu", work / "copies.conllu", commented)
+        )
+        serial.append(100 * (idle - least) / (whole - least))
     return {
         "One sentence, start to exit": f"{start:.2f} s",
         f"One sentence of {len(tokens[0])} words from Python": f"{1000 * latency:.2f} ms",
         f"Peak memory on two threads, {COPIES} copies": f"{small_peak:.0f} MB",
         f"Peak memory on two threads, {10 * COPIES} copies": f"{large_peak:.0f} MB",
-        "Serial part after start-up, at most": f"{100 * serial / (whole - start):.1f}%",
+        "Serial part after start-up, at most (%)": spread(serial, 1),
         "One sentence of 100,000 words": f"{endless[0]:.1f} s, {endless[1]:.0f} MB",
     }
 
