@@ -1,9 +1,10 @@
 //! The model loader. The checksum is made right, so that damage reaches the checks behind it.
 #![no_main]
 
-use deprs_core::format::reseal;
+use deprs_core::store::reseal;
 use deprs_core::kernel::Backend;
-use deprs_core::{Model, Options, Parser, Record, Tuning, Workers};
+use deprs_core::stream::Record;
+use deprs_core::{Model, Options, Parser, Tuning, Workers};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     drop(Model::from_bytes(bytes));

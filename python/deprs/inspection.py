@@ -37,7 +37,7 @@ def _embeddings(parser: Parser, table: str) -> tuple[dict[str, int], Floats]:
     arch = parser.info["arch"]
     if arch == "tagger" or (arch == "context" and table == "tags"):
         raise ModelError(f"a {arch} model has no embeddings of {table}")
-    model = _core.Model(parser._model)
+    model = parser._model
     return {name: row for row, name in enumerate(model.vocabulary(table), _RESERVED)}, model.weights(table)
 
 
@@ -99,7 +99,7 @@ def hidden_units(parser: Parser, *, count: int = 5) -> list[Unit]:
     arch, units = parser.info["arch"], parser.info["settings"]["hidden_size"]
     if "order" not in arch:
         raise ModelError(f"only the paper's models have feature slots; this is a {arch} model")
-    model = _core.Model(parser._model)
+    model = parser._model
     blocks = [*_blocks(arch), (0, "dis"), (1, "dis")]
     layers = {
         ".w": model.weights("hidden.words"),

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import json
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
-from . import _core
-from .errors import ArgumentError, InputError, ModelError, naming
-from .files import PathLike, write_whole
-from .model_file import BUNDLED_MODEL, read_model
-from .options import Call, checked_threads, fitting_threads, skips_errors
+from .errors import ArgumentError, InputError
+from .files import PathLike
+from .loaded_model import LoadedModel
+from .options import Call, fitting_threads, skips_errors
 from .sentence import Document, Sentence
 
 if TYPE_CHECKING:
@@ -27,59 +24,17 @@ OnError = Literal["fail", "skip"]
 def load(
     model: PathLike | None = None, *, threads: int = 1, kernel: str | None = None, int8: bool = True
 ) -> Parser:
-    """Load a model file, or the bundled English model.
+    """Load a model: a file, a bundled one (`default`, `fast` or `large`), or `hf://OWNER/REPO/FILE`.
 
     `threads` caps the threads of each call, the caller's included. `kernel` names an instruction set
     from `deprs.kernels()`; the default is `$DEPRS_KERNEL`, or else the fastest. `int8=False` runs a
     model's layers in floating point, which is slower.
     """
-    path = BUNDLED_MODEL if model is None else model
-    with naming(os.fspath(path)):
-        return Parser(read_model(path), threads=threads, kernel=kernel, int8=int8, _bundled=model is None)
+    return Parser._load(model, threads=threads, kernel=kernel, int8=int8)
 
 
-class Parser:
+class Parser(LoadedModel):
     """A loaded model. It is safe to share between threads, to fork and to pickle."""
-
-    def __init__(
-        self,
-        model: bytes,
-        *,
-        threads: int = 1,
-        kernel: str | None = None,
-        int8: bool = True,
-        _bundled: bool = False,
-    ) -> None:
-        """`model` is the contents of a model file; see `deprs.load`."""
-        self.threads = checked_threads(threads)
-        self._model = model
-        self._bundled = _bundled
-        self._tuning = (kernel, int8)
-        self._engine = _core.Parser(model, kernel or os.environ.get("DEPRS_KERNEL") or None, int8)
-
-    @property
-    def info(self) -> dict[str, Any]:
-        """The model's architecture, settings, training data, licence and dev scores."""
-        return {**(json.loads(self._engine.info) or {}), "checksum": self._engine.checksum}
-
-    @property
-    def kernel(self) -> str:
-        """The instruction set in use."""
-        return self._engine.kernel
-
-    def __repr__(self) -> str:
-        return f"<deprs.Parser {self.info.get('arch')} {self._engine.checksum}, threads={self.threads}>"
-
-    def save(self, path: PathLike) -> None:
-        write_whole(path, self._model)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (
-            None if self._bundled else self._model,
-            self._engine.checksum,
-            self.threads,
-            *self._tuning,
-        )
 
     def _call(self, on_error: str, **options: Any) -> Call:
         return Call(fitting_threads(self.threads), skip_errors=skips_errors(on_error), **options)
@@ -264,24 +219,6 @@ def _raise_first(faults: list[str | None], noun: str, call: Call, first: int = 0
             raise InputError(f"the {noun} at index {index}: {fault}")
 
 
-#: The parsers that this process has unpickled, so that a worker loads each model once.
-_restored: dict[tuple[str, str | None, bool], Parser] = {}
-_MOST_RESTORED = 4
-
-
-def _restore(model: bytes | None, checksum: str, threads: int, kernel: str | None, int8: bool) -> Parser:
-    key = (checksum, kernel, int8)
-    loaded = _restored.get(key)
-    if loaded is None:
-        loaded = load(kernel=kernel, int8=int8) if model is None else Parser(model, kernel=kernel, int8=int8)
-        if loaded._engine.checksum != checksum:
-            raise ModelError(
-                f"the bundled model here has checksum {loaded._engine.checksum}, but the pickled "
-                f"parser's had {checksum}; install the same version of dep-rs everywhere"
-            )
-        for stale in list(_restored)[: 1 - _MOST_RESTORED]:
-            _restored.pop(stale, None)
-        _restored[key] = loaded
-    parser = Parser.__new__(Parser)
-    vars(parser).update(vars(loaded), threads=threads, _bundled=model is None)
-    return parser
+def _restore(*state: Any) -> Parser:
+    """What the pickles of release 0.1 call."""
+    return Parser._unpickle(*state)

@@ -19,7 +19,7 @@ def info(
     parser = load(path or model)
     facts = {
         **parser.info,
-        "bytes": len(parser._model),
+        "bytes": len(parser._bytes),
         "version": _core.VERSION,
         "kernel": parser.kernel,
         "kernels": _core.kernels(),

@@ -21,6 +21,7 @@ from .checkpoint import Checkpoint
 from .dev import DevSet, hold_out
 from .progress import Epoch
 from .settings import SHAPE_SETTINGS, Settings
+from .text_stages import learn_text_stages
 from .vectors import pretrained_vectors
 
 
@@ -73,10 +74,11 @@ def train(
         (sentence._pack() for sentence in sentences),
         json.dumps(chosen.for_core()),
         None if embeddings is None else pretrained_vectors(embeddings, sentences, chosen),
-        None if start is None else _core.Model(start._model),
+        None if start is None else start._model,
         kernel,
         threads,
     )
+    text_stages = learn_text_stages(sentences, start=start and start._model.text_stages(), seed=chosen.seed)
     census = json.loads(trainer.census())
     _warn_about(census, chosen)
     dev_set = DevSet(dev_sentences, tags_only=chosen.arch == "tagger", threads=threads, kernel=kernel)
@@ -85,6 +87,7 @@ def train(
     )
 
     model = _core.Model(best)
+    model.set_text_stages(text_stages)
     info = {
         "arch": chosen.arch,
         "release": _core.VERSION,

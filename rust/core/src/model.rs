@@ -2,13 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::format::{Archive, ArchiveWriter};
 use crate::inventory::{FEATS, Inventory, UPOS, XPOS};
 use crate::kernel::Matrix;
-use crate::lexicon::{Backoff, Lemmatizer};
+use crate::lexicon::Backoff;
 use crate::network::{Decoder, EncoderSpec, Network, Spec};
 use crate::perceptron::Perceptron;
-use crate::segment::Segmenter;
+use crate::store::{Archive, ArchiveWriter};
+use crate::text_stages::TextStages;
 use crate::{Error, Result};
 
 /// Choices made on the dev set after training.
@@ -33,11 +33,10 @@ struct Manifest {
 /// The stages that are not networks.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Stages {
-    pub segmenter: Option<Segmenter>,
+    pub text: TextStages,
     pub tagger: Option<Perceptron>,
     /// Beside a `tagger`, which has no chain for them.
     pub feats: Option<Backoff>,
-    pub lemmatizer: Option<Lemmatizer>,
 }
 
 #[derive(Clone, Debug)]
@@ -76,11 +75,10 @@ impl Model {
             &Manifest { parser, pruner, decoding: self.decoding, info: self.info.clone() },
         );
         archive.put_json("inventory", &self.inventory);
-        let Stages { segmenter, tagger, feats, lemmatizer } = &self.stages;
-        segmenter.iter().for_each(|segmenter| segmenter.save(&mut archive));
+        let Stages { text, tagger, feats } = &self.stages;
+        text.save(&mut archive);
         tagger.iter().for_each(|tagger| tagger.save("tagger", &mut archive));
         feats.iter().for_each(|feats| feats.save("feats", &mut archive));
-        lemmatizer.iter().for_each(|lemmatizer| lemmatizer.save(&mut archive));
         archive.finish()
     }
 
@@ -115,18 +113,27 @@ impl Model {
             parser: parser.map(|spec| load("parser", spec)).transpose()?,
             pruner: pruner.map(|spec| load("pruner", spec)).transpose()?,
             stages: Stages {
-                segmenter: Segmenter::load(&archive)?,
+                text: TextStages::load(&archive)?,
                 tagger: Perceptron::load(
                     "tagger",
                     &[UPOS, XPOS].map(|column| inventory.tags[column].len()),
                     &archive,
                 )?,
                 feats: Backoff::load("feats", inventory.tags[FEATS].len(), &archive)?,
-                lemmatizer: Lemmatizer::load(&archive)?,
             },
             inventory,
             checksum: archive.checksum,
         })
+    }
+
+    /// The segmenter and the lemmatiser.
+    pub fn text_stages(&self) -> &TextStages {
+        &self.stages.text
+    }
+
+    /// Replaces the segmenter and the lemmatiser.
+    pub fn set_text_stages(&mut self, stages: TextStages) {
+        self.stages.text = stages;
     }
 
     /// The strings of `words`, `upos`, `xpos`, `feats`, `deprel`, or the `tags` that the network reads.

@@ -1,6 +1,6 @@
 //! The buffers of Arrow columns, as NumPy arrays in both directions.
 
-use deprs_core::{Record, Strings, WordColumns};
+use deprs_core::stream::{Record, Strings, WordColumns};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;

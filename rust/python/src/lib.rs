@@ -2,11 +2,13 @@
 
 mod columns;
 mod decode;
+mod graph;
 mod interpreter;
 mod model;
 mod parser;
 mod sentences;
 mod streams;
+mod text_stages;
 mod trainer;
 
 use pyo3::prelude::*;
@@ -25,23 +27,30 @@ fn kernels() -> Vec<&'static str> {
 
 #[pymodule]
 mod _core {
+    use pyo3::prelude::*;
+
+    #[pymodule_init]
+    fn register(module: &Bound<PyModule>) -> PyResult<()> {
+        super::graph::register(module)?;
+        super::model::register(module)?;
+        super::text_stages::register(module)?;
+        module.add_class::<super::trainer::Trainer>()
+    }
+
     #[pymodule_export]
     use super::{
         decode::{eisner, mst, sibling_eisner, viterbi},
-        kernels,
-        model::Model,
-        normalize,
+        kernels, normalize,
         parser::Parser,
         streams::{ConlluWriter, TextReader, TreebankReader},
-        trainer::Trainer,
     };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
-    const FORMAT_VERSION: u32 = deprs_core::format::FORMAT_VERSION;
+    const FORMAT_VERSION: u32 = deprs_core::store::FORMAT_VERSION;
     #[pymodule_export]
-    const MAX_MODEL_BYTES: usize = deprs_core::format::MAX_MODEL_BYTES;
+    const MAX_MODEL_BYTES: usize = deprs_core::store::MAX_MODEL_BYTES;
     #[pymodule_export]
     const MAX_RECORD_BYTES: usize = deprs_core::MAX_RECORD_BYTES;
     #[pymodule_export]

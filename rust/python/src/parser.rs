@@ -1,8 +1,8 @@
 //! The parser, for lists, Arrow buffers and streams.
 
 use deprs_core::format::{Conllu, ReadOptions};
-use deprs_core::kernel::Backend;
-use deprs_core::{Batch, Error, Options, Record, Records, Report, Tuning, WordColumns};
+use deprs_core::stream::{Record, Records, WordColumns};
+use deprs_core::{Batch, Error, Options, Report};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple};
 
@@ -54,45 +54,19 @@ fn exceptions(skipped: Vec<Error>) -> Vec<PyErr> {
     skipped.into_iter().map(exception).collect()
 }
 
-pub fn backend(kernel: Option<&str>) -> PyResult<Backend> {
-    kernel.map_or_else(|| Ok(Backend::best()), Backend::named).map_err(exception)
-}
-
 #[pyclass(module = "deprs._core", frozen)]
 pub struct Parser {
-    parser: deprs_core::Parser,
-    #[pyo3(get)]
-    info: String,
-    #[pyo3(get)]
-    checksum: String,
+    pub parser: deprs_core::Parser,
     #[pyo3(get)]
     kernel: &'static str,
-}
-
-#[derive(FromPyObject)]
-enum ModelSource<'py> {
-    Bytes(Bound<'py, PyBytes>),
-    Model(PyRef<'py, Model>),
 }
 
 #[pymethods]
 impl Parser {
     #[new]
-    fn new(py: Python, source: ModelSource, kernel: Option<&str>, int8: bool) -> PyResult<Self> {
-        let backend = backend(kernel)?;
-        let pack = |model: deprs_core::Model| Self {
-            info: model.info.to_string(),
-            checksum: model.checksum.clone(),
-            kernel: backend.name(),
-            parser: deprs_core::Parser::new(model, Tuning { backend, int8, caches: true }),
-        };
-        match &source {
-            ModelSource::Model(model) => Ok(pack(model.0.clone())),
-            ModelSource::Bytes(bytes) => {
-                let bytes = bytes.as_bytes();
-                detached(py, 1, |_| deprs_core::Model::from_bytes(bytes).map(pack))
-            }
-        }
+    fn new(py: Python, model: &Model, kernel: Option<&str>, int8: bool) -> PyResult<Self> {
+        let (parser, kernel) = model.parser(py, kernel, int8)?;
+        Ok(Self { parser, kernel })
     }
 
     /// The sentences that could be taken, parsed.

@@ -7,8 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::interpreter::{detached, exception};
-use crate::model::{Model, bad_json};
-use crate::parser::backend;
+use crate::model::{Model, backend, bad_json};
 use crate::sentences;
 
 #[pyclass(module = "deprs._core")]

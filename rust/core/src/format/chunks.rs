@@ -4,7 +4,7 @@
 use std::io::Read;
 
 use super::{Format, TextReader};
-use crate::batch::{MAX_RECORD_BYTES, too_large};
+use crate::document::{MAX_RECORD_BYTES, too_large};
 use crate::segment::passage_end;
 use crate::{Error, Result};
 

@@ -1,7 +1,7 @@
 //! Reads a sentence of CoNLL-U or CoNLL-X.
 
 use super::treebank::{Block, drop_trailing_cells, split_cells};
-use crate::batch::{Column, Span};
+use crate::document::{Column, Span};
 use crate::error::quoted;
 use crate::{Error, Result};
 

@@ -2,7 +2,7 @@
 //! Neither has comments: `#` is a word. Their one tag becomes XPOS.
 
 use super::treebank::{Block, drop_trailing_cells, split_cells};
-use crate::batch::Column::{Deprel, Form, Head, Xpos};
+use crate::document::Column::{Deprel, Form, Head, Xpos};
 use crate::error::quoted;
 use crate::{Error, Result};
 

@@ -1,6 +1,5 @@
-//! Treebank formats, the cutting of input into chunks, and the container of models.
+//! Treebank formats, and the cutting of input into chunks.
 
-mod archive;
 mod chunks;
 mod conllu;
 mod legacy;
@@ -8,8 +7,6 @@ mod text_reader;
 mod treebank;
 mod writer;
 
-pub(crate) use archive::{Archive, ArchiveWriter};
-pub use archive::{FORMAT_VERSION, MAX_MODEL_BYTES, reseal};
 pub use chunks::{Chunk, Chunks};
 pub use text_reader::TextReader;
 pub use treebank::{ReadOptions, read_treebank};

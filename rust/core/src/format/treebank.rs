@@ -2,7 +2,7 @@
 
 use super::chunks::is_blank;
 use super::{Chunk, Format, conllu, legacy};
-use crate::batch::{Batch, Column, Span};
+use crate::document::{Batch, Column, Span};
 use crate::error::quoted;
 use crate::{Error, Result};
 

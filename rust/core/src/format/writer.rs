@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use crate::Result;
-use crate::batch::{Batch, Column, Sentence};
+use crate::document::{Batch, Column, Sentence};
 
 /// A batch as CoNLL-U, but for its running sentence numbers. Any thread can make one.
 pub struct Conllu {
@@ -35,7 +35,13 @@ impl Conllu {
             self.bytes.extend(itoa::Buffer::new().format(before + 1).as_bytes());
             for column in Column::ALL {
                 match batch.get(column, word) {
-                    "" => self.bytes.extend(b"\t_"),
+                    "" => match batch.head(word) {
+                        Some(head) if column == Column::Head => {
+                            self.bytes.push(b'\t');
+                            self.bytes.extend(itoa::Buffer::new().format(head).as_bytes());
+                        }
+                        _ => self.bytes.extend(b"\t_"),
+                    },
                     cell => {
                         self.bytes.push(b'\t');
                         self.bytes.extend(cell.as_bytes());

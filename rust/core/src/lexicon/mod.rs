@@ -4,9 +4,9 @@ mod edit_rule;
 
 use foldhash::HashMap;
 
-use crate::batch::{Batch, Column};
-use crate::format::{Archive, ArchiveWriter};
+use crate::document::{Batch, Column};
 use crate::spelling::{composed, hash, key, lower, straight, suffix};
+use crate::store::{Archive, ArchiveWriter};
 use crate::vocabulary::{Vocabulary, by_frequency};
 use crate::{Error, Result};
 use edit_rule::EditRule;
@@ -149,6 +149,18 @@ impl Lemmatizer {
             })
         });
         (!rules.is_empty()).then_some(Self { rules, choice })
+    }
+
+    /// Gives a lemma to each word that lacks one or, with `replace`, to every word.
+    pub fn fill(&self, batch: &mut Batch, replace: bool) {
+        let (mut query, mut lemma) = (Query::default(), String::new());
+        for word in 0..batch.words() {
+            if replace || batch.get(Column::Lemma, word).is_empty() {
+                query.set(batch, word, true);
+                self.lemma(&query, &mut lemma);
+                batch.set(Column::Lemma, word, &lemma);
+            }
+        }
     }
 
     /// Writes the word's lemma: its form, if no rule applies.

@@ -1,8 +1,8 @@
 //! Weights, their gradients, and the linear layer.
 
 use crate::Result;
-use crate::format::{Archive, ArchiveWriter};
 use crate::kernel::{Backend, Int8Matrix, Int8Rows, Left, Matrix, Start, padded};
+use crate::store::{Archive, ArchiveWriter};
 
 /// The place of one matrix among a network's weights.
 #[derive(Clone, Copy, Debug)]

@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 
 use crate::decode::{Viterbi, bounds};
-use crate::format::{Archive, ArchiveWriter};
+use crate::store::{Archive, ArchiveWriter};
 use crate::{Error, Result};
 
 /// The most tags in one chain: transitions and decoding are quadratic in it.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Lattice, Perceptron};
-use crate::batch::{Batch, Column};
+use crate::document::{Batch, Column};
 use crate::spelling::{hash, key, normalize, prefix, shape, suffix};
 
 pub(crate) const FEATURES: usize = 22;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::predict::Prediction;
 use super::{Options, Parser, Report};
-use crate::batch::{Batch, Column, Span};
+use crate::document::{Batch, Column, Span};
 use crate::inventory::FEATS;
 use crate::lexicon::Query;
 
@@ -35,7 +35,7 @@ impl Parser {
         predictions: &[Prediction],
         report: &mut Report,
     ) {
-        let (mut query, mut cell) = (Query::default(), String::new());
+        let mut query = Query::default();
         let is_open = |batch: &Batch, column, word| options.retag || batch.get(column, word).is_empty();
         // Column by column: short loops keep their tables in the cache, and overlap their misses.
         for (index, (column, tags)) in Column::TAGS.into_iter().zip(&self.inventory.tags).enumerate() {
@@ -58,21 +58,15 @@ impl Parser {
                 }
             }
         }
-        if let Some(lemmatizer) = &self.stages.lemmatizer {
-            for word in 0..batch.words() {
-                if is_open(batch, Column::Lemma, word) {
-                    query.set(batch, word, true);
-                    lemmatizer.lemma(&query, &mut cell);
-                    batch.set(Column::Lemma, word, &cell);
-                }
-            }
+        if let Some(lemmatizer) = &self.stages.text.lemmatizer {
+            lemmatizer.fill(batch, options.retag);
         }
         if options.tags_only {
             return;
         }
         let mut labels = Names::new(&self.inventory.labels);
         for (word, prediction) in predictions.iter().enumerate() {
-            batch.set(Column::Head, word, itoa::Buffer::new().format(prediction.head));
+            batch.set_head(word, prediction.head);
             labels.set(batch, Column::Deprel, word, prediction.label);
         }
         if options.confidence {

@@ -1,24 +1,20 @@
 //! A model at work: segment, tag, encode, score, decode, label.
 
-mod columns;
 mod fill;
 mod pieces;
 mod predict;
-mod records;
-mod stream;
 
-pub use columns::{Strings, WordColumns};
 pub use pieces::MAX_WORDS;
-pub use records::{Record, Records};
 
 use std::cell::Cell;
 
-use crate::batch::Batch;
+use crate::document::Batch;
 use crate::inventory::Inventory;
 use crate::kernel::Backend;
 use crate::model::{Decoding, Model, Stages, TrainedNetwork};
 use crate::network::{Network, Params};
-use crate::{Check, Error, Result, segment};
+use crate::segment::Segmenter;
+use crate::{Check, Error, Result};
 
 /// How to run a model. The answers differ only by rounding.
 #[derive(Clone, Copy, Debug)]
@@ -87,7 +83,6 @@ pub struct Parser {
 /// Buffers that a thread keeps from batch to batch, so that sentences allocate nothing.
 #[derive(Default)]
 struct Scratch {
-    segment: segment::Scratch,
     predict: predict::Scratch,
     predictions: predict::Predictions,
 }
@@ -137,20 +132,11 @@ impl Parser {
         })
     }
 
-    /// Adds the sentences of one passage, or one sentence, to `batch`.
-    fn segment(
-        &self,
-        text: &str,
-        one_sentence: bool,
-        place: &mut segment::Place,
-        batch: &mut Batch,
-    ) -> Result<()> {
-        let segmenter = self
-            .stages
+    pub(crate) fn segmenter(&self) -> Result<&Segmenter> {
+        self.stages
+            .text
             .segmenter
             .as_ref()
-            .ok_or_else(|| Error::Model("this model cannot read raw text".into()))?;
-        with_scratch(|scratch| segmenter.segment(text, one_sentence, place, batch, &mut scratch.segment));
-        Ok(())
+            .ok_or_else(|| Error::Model("this model cannot read raw text".into()))
     }
 }

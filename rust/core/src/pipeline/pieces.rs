@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::batch::{Batch, Column};
+use crate::document::{Batch, Column};
 
 /// The longest sentence that is parsed, or trained on, whole.
 pub const MAX_WORDS: usize = 256;

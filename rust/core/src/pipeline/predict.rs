@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::pieces::{MAX_WORDS, pieces};
 use super::{Options, Parser, ReadyNetwork, Report};
-use crate::batch::{Batch, Column};
 use crate::decode::NoTree;
+use crate::document::{Batch, Column};
 use crate::inventory::{UPOS, XPOS};
 use crate::kernel::TILE_ROWS;
 use crate::network::{

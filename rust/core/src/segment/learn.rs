@@ -6,7 +6,7 @@ use super::atoms::{self, Atom};
 use super::expansion::Expansion;
 use super::features::{FEATURES, Features};
 use super::{BOUNDARIES, NOTHING, SENTENCE, Segmenter, TOKEN};
-use crate::batch::{Batch, Column, Sentence};
+use crate::document::{Batch, Column, Sentence};
 use crate::perceptron::{Examples, Schedule};
 use crate::spelling::{hash, normalize};
 use crate::vocabulary::by_frequency;

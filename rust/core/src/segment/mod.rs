@@ -14,13 +14,15 @@ mod sentences;
 pub(crate) use passage::{passage_end, starts_paragraph};
 pub(crate) use sentences::{Place, push_given_tokens};
 
+use std::cell::RefCell;
+
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::batch::Batch;
-use crate::format::{Archive, ArchiveWriter};
+use crate::document::Batch;
 use crate::perceptron::{Lattice, Perceptron};
+use crate::store::{Archive, ArchiveWriter};
 use atoms::Atom;
 use expansion::Expansions;
 use features::Features;
@@ -48,7 +50,7 @@ pub(crate) struct Segmenter {
 }
 
 #[derive(Default)]
-pub(crate) struct Scratch {
+struct Scratch {
     atoms: Vec<Atom>,
     features: Features,
     lattice: Lattice,
@@ -57,7 +59,12 @@ pub(crate) struct Scratch {
 
 impl Segmenter {
     /// Adds the sentences of `text`, a passage, to `batch`; with `one_sentence`, at most one.
-    pub fn segment(
+    pub fn segment(&self, text: &str, one_sentence: bool, place: &mut Place, batch: &mut Batch) {
+        thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
+        SCRATCH.with_borrow_mut(|scratch| self.segment_in(text, one_sentence, place, batch, scratch));
+    }
+
+    fn segment_in(
         &self,
         text: &str,
         one_sentence: bool,

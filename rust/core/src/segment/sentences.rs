@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::atoms::is_space;
 use super::expansion::{Expansions, Match, Side};
-use crate::batch::{Batch, Column, Span};
+use crate::document::{Batch, Column, Span};
 use crate::spelling::{normalize_each, prefix, suffix};
 
 const NO_SPACE: &str = "SpaceAfter=No";

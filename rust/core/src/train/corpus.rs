@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::batch::{Batch, Column};
 use crate::decode::arcs_cross;
+use crate::document::{Batch, Column};
 use crate::inventory::{FEATS, Inventory, UPOS, XPOS, affix_keys};
 use crate::network::{RESERVED, Row, Spec};
 use crate::perceptron::MAX_TAGS;

@@ -4,12 +4,12 @@ use super::corpus::Example;
 use super::optimizer::{Moments, Update};
 use super::shard::{Shard, Step};
 use super::{OptimizerSettings, Settings};
-use crate::format::{Archive, ArchiveWriter};
 use crate::inventory::Inventory;
 use crate::kernel::{Backend, Matrix};
 use crate::model::TrainedNetwork;
 use crate::network::{Kind, Network, Params, UNKNOWN};
 use crate::spelling::key;
+use crate::store::{Archive, ArchiveWriter};
 use crate::{Error, Result, Workers};
 
 /// A mean loss per word that only a network that has blown up reaches.

@@ -17,15 +17,14 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
-use crate::batch::{Batch, Column};
-use crate::format::{Archive, ArchiveWriter};
+use crate::document::{Batch, Column};
 use crate::inventory::{FEATS, Inventory};
 use crate::kernel::{Activation, Backend, Matrix};
-use crate::lexicon::{Lemmatizer, learn_feats};
+use crate::lexicon::learn_feats;
 use crate::model::{Decoding, Model, Stages};
 use crate::network::{Decoder, EncoderSpec, Network, RESERVED, Spec};
-use crate::segment::Segmenter;
 use crate::spelling::{hash, key};
+use crate::store::{Archive, ArchiveWriter};
 use crate::{Error, Result, Workers};
 use corpus::Example;
 use learner::{Learner, initial_weights};
@@ -110,8 +109,8 @@ fn fingerprint(batch: &Batch, vectors: Option<&Vectors>, start: Option<&Model>) 
 }
 
 impl Trainer {
-    /// Prepares to train on `batch`, from scratch or from `start`, and trains the stages that need no
-    /// epochs: the segmenter, the lemmatiser, and the tagger of a network that reads tags.
+    /// Prepares to train on `batch`, from scratch or from `start`, and trains the tagger of a network
+    /// that reads tags.
     pub fn new(
         batch: &Batch,
         settings: Settings,
@@ -149,11 +148,7 @@ impl Trainer {
             return Err(Error::Training(format!("the training data has no {lack}")));
         }
 
-        let mut stages = Stages {
-            segmenter: Some(Segmenter::learn(batch, old.segmenter.as_ref(), settings.seed, workers.check)?),
-            lemmatizer: Lemmatizer::learn(batch, old.lemmatizer.as_ref()),
-            ..Stages::default()
-        };
+        let mut stages = Stages::default();
         if spec.is_none_or(|spec| spec.reads_tags()) && !inventory.tags[FEATS].is_empty() {
             stages.feats = Some(learn_feats(batch, &inventory.tags[FEATS], old.feats.as_ref()));
         }

@@ -2,7 +2,7 @@
 
 use super::Settings;
 use super::corpus::Example;
-use crate::batch::Batch;
+use crate::document::Batch;
 use crate::inventory::{Inventory, UPOS, XPOS};
 use crate::network::RESERVED;
 use crate::perceptron::tagger::{FEATURES, Features};

@@ -1,7 +1,8 @@
 //! Saved models at work: caches, kernels and damage.
 
-use deprs_core::format::{Format, ReadOptions, reseal};
+use deprs_core::format::{Format, ReadOptions};
 use deprs_core::kernel::Backend;
+use deprs_core::store::reseal;
 use deprs_core::{Batch, Column, Error, Model, NEVER, Options, Parser, Tuning};
 use proptest::prelude::*;
 

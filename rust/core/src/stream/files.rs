@@ -2,9 +2,9 @@
 
 use std::io::Read;
 
-use super::{Options, Parser, Report};
-use crate::batch::Batch;
+use crate::document::Batch;
 use crate::format::{Chunk, Chunks, Format, ReadOptions, read_treebank};
+use crate::pipeline::{Options, Parser, Report};
 use crate::segment::{Place, push_given_tokens, starts_paragraph};
 use crate::{Check, Error, Result, Workers};
 
@@ -47,14 +47,14 @@ impl Parser {
                 let passage =
                     chunk.text[std::mem::replace(&mut start, end)..end].replace("\n\u{feff}", "\n ");
                 place.new_paragraph |= starts_paragraph(&passage);
-                self.segment(&passage, false, &mut place, &mut batch)?;
+                self.segmenter()?.segment(&passage, false, &mut place, &mut batch);
             }
             return Ok(batch);
         }
         for line in chunk.text.lines().map(|line| line.trim_start_matches('\u{feff}')) {
             match format {
                 _ if line.trim().is_empty() => place.new_paragraph = true,
-                Format::Lines => self.segment(line, true, &mut place, &mut batch)?,
+                Format::Lines => self.segmenter()?.segment(line, true, &mut place, &mut batch),
                 _ => push_given_tokens(line, &mut place, &mut batch),
             }
         }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Options, Parser, Report};
-use crate::batch::{Batch, MAX_RECORD_BYTES, too_large};
+use crate::document::{Batch, MAX_RECORD_BYTES, too_large};
+use crate::pipeline::{Options, Parser, Report};
 use crate::segment::{Place, passage_end, starts_paragraph};
 use crate::{Check, Error, Result, Workers};
 
@@ -95,7 +95,7 @@ impl Parser {
                     check()?;
                     let (passage, after) = rest.split_at(passage_end(rest, true).unwrap_or(rest.len()));
                     place.new_paragraph |= starts_paragraph(passage);
-                    self.segment(passage, false, &mut place, batch)?;
+                    self.segmenter()?.segment(passage, false, &mut place, batch);
                     rest = after;
                 }
             }

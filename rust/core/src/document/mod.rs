@@ -75,6 +75,9 @@ pub struct Sentence {
 pub struct Batch {
     pub(crate) text: String,
     pub(crate) columns: [Vec<Span>; 9],
+    /// Per word, its head's place in the sentence, with ROOT at 0. The HEAD column only keeps what a
+    /// file spelled there, so that a cell that is no number can be reported, or written back.
+    pub(crate) heads: Vec<Option<u32>>,
     /// Comments, ranges and empty nodes, each with the number of its sentence's words before it.
     pub(crate) extra_lines: Vec<(usize, Span)>,
     pub(crate) sentences: Vec<Sentence>,
@@ -103,7 +106,14 @@ impl Batch {
 
     /// A word's head, if it has a numeric one.
     pub fn head(&self, word: usize) -> Option<u32> {
-        self.get(Column::Head, word).parse().ok()
+        self.heads[word]
+    }
+
+    /// Replaces a word's head.
+    #[inline]
+    pub(crate) fn set_head(&mut self, word: usize, head: u32) {
+        self.heads[word] = Some(head);
+        self.columns[Column::Head as usize][word] = Span::default();
     }
 
     /// A word's place in the raw text, in code points.
@@ -178,6 +188,7 @@ impl Batch {
     pub fn drop_open_sentence(&mut self) {
         let (words, lines) = self.closed();
         self.columns.iter_mut().for_each(|column| column.truncate(words));
+        self.heads.truncate(words);
         self.offsets.truncate(words);
         self.extra_lines.truncate(lines);
     }
@@ -208,7 +219,10 @@ impl Batch {
 
     #[inline]
     pub(crate) fn push_spans(&mut self, spans: [Span; 9]) {
-        self.columns.iter_mut().zip(spans).for_each(|(column, span)| column.push(span));
+        self.heads.push(self.text[spans[Column::Head as usize].range()].parse().ok());
+        for (column, span) in self.columns.iter_mut().zip(spans) {
+            column.push(span);
+        }
     }
 
     #[inline]

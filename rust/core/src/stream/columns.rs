@@ -4,7 +4,7 @@ use std::io::Write;
 use std::ops::Range;
 
 use super::Records;
-use crate::batch::{Batch, Column};
+use crate::document::{Batch, Column};
 
 const STRINGS: [(&str, Column); 6] = [
     ("form", Column::Form),

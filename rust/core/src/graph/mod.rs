@@ -1,0 +1,1 @@
+//! What is read off a tree: enhanced dependencies, matches of patterns, and triples.
