@@ -10,6 +10,7 @@ mod sentences;
 mod streams;
 mod text_stages;
 mod trainer;
+mod view;
 
 use pyo3::prelude::*;
 

@@ -5,6 +5,7 @@ mod conllu;
 mod legacy;
 mod text_reader;
 mod treebank;
+pub mod view;
 mod writer;
 
 pub use chunks::{Chunk, Chunks};
