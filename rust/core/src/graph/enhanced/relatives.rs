@@ -1,0 +1,114 @@
+//! Relative clauses: the noun takes the place of its pronoun, or of the gap where there is none.
+
+use super::edge::Edge;
+use super::sharing::OBJECT_CONTROL;
+use crate::document::Column;
+use crate::graph::tree::{Relation, Tree};
+
+/// For trees without FEATS.
+const PRONOUNS: [&str; 8] = ["that", "which", "who", "whom", "whose", "where", "when", "why"];
+/// Nouns that say when, where, how or why: "the day we met" has no object.
+const CIRCUMSTANCES: [&str; 14] = [
+    "time", "way", "reason", "place", "day", "night", "morning", "evening", "week", "month", "year",
+    "moment", "minute", "second",
+];
+/// How far below its clause a pronoun may lie, as in "the size of the roof of which".
+const MOST_DEPTH: usize = 6;
+
+pub(super) fn resolve<'a>(tree: &Tree<'a>, edges: &mut Vec<Edge<'a>>) {
+    if !tree.ids().any(|id| is_relative_clause(tree, id)) {
+        return;
+    }
+    // Per id of a pronoun, its clause; and per id of a clause, whether it has a pronoun.
+    let mut clauses = vec![None; tree.words() + 1];
+    let mut has_pronoun = vec![false; tree.words() + 1];
+    for pronoun in tree.ids().filter(|&id| is_pronoun(tree, id)) {
+        let Some(clause) = clause_of(tree, pronoun) else { continue };
+        // Only a conjunct has a second one: "who sings and who dances".
+        let is_in_conjunct = tree.head(pronoun).is_some_and(|head| tree.relation(head) == Relation::Conj);
+        if !has_pronoun[clause] || is_in_conjunct {
+            clauses[pronoun] = Some(clause);
+            has_pronoun[clause] = true;
+        }
+    }
+    for edge in edges.iter_mut() {
+        let pronoun = edge.dependent;
+        let Some(clause) = clauses[pronoun].filter(|&clause| clause != pronoun) else { continue };
+        edge.dependent = tree.head(clause).unwrap_or(pronoun);
+        edge.label = match (edge.label, tree.relation(clause)) {
+            ("advmod", _) => "obl",
+            ("nsubj", Relation::Advcl) => "csubj",
+            (label, _) => label,
+        };
+    }
+    for id in tree.ids() {
+        if let Some(noun) = clauses[id].and_then(|clause| tree.head(clause)) {
+            edges.push(Edge::new(noun, id, "ref"));
+        }
+        if let Some(noun) = tree.head(id).filter(|_| is_relative_clause(tree, id) && !has_pronoun[id]) {
+            edges.extend(gap(tree, id, noun));
+        }
+    }
+}
+
+fn is_relative_clause(tree: &Tree, id: usize) -> bool {
+    matches!(tree.relation(id), Relation::Acl | Relation::Advcl)
+        && tree.label(id).ends_with(":relcl")
+        && tree.head(id).is_some_and(|noun| noun != 0)
+}
+
+fn is_pronoun(tree: &Tree, id: usize) -> bool {
+    match tree.get(Column::Feats, id) {
+        "" => !matches!(tree.relation(id), Relation::Mark | Relation::Det) && tree.is_one_of(id, &PRONOUNS),
+        _ => tree.has_feature(id, "PronType=Rel"),
+    }
+}
+
+/// The relative clause that `pronoun` opens. In "what she said", the pronoun is the noun itself.
+fn clause_of(tree: &Tree, pronoun: usize) -> Option<usize> {
+    if tree.dependents(pronoun).iter().any(|&id| is_relative_clause(tree, id)) {
+        return None;
+    }
+    let mut path = std::iter::successors(Some(pronoun), |&id| tree.head(id)).take(MOST_DEPTH);
+    path.find(|&id| is_relative_clause(tree, id)).filter(|&clause| tree.head(clause) < Some(pronoun))
+}
+
+/// The edge to `noun` from the word of `clause` that lacks something.
+fn gap<'a>(tree: &Tree<'a>, clause: usize, noun: usize) -> Option<Edge<'a>> {
+    if !tree.dependents(clause).iter().any(|&id| tree.relation(id).is_subject() || tree.label(id) == "expl") {
+        let is_passive = tree.dependent_labelled(clause, "aux:pass").is_some();
+        return Some(Edge::new(clause, noun, if is_passive { "nsubj:pass" } else { "nsubj" }));
+    }
+    let is_circumstance = tree.is_one_of(noun, &CIRCUMSTANCES) || tree.upos(noun) == "ADV";
+    let mut verb = clause;
+    for _ in 0..MOST_DEPTH {
+        let is_stranded = |&id: &usize| tree.upos(id) == "ADP" && tree.dependents(id).is_empty();
+        if let Some(preposition) = tree.dependents_by(verb, Relation::Obl).find(is_stranded) {
+            return Some(Edge { marker: preposition, ..Edge::new(verb, noun, "obl") });
+        }
+        // "the man we asked to leave" is the object of "asked".
+        let lacks_object = tree.is_one_of(verb, &OBJECT_CONTROL) && !has_object(tree, verb);
+        let inner = tree.dependent_by(verb, Relation::Xcomp).or(tree.dependent_by(verb, Relation::Ccomp));
+        match inner.filter(|&inner| tree.upos(inner) == "VERB" && !lacks_object) {
+            Some(inner) => verb = inner,
+            None => break,
+        }
+    }
+    if is_circumstance {
+        return Some(Edge::new(clause, noun, "obl"));
+    }
+    if tree.relation(verb) == Relation::Ccomp && !tree.has(verb, Relation::Nsubj) {
+        return Some(Edge::new(verb, noun, "nsubj"));
+    }
+    let takes_object = tree.upos(verb) == "VERB"
+        && !tree.has(verb, Relation::Obj)
+        && !tree.has(verb, Relation::Expl)
+        && tree.dependent_labelled(verb, "aux:pass").is_none();
+    Some(Edge::new(verb, noun, if takes_object { "obj" } else { "obl" }))
+}
+
+fn has_object(tree: &Tree, verb: usize) -> bool {
+    tree.has(verb, Relation::Obj)
+        || tree.has(verb, Relation::Iobj)
+        || tree.dependent_labelled(verb, "aux:pass").is_some()
+}
