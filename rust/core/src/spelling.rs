@@ -42,9 +42,68 @@ pub(crate) fn composed(form: &str) -> Cow<'_, str> {
     if form.is_ascii() || is_nfc(form) { form.into() } else { form.nfc().collect::<String>().into() }
 }
 
-/// Writes `form` composed, in lower case, with straight quotes and 0 for every digit.
+/// Soft hyphens, zero-width spaces, direction marks and the like: hints for typesetting.
+#[inline]
+pub(crate) fn is_invisible(c: char) -> bool {
+    matches!(
+        c,
+        '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}'
+    )
+}
+
+/// `form` as a reader sees it: composed, and without invisible characters unless it has no others.
+/// Joiners stay after the scripts and emoji that are spelled with them.
+#[inline]
+pub(crate) fn visible(form: &str) -> Cow<'_, str> {
+    if form.is_ascii() || !form.contains(is_invisible) {
+        return composed(form);
+    }
+    let mut seen = String::new();
+    for c in form.chars() {
+        let is_spelling = matches!(c, '\u{200c}' | '\u{200d}') && seen.ends_with(|last| last >= '\u{590}');
+        if is_spelling || !is_invisible(c) {
+            seen.push(c);
+        }
+    }
+    if seen.is_empty() { form.into() } else { seen.nfc().collect::<String>().into() }
+}
+
+/// Whether `form` looks like a mail address, a URL or a phone number, which no model may keep. The
+/// answer is the same for a form and for its normal form.
+pub(crate) fn is_personal(form: &str) -> bool {
+    let is_word = |c: char| c.is_alphanumeric();
+    let has_mailbox = form.split_once('@').is_some_and(|(name, host)| {
+        host.contains(is_word) && (name.contains(is_word) || host.contains(char::is_alphabetic))
+    });
+    let has_host = form.split(['/', ':', '?']).any(is_host_name);
+    let has_scheme =
+        form.contains("://") || (form.contains(':') && form.contains('?') && form.contains(is_word));
+    has_mailbox || has_host || has_scheme || is_phone_number(form)
+}
+
+/// Such as `example.org`, and unlike `Ph.D`, `e.g` or `3.14`. File names count too.
+fn is_host_name(text: &str) -> bool {
+    let Some((name, ending)) = text.trim_end_matches(|c: char| !c.is_alphanumeric()).rsplit_once('.') else {
+        return false;
+    };
+    let is_ending = ending.len() >= 2 && ending.bytes().all(|byte| byte.is_ascii_alphabetic());
+    is_ending && name.len() >= 3 && name.ends_with(char::is_alphanumeric)
+}
+
+/// Seven digits or more, unless they are grouped as an amount or a date is.
+fn is_phone_number(form: &str) -> bool {
+    if form.chars().filter(|c| c.is_numeric()).count() < 7 {
+        return false;
+    }
+    let groups = form.split(|c: char| !c.is_numeric()).map(|group| group.chars().count());
+    let groups: Vec<usize> = groups.filter(|&digits| digits > 0).collect();
+    let is_date = matches!(groups[..], [1..=2, 1..=2, 4] | [4, 1..=2, 1..=2]);
+    !(is_date || form.contains([',', ':']))
+}
+
+/// Writes `form` as it is seen, in lower case, with straight quotes and 0 for every digit.
 pub fn normalize(form: &str, normal: &mut String) {
-    normalize_each(&composed(form), normal);
+    normalize_each(&visible(form), normal);
 }
 
 /// As [`normalize`], but one character for one.
@@ -56,7 +115,7 @@ pub(crate) fn normalize_each(form: &str, normal: &mut String) {
 /// A hash of the pattern of capitals, small letters, digits and signs, with runs cut to two.
 pub(crate) fn shape(form: &str) -> u64 {
     let (mut state, mut last_two) = (1, ['\0'; 2]);
-    for c in composed(form).chars().take(32) {
+    for c in visible(form).chars().take(32) {
         let class = match c {
             _ if c.is_lowercase() => 'x',
             _ if c.is_uppercase() => 'X',

@@ -8,9 +8,12 @@ mod atoms;
 mod expansion;
 mod features;
 mod learn;
+mod markup;
+mod options;
 mod passage;
 mod sentences;
 
+pub use options::{Abbreviations, Markup, Newline, TextOptions};
 pub(crate) use passage::{passage_end, starts_paragraph};
 pub(crate) use sentences::{Place, push_given_tokens};
 
@@ -19,10 +22,10 @@ use std::cell::RefCell;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
 use crate::document::Batch;
 use crate::perceptron::{Lattice, Perceptron};
 use crate::store::{Archive, ArchiveWriter};
+use crate::{Check, Result};
 use atoms::Atom;
 use expansion::Expansions;
 use features::Features;
@@ -58,6 +61,41 @@ struct Scratch {
 }
 
 impl Segmenter {
+    /// Adds the sentences of `text`, which is a whole record or whole passages, to `batch`.
+    pub fn segment_text(
+        &self,
+        text: &str,
+        options: &TextOptions,
+        place: &mut Place,
+        batch: &mut Batch,
+        check: Check,
+    ) -> Result<()> {
+        without_markup(text, options, place, batch, |text, newline, place, batch| {
+            let mut rest = text;
+            while !rest.is_empty() {
+                check()?;
+                let end = passage::passage_end_at(rest, true, newline == Newline::Sentence);
+                let (passage, after) = rest.split_at(end.unwrap_or(rest.len()));
+                place.new_paragraph |= starts_paragraph(passage);
+                // Concatenated files have byte-order marks in the middle. A space keeps the offsets.
+                if passage.contains('\u{feff}') {
+                    self.segment(&passage.replace("\n\u{feff}", "\n "), false, place, batch);
+                } else {
+                    self.segment(passage, false, place, batch);
+                }
+                rest = after;
+            }
+            Ok(())
+        })
+    }
+
+    /// Adds `line` to `batch` as one sentence, if it has any words.
+    pub fn segment_line(&self, line: &str, options: &TextOptions, place: &mut Place, batch: &mut Batch) {
+        without_markup(line, options, place, batch, |line, _, place, batch| {
+            self.segment(line, true, place, batch);
+        });
+    }
+
     /// Adds the sentences of `text`, a passage, to `batch`; with `one_sentence`, at most one.
     pub fn segment(&self, text: &str, one_sentence: bool, place: &mut Place, batch: &mut Batch) {
         thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
@@ -125,4 +163,24 @@ impl Segmenter {
             archive.get::<u64>("segmenter.classes")?.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect();
         Ok(Some(Self { boundaries, classes, rules: archive.json("segmenter.rules")? }))
     }
+}
+
+/// Runs `segment` on the plain text of `text`, and points the new words' offsets back into `text`.
+fn without_markup<T>(
+    text: &str,
+    options: &TextOptions,
+    place: &mut Place,
+    batch: &mut Batch,
+    segment: impl FnOnce(&str, Newline, &mut Place, &mut Batch) -> T,
+) -> T {
+    let Some(markup) = options.markup else { return segment(text, options.newline, place, batch) };
+    let plain = markup::strip(text, markup, options.newline);
+    let (first_word, start) = (batch.offsets.len(), place.offset);
+    place.offset = 0;
+    let result = segment(&plain.text, Newline::Sentence, place, batch);
+    for offsets in &mut batch.offsets[first_word..] {
+        *offsets = plain.source_offsets(*offsets).map(|offset| start.wrapping_add(offset));
+    }
+    place.offset = start.wrapping_add(text.chars().count() as u32);
+    result
 }

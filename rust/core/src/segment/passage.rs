@@ -8,56 +8,78 @@ const SOFT_LIMIT: usize = 32 << 10;
 /// Here it ends at any space, or else between any two characters.
 const HARD_LIMIT: usize = 1 << 20;
 
-/// Whether the white space that `text` starts with holds a blank line.
-pub(crate) fn starts_paragraph(text: &str) -> bool {
-    let mut breaks = 0;
-    let mut previous = ' ';
-    text.chars().take_while(|&c| is_space(c)).any(|c| {
-        breaks += match c {
-            '\n' => usize::from(previous != '\r'),
-            '\r' | '\u{85}' | '\u{2028}' => 1,
-            '\u{2029}' => 2,
-            _ => 0,
-        };
-        previous = c;
-        breaks >= 2
-    })
+pub(super) fn is_line_break(c: char) -> bool {
+    matches!(c, '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
 }
 
-/// Where the first passage of `text` ends. White space belongs to the passage after it. Unless the
-/// text is `complete`, the answer may need more of it.
+/// The number of line breaks in the white space that `text` starts with. A paragraph separator is two.
+fn line_breaks(text: &str) -> usize {
+    let mut breaks = 0;
+    let mut previous = ' ';
+    for c in text.chars().take_while(|&c| is_space(c)) {
+        breaks += match c {
+            '\n' if previous == '\r' => 0,
+            '\u{2029}' => 2,
+            _ => usize::from(is_line_break(c)),
+        };
+        previous = c;
+    }
+    breaks
+}
+
+/// Whether the white space that `text` starts with holds a blank line.
+pub(crate) fn starts_paragraph(text: &str) -> bool {
+    line_breaks(text) >= 2
+}
+
 pub(crate) fn passage_end(text: &str, complete: bool) -> Option<usize> {
-    let start = text.len() - text.trim_start_matches(is_space).len();
-    let mut last_space = None;
+    passage_end_at(text, complete, false)
+}
+
+/// Where the first passage of `text` ends: at a blank line or, with `every_line`, at any line break.
+/// White space belongs to the passage after it. Unless the text is `complete`, the answer may need
+/// more of it.
+pub(super) fn passage_end_at(text: &str, complete: bool, every_line: bool) -> Option<usize> {
+    let ending_breaks = if every_line { 1 } else { 2 };
+    let mut at = text.len() - text.trim_start_matches(is_space).len();
+    let start = at;
     let mut small_letters = 0;
-    let mut characters = text[start..].char_indices().map(|(at, c)| (start + at, c));
-    while let Some((at, c)) = characters.next() {
+    loop {
+        if at - start < SOFT_LIMIT {
+            at += plain_stretch(&text.as_bytes()[at..text.len().min(start + SOFT_LIMIT)]);
+        }
+        let Some(c) = text[at..].chars().next() else { break };
         if at - start >= HARD_LIMIT {
-            return Some(last_space.unwrap_or(at));
+            let last_space = text[..at].rfind(is_space).filter(|&space| space > start);
+            return Some(last_space.map_or(at, |space| text[..space].trim_end_matches(is_space).len()));
         }
         if is_space(c) {
-            let run = text[at..].len() - text[at..].trim_start_matches(is_space).len();
-            if starts_paragraph(&text[at..]) {
+            let after = text.len() - text[at..].trim_start_matches(is_space).len();
+            if line_breaks(&text[at..after]) >= ending_breaks {
                 return Some(at);
             }
-            if at + run == text.len() {
-                break;
-            }
-            last_space = Some(at);
-            text[at..at + run].chars().skip(1).for_each(|_| _ = characters.next());
-        } else if at - start >= SOFT_LIMIT {
-            let end = at + c.len_utf8();
-            let next = text[end..].chars().next();
+            (at, small_letters) = (after, 0);
+            continue;
+        }
+        let is_past_limit = at - start >= SOFT_LIMIT;
+        at += c.len_utf8();
+        if is_past_limit {
+            let next = text[at..].chars().next();
             // Five small letters before a full stop are rarely an abbreviation.
             let stops =
                 matches!(c, '.' | '!' | '?' | '।') && small_letters >= 5 && next.is_some_and(is_space);
             if stops || (c == '。' && next.is_some_and(|next| next.is_alphabetic() || is_space(next))) {
-                return Some(end);
+                return Some(at);
             }
             small_letters = if c.is_alphabetic() && !c.is_uppercase() { small_letters + 1 } else { 0 };
-            continue;
         }
-        small_letters = 0;
     }
     complete.then_some(text.len())
+}
+
+/// The length of the printable ASCII that `bytes` start with, less its last spaces. No passage ends
+/// in it, and this scan is the serial part of a run.
+fn plain_stretch(bytes: &[u8]) -> usize {
+    let length = bytes.iter().position(|byte| !(b' '..=b'~').contains(byte)).unwrap_or(bytes.len());
+    bytes[..length].trim_ascii_end().len()
 }
