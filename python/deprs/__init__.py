@@ -22,15 +22,21 @@ from .errors import (
     TrainingError,
 )
 from .parser import Parser, load
-from .sentence import Document, Sentence, Span, Word
+from .pattern import Pattern
+from .sentence import Document, Sentence, Span, Triple, Word
 from .treebank import read, write
 
 if TYPE_CHECKING:
-    from . import decode, display, inspection, ray, spark, tables
+    from . import decode, display, inspection
+    from . import ray as ray
+    from . import spacy as spacy
+    from . import spark as spark
+    from . import tables as tables
     from .evaluation import breakdown, compare, confusions, evaluate
     from .training import Epoch, Settings, train
 
 __version__ = VERSION
+# The modules that need an extra are left out, so that `import *` needs none.
 __all__ = [
     "ArgumentError",
     "DataWarning",
@@ -42,11 +48,13 @@ __all__ = [
     "MissingExtraError",
     "ModelError",
     "Parser",
+    "Pattern",
     "Sentence",
     "Settings",
     "Span",
     "Summary",
     "TrainingError",
+    "Triple",
     "Word",
     "breakdown",
     "compare",
@@ -58,16 +66,13 @@ __all__ = [
     "kernels",
     "load",
     "parse_files",
-    "ray",
     "read",
-    "spark",
-    "tables",
     "train",
     "write",
 ]
 
 # What parsing does not need is imported on first use, which keeps start-up short.
-_MODULES = {"decode", "display", "inspection", "ray", "spark", "tables"}
+_MODULES = {"decode", "display", "inspection", "ray", "spacy", "spark", "tables"}
 _HOMES = {
     **dict.fromkeys(["breakdown", "compare", "confusions", "evaluate"], "evaluation"),
     **dict.fromkeys(["Epoch", "Settings", "train"], "training"),

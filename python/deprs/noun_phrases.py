@@ -1,48 +1,67 @@
 """Base noun phrases, read off Universal Dependencies trees."""
 
-from .sentence import Sentence, Span
+from collections.abc import Sequence
+from typing import NamedTuple
 
 _NOMINALS = {"NOUN", "PROPN", "PRON"}
 #: Relations that keep a dependent inside its head's phrase.
 _INSIDE = {"amod", "clf", "compound", "det", "fixed", "flat", "goeswith", "nummod"}
 _INSIDE_SUBTYPES = {"nmod:poss", "nmod:desc"}
-#: What a modifier brings along: the adverb in "very old", the 's of a possessor.
-_INSIDE_MODIFIER = _INSIDE | {"advmod", "case", "cc", "conj", "punct"}
+#: What such a dependent brings along: the adverb in "very old", the 's of a possessor.
+_INSIDE_DEPENDENT = _INSIDE | {"advmod", "case", "cc", "conj", "punct"}
 
 
-def noun_phrases(sentence: Sentence) -> list[Span]:
+class Extent(NamedTuple):
+    """Ids of words, from 1."""
+
+    first: int
+    last: int
+    root: int
+
+
+def dependents_of(heads: Sequence[int]) -> list[list[int]]:
+    """For ROOT at 0 and each word by its id, the ids of its dependents."""
+    table: list[list[int]] = [[] for _ in range(len(heads) + 1)]
+    for id, head in enumerate(heads, 1):
+        if 0 <= head <= len(heads):
+            table[head].append(id)
+    return table
+
+
+def noun_phrases(
+    heads: Sequence[int], deprels: Sequence[str | None], upos: Sequence[str | None]
+) -> list[Extent]:
     """Phrases that do not overlap, in order. Adpositions, clauses and conjuncts stay outside."""
-    dependents = sentence.dependents()
-    labels = ["", *(label or "" for label in sentence.deprels)]
+    dependents = dependents_of(heads)
+    labels = ["", *(label or "" for label in deprels)]
+    nominals = {id for id, tag in enumerate(upos, 1) if tag in _NOMINALS}
 
     def stays_inside(id: int, relations: set[str]) -> bool:
         return labels[id] in _INSIDE_SUBTYPES or labels[id].partition(":")[0] in relations
 
-    phrases: list[Span] = []
-    for word in sentence:
-        parent = word.parent
-        is_modifier = parent is not None and parent.upos in _NOMINALS and stays_inside(word.id, _INSIDE)
-        if word.upos not in _NOMINALS or is_modifier:
+    phrases: list[Extent] = []
+    for root in sorted(nominals):
+        if heads[root - 1] in nominals and stays_inside(root, _INSIDE):
             continue
-        members = {word.id}
-        pending = [id for id in dependents[word.id] if stays_inside(id, _INSIDE)]
+        members = {root}
+        pending = [id for id in dependents[root] if stays_inside(id, _INSIDE)]
         while pending:
             member = pending.pop()
             members.add(member)
             pending += [
-                id for id in dependents[member] if id not in members and stays_inside(id, _INSIDE_MODIFIER)
+                id for id in dependents[member] if id not in members and stays_inside(id, _INSIDE_DEPENDENT)
             ]
         # Punctuation between two members, as in "well-known", is bridged; any other gap ends the phrase.
-        punctuation = {id for id in dependents[word.id] if labels[id] == "punct"}
-        first, last = (_extent(word.id, step, members, punctuation, labels) for step in (-1, 1))
-        while phrases and phrases[-1].words[0].id >= first:
+        punctuation = {id for id in dependents[root] if labels[id] == "punct"}
+        first, last = (_end(root, step, members, punctuation, labels) for step in (-1, 1))
+        while phrases and phrases[-1].first >= first:
             phrases.pop()
-        if not phrases or phrases[-1].words[-1].id < first:
-            phrases.append(Span(tuple(sentence[first - 1 : last]), word))
+        if not phrases or phrases[-1].last < first:
+            phrases.append(Extent(first, last, root))
     return phrases
 
 
-def _extent(root: int, step: int, members: set[int], punctuation: set[int], labels: list[str]) -> int:
+def _end(root: int, step: int, members: set[int], punctuation: set[int], labels: list[str]) -> int:
     end = id = root
     while (id := id + step) in members or id in punctuation:
         if labels[id] != "punct":

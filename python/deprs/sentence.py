@@ -2,18 +2,29 @@
 
 from __future__ import annotations
 
+import re
+import warnings
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, overload
+from itertools import pairwise
+from math import isnan, nan
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from .errors import ArgumentError
+from . import _core
+from .errors import ArgumentError, DataWarning
+from .noun_phrases import dependents_of, noun_phrases
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+Cell = TypeVar("Cell")
 Cells = list[str | None]
 _COLUMNS = ("forms", "lemmas", "upos", "xpos", "feats", "heads", "deprels", "deps", "misc")
+_RANGE = re.compile(r"(?P<first>\d+)-(?P<last>\d+)\t(?P<form>[^\t]*)")
+_EMPTY_NODE = re.compile(r"\d+\.")
 
 
 class Sentence:
@@ -22,7 +33,7 @@ class Sentence:
     `heads` is a NumPy int32 array, 1-based, with 0 for the root. Indexing gives `Word`s, from 0.
     """
 
-    __slots__ = (*_COLUMNS, "extra_lines", "offsets", "head_probs", "error")
+    __slots__ = (*_COLUMNS, "extra_lines", "offsets", "head_probs", "error", "_noted_heads", "_noted_deps")
 
     forms: list[str]
     lemmas: Cells
@@ -41,6 +52,9 @@ class Sentence:
     head_probs: NDArray[np.float32] | None
     #: Why the sentence is empty, after parsing with `on_error="skip"`.
     error: str | None
+    #: The heads that DEPS and the probabilities go with, and DEPS as it was then, if it was filled.
+    _noted_heads: bytes
+    _noted_deps: Cells | None
 
     def __init__(
         self,
@@ -71,6 +85,7 @@ class Sentence:
         self.heads = np.array([-1 if head is None else head for head in self.heads], dtype=np.int32)
         self.extra_lines = [(0, comment) for comment in comments]
         self.offsets = self.head_probs = self.error = None
+        self._note_heads()
 
     @classmethod
     def _unpack(cls, fields: tuple[Any, ...]) -> Sentence:
@@ -78,11 +93,49 @@ class Sentence:
         self.forms, self.lemmas, self.upos, self.xpos, self.feats, self.heads = fields[:6]
         self.deprels, self.deps, self.misc, self.extra_lines, self.offsets, self.head_probs = fields[6:]
         self.error = None
+        self._note_heads()
         return self
 
     def _pack(self) -> tuple[Any, ...]:
+        self._drop_stale()
         columns = [list(getattr(self, name)) for name in _COLUMNS]
         return columns, self.extra_lines, self.offsets is not None
+
+    def _note_heads(self) -> None:
+        self._noted_heads = self._head_bytes()
+        self._noted_deps = list(self.deps) if any(self.deps) else None
+
+    def _head_bytes(self) -> bytes:
+        if getattr(self.heads, "dtype", None) == "int32":
+            return self.heads.tobytes()
+        return array("i", [-1 if head is None else head for head in self.heads]).tobytes()
+
+    def _drop_stale(self) -> None:
+        """`heads` can be assigned to, so whatever reads DEPS or a probability first looks for changes."""
+        now = self._head_bytes()
+        # Pickles of release 0.1 have no note.
+        noted = getattr(self, "_noted_heads", now)
+        if now == noted:
+            return
+        for index, (head, old) in enumerate(zip(array("i", now), array("i", noted), strict=False)):
+            if head != old:
+                entries = (self.misc[index] or "").split("|")
+                self.misc[index] = "|".join(e for e in entries if not e.startswith("HeadProb=")) or None
+                if self.head_probs is not None:
+                    self.head_probs[index] = nan
+        # DEPS that the user has edited too is theirs.
+        is_stale = self.deps == self._noted_deps
+        self._note_heads()
+        if is_stale:
+            self.enhance()
+
+    def enhance(self) -> None:
+        """Fill `deps` from the basic tree, in place of any earlier graph and its empty nodes."""
+        self.deps = _core.enhanced_deps(self._pack())
+        self.extra_lines = [
+            (before, line) for before, line in self.extra_lines if not _EMPTY_NODE.match(line)
+        ]
+        self._note_heads()
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -139,23 +192,51 @@ class Sentence:
 
     def dependents(self) -> list[list[int]]:
         """For ROOT at 0 and each word by its id, the ids of its dependents."""
-        table: list[list[int]] = [[] for _ in range(len(self) + 1)]
-        for id, head in enumerate(self.heads.tolist(), 1):
-            if 0 <= head <= len(self):
-                table[head].append(id)
-        return table
+        return dependents_of(self.heads.tolist())
 
     @property
     def noun_phrases(self) -> list[Span]:
-        """Base noun phrases: each nominal with the determiners and modifiers next to it."""
-        from .noun_phrases import noun_phrases
+        """Base noun phrases: each nominal with the determiners, adjectives and compounds next to it."""
+        phrases = noun_phrases(self.heads.tolist(), self.deprels, self.upos)
+        return [self._span(range(first, last + 1), root) for first, last, root in phrases]
 
-        return noun_phrases(self)
+    @property
+    def triples(self) -> list[Triple]:
+        """Who did what, in the order of the predicates. The rules are for English."""
+        found, warning = _core.triples(self._pack())
+        if warning:
+            warnings.warn(warning, DataWarning, stacklevel=2)
+        return [
+            Triple(
+                subject=self._span(*triple["subject"]),
+                predicate=self._span(*triple["predicate"]),
+                object=self._span(*triple["object"]) if triple["object"] else None,
+                negated=triple["negated"],
+                passive=triple["passive"],
+                qualifier=Word(self, triple["qualifier"]) if triple["qualifier"] else None,
+            )
+            for triple in found
+        ]
+
+    def _span(self, ids: Iterable[int], root: int) -> Span:
+        return Span(tuple(Word(self, id) for id in ids), Word(self, root))
+
+    def _joined_by_tokens(self) -> set[int]:
+        """The ids of the words that a range line joins to the next, as it does the "did" of "didn't"."""
+        joined: set[int] = set()
+        for _, line in self.extra_lines:
+            if token := _RANGE.match(line):
+                first, last = int(token["first"]), int(token["last"])
+                if "".join(self.forms[first - 1 : last]) == token["form"]:
+                    joined.update(range(first, last))
+                if "SpaceAfter=No" in line.rpartition("\t")[2]:
+                    joined.add(last)
+        return joined
 
 
 @dataclass(frozen=True, eq=False)
 class Word:
-    """A view of one word of a sentence. `id` counts from 1."""
+    """A view of one word of a sentence. `id` counts from 1; a pattern's anchor has 0, and no values."""
 
     sentence: Sentence
     id: int
@@ -169,52 +250,70 @@ class Word:
     def __repr__(self) -> str:
         return f"Word({self.id}, {self.form!r})"
 
+    def _cell(self, column: Sequence[Cell]) -> Cell | None:
+        return column[self.id - 1] if self.id else None
+
     @property
     def form(self) -> str:
-        return self.sentence.forms[self.id - 1]
+        return self.sentence.forms[self.id - 1] if self.id else "__0__"
 
     @property
     def lemma(self) -> str | None:
-        return self.sentence.lemmas[self.id - 1]
+        return self._cell(self.sentence.lemmas)
 
     @property
     def upos(self) -> str | None:
-        return self.sentence.upos[self.id - 1]
+        return self._cell(self.sentence.upos)
 
     @property
     def xpos(self) -> str | None:
-        return self.sentence.xpos[self.id - 1]
+        return self._cell(self.sentence.xpos)
 
     @property
     def feats(self) -> str | None:
-        return self.sentence.feats[self.id - 1]
+        return self._cell(self.sentence.feats)
+
+    @property
+    def features(self) -> dict[str, str]:
+        """`feats` as a mapping, such as {"Number": "Sing"}."""
+        pairs = (pair.partition("=") for pair in (self.feats or "").split("|"))
+        return {name: value for name, _, value in pairs if name not in ("", "_")}
 
     @property
     def head(self) -> int | None:
         """The parent's id; 0 for the root."""
-        head = int(self.sentence.heads[self.id - 1])
+        head = int(self.sentence.heads[self.id - 1]) if self.id else -1
         return None if head < 0 else head
 
     @property
     def deprel(self) -> str | None:
-        return self.sentence.deprels[self.id - 1]
+        return self._cell(self.sentence.deprels)
+
+    @property
+    def deps(self) -> str | None:
+        """The enhanced edges as DEPS has them, such as "2:nsubj|4:nsubj:xsubj"."""
+        self.sentence._drop_stale()
+        return self._cell(self.sentence.deps)
 
     @property
     def misc(self) -> str | None:
-        return self.sentence.misc[self.id - 1]
+        self.sentence._drop_stale()
+        return self._cell(self.sentence.misc)
 
     @property
     def head_prob(self) -> float | None:
+        self.sentence._drop_stale()
         probabilities = self.sentence.head_probs
-        return None if probabilities is None else float(probabilities[self.id - 1])
+        probability = nan if probabilities is None or not self.id else float(probabilities[self.id - 1])
+        return None if isnan(probability) else probability
 
     @property
     def start(self) -> int | None:
-        return self.sentence.offsets[self.id - 1][0] if self.sentence.offsets else None
+        return self.sentence.offsets[self.id - 1][0] if self.sentence.offsets and self.id else None
 
     @property
     def end(self) -> int | None:
-        return self.sentence.offsets[self.id - 1][1] if self.sentence.offsets else None
+        return self.sentence.offsets[self.id - 1][1] if self.sentence.offsets and self.id else None
 
     @property
     def parent(self) -> Word | None:
@@ -223,6 +322,31 @@ class Word:
     @property
     def children(self) -> list[Word]:
         return self._words((self.sentence.heads == self.id).nonzero()[0] + 1)
+
+    @property
+    def ancestors(self) -> list[Word]:
+        """The parent, its parent, and so on up to the root."""
+        path = {self: None}
+        word = self.parent
+        while word is not None and word not in path:
+            path[word] = None
+            word = word.parent
+        return list(path)[1:]
+
+    @property
+    def conjuncts(self) -> list[Word]:
+        """The other words of its coordination, in sentence order."""
+
+        def is_conjunct(word: Word) -> bool:
+            return (word.deprel or "").partition(":")[0] == "conj"
+
+        first = next((word for word in [self, *self.ancestors] if not is_conjunct(word)), self)
+        found, pending = {first.id}, [first]
+        while pending:
+            new = [word for word in pending.pop().children if is_conjunct(word) and word.id not in found]
+            found.update(word.id for word in new)
+            pending += new
+        return self._words(sorted(found - {self.id}))
 
     @property
     def subtree(self) -> list[Word]:
@@ -235,38 +359,94 @@ class Word:
             pending += new
         return self._words(sorted(found))
 
+    def set_head(self, head: Word | int, deprel: str | None = None) -> None:
+        """Attach the word to `head`, a Word or an id, and give it `deprel`. The sentence stays a tree.
+
+        With 0 the word becomes the root, and the old root its dependent, labelled `dep`. The old head's
+        probability is dropped, and DEPS, if it was filled, is derived again.
+        """
+        sentence = self.sentence
+        if isinstance(head, Word) and head.sentence is not sentence:
+            raise ArgumentError(f"{head} is a word of another sentence")
+        id = head.id if isinstance(head, Word) else head
+        if not (isinstance(id, Integral) and 0 <= id <= len(sentence) and self.id):
+            raise ArgumentError(f"a head is a Word or an id from 0 to {len(sentence)}, not {head!r}")
+        parent = Word(sentence, id)
+        if self == parent or self in parent.ancestors:
+            raise ArgumentError(
+                f"attaching {self} to {parent} would make a cycle; attach {parent} elsewhere first"
+            )
+        if id == 0:
+            for root in parent.children:
+                if root != self:
+                    deprel = deprel or root.deprel
+                    sentence.heads[root.id - 1], sentence.deprels[root.id - 1] = self.id, "dep"
+        sentence.heads[self.id - 1] = id
+        sentence.deprels[self.id - 1] = deprel or self.deprel
+        sentence._drop_stale()
+        if any(sentence.deps):
+            sentence.enhance()
+
     def _words(self, ids: Iterable[int]) -> list[Word]:
         return [Word(self.sentence, int(id)) for id in ids]
 
 
 @dataclass(frozen=True)
 class Span:
-    """A run of words around `root`. `start` and `end` are its offsets, where the words have any."""
+    """Words around `root`, in the order of reading. `start` and `end` are offsets, where the words have any.
+
+    A predicate may have gaps, as "picked up" has in "picked it up"; its offsets cover them.
+    """
 
     words: tuple[Word, ...]
     root: Word
 
     @property
     def start(self) -> int | None:
-        return self.words[0].start
+        return min(self.words, key=lambda word: word.id).start
 
     @property
     def end(self) -> int | None:
-        return self.words[-1].end
+        return max(self.words, key=lambda word: word.id).end
 
     @property
     def text(self) -> str:
-        """The forms, with one space wherever the text had white space."""
+        """The forms, with one space wherever the text had white space or other words."""
+        joined = self.root.sentence._joined_by_tokens()
         pieces = [self.words[0].form]
-        for before, word in zip(self.words, self.words[1:], strict=False):
-            touches = "SpaceAfter=No" in (before.misc or "") or (
-                word.start is not None and word.start == before.end
+        for before, word in pairwise(self.words):
+            touches = word.id == before.id + 1 and (
+                "SpaceAfter=No" in (before.misc or "")
+                or before.id in joined
+                or (word.start is not None and word.start == before.end)
             )
             pieces += ["" if touches else " ", word.form]
         return "".join(pieces)
 
     def __str__(self) -> str:
         return self.text
+
+
+@dataclass(frozen=True)
+class Triple:
+    """One statement. A passive that names its agent is turned active."""
+
+    subject: Span
+    #: The verb, with its particle or preposition.
+    predicate: Span
+    object: Span | None
+    negated: bool
+    #: Whether the subject undergoes it, in a passive that names no agent.
+    passive: bool
+    #: What keeps it from being a plain statement, such as "may", "if", "wants", "said" or "?".
+    qualifier: Word | None
+
+    def __repr__(self) -> str:
+        parts = [repr(part and part.text) for part in (self.subject, self.predicate, self.object)]
+        parts += ["negated=True"] * self.negated + ["passive=True"] * self.passive
+        if self.qualifier:
+            parts.append(f"qualifier={self.qualifier.form!r}")
+        return f"Triple({', '.join(parts)})"
 
 
 @dataclass
@@ -280,6 +460,10 @@ class Document:
     @property
     def words(self) -> Sequence[Word]:
         return [word for sentence in self.sentences for word in sentence]
+
+    @property
+    def triples(self) -> list[Triple]:
+        return [triple for sentence in self.sentences for triple in sentence.triples]
 
     def __iter__(self) -> Iterator[Sentence]:
         return iter(self.sentences)

@@ -3,9 +3,38 @@
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
-from ..sentence import Sentence
+from rich.cells import cell_len
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+@runtime_checkable
+class Drawable(Protocol):
+    """What a picture needs of a `Sentence`, which draws itself in notebooks and so is not imported here."""
+
+    forms: list[str]
+    upos: list[str | None]
+    xpos: list[str | None]
+    heads: NDArray[np.int32]
+    deprels: list[str | None]
+
+    @property
+    def text(self) -> str: ...
+    def comment(self, key: str) -> str | None: ...
+
+
+def each(sentences: Drawable | Iterable[Drawable]) -> Iterable[Drawable]:
+    return [sentences] if isinstance(sentences, Drawable) else sentences
+
+
+def tags_of(sentence: Drawable, missing: str) -> list[str]:
+    return [upos or xpos or missing for upos, xpos in zip(sentence.upos, sentence.xpos, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -22,15 +51,15 @@ class Arc:
         return min(self.head, self.dependent), max(self.head, self.dependent)
 
 
-def arcs(sentence: Sentence) -> list[Arc]:
+def arcs(sentence: Drawable) -> list[Arc]:
     """The arcs between words, short ones first, each above all that it spans or crosses."""
     pairs = [
         (head - 1, index)
         for index, head in enumerate(sentence.heads.tolist())
-        if 0 < head <= len(sentence) and head != index + 1
+        if 0 < head <= len(sentence.forms) and head != index + 1
     ]
     # The highest arc so far over the gap after each word.
-    heights = [0] * len(sentence)
+    heights = [0] * len(sentence.forms)
     placed = []
     for head, dependent in sorted(pairs, key=lambda pair: abs(pair[0] - pair[1])):
         left, right = sorted((head, dependent))
@@ -42,6 +71,8 @@ def arcs(sentence: Sentence) -> list[Arc]:
 
 def visible(text: str) -> str:
     """`text` with control characters spelled out, so that it can neither steer a terminal nor break XML."""
+    if text.isprintable():
+        return text
     return "".join(
         ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp") or c in "\ufffe\uffff" else c
         for c in text
@@ -50,12 +81,9 @@ def visible(text: str) -> str:
 
 def columns(text: str) -> int:
     """The width of `text` in a fixed-width font."""
-    return sum(
-        0 if unicodedata.category(c) in ("Mn", "Me", "Cf") else 1 + (unicodedata.east_asian_width(c) in "WF")
-        for c in text
-    )
+    return cell_len(text)
 
 
-def is_right_to_left(sentence: Sentence) -> bool:
+def is_right_to_left(sentence: Drawable) -> bool:
     directions = [unicodedata.bidirectional(c) for form in sentence.forms for c in form]
     return directions.count("R") + directions.count("AL") > directions.count("L")

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from ..sentence import Sentence
-from .layout import arcs, columns, visible
+from .layout import Drawable, arcs, columns, tags_of, visible
 
 _UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
 #: Indexed by the sum of the directions in which a line leaves the cell.
@@ -12,12 +11,14 @@ _LINES = " │││─┘┐┤─└┌├─┴┬┼"
 _MOST_LEVELS = 60
 
 
-def text(sentence: Sentence) -> str:
+def text(sentence: Drawable) -> str:
     """The tree, with arcs to the left of the words, and each word's tag and relation to their right."""
     placed = arcs(sentence)
     levels = max((arc.level for arc in placed), default=0)
     if levels > _MOST_LEVELS:
-        margins = [f"{word.id} → {word.head} " for word in sentence]
+        margins = [
+            f"{id} → {head if head >= 0 else None} " for id, head in enumerate(sentence.heads.tolist(), 1)
+        ]
     else:
         grid = [[0] * (2 * levels) for _ in sentence.forms]
         for arc in placed:
@@ -34,7 +35,7 @@ def text(sentence: Sentence) -> str:
             for i, row in enumerate(grid)
         ]
     forms = [visible(form) for form in sentence.forms]
-    tags = [visible(word.upos or word.xpos or "_") for word in sentence]
+    tags = [visible(tag) for tag in tags_of(sentence, "_")]
     form_width, tag_width = (min(max(map(columns, cells), default=0), 30) for cells in (forms, tags))
     return "\n".join(
         f"{margin}{_padded(form, form_width)}  {_padded(tag, tag_width)}  {visible(label or '_')}"

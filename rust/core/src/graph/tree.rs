@@ -104,6 +104,12 @@ impl<'a> Tree<'a> {
         }
     }
 
+    pub fn of(batch: &'a Batch, sentence: &Sentence) -> Self {
+        let mut tree = Self::new(batch);
+        tree.load(sentence);
+        tree
+    }
+
     pub fn load(&mut self, sentence: &Sentence) {
         let count = sentence.words.len();
         self.first = sentence.words.start;
@@ -215,6 +221,11 @@ impl<'a> Tree<'a> {
     /// The first dependent with this whole label.
     pub fn dependent_labelled(&self, id: usize, label: &str) -> Option<usize> {
         self.dependents(id).iter().copied().find(|&dependent| self.label(dependent) == label)
+    }
+
+    /// Whether `id` is a preposition without its noun, as in "the town we live in".
+    pub fn is_stranded(&self, id: usize) -> bool {
+        self.relation(id) == Relation::Obl && self.upos(id) == "ADP" && self.dependents(id).is_empty()
     }
 
     pub fn has(&self, id: usize, relation: Relation) -> bool {

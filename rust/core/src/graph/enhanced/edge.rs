@@ -1,5 +1,6 @@
 //! An edge of the enhanced graph.
 
+use super::markers;
 use crate::graph::tree::{Relation, Tree};
 
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +20,13 @@ impl<'a> Edge<'a> {
 
     pub fn relation(&self) -> Relation {
         Relation::of(self.label)
+    }
+
+    pub fn write_label(&self, tree: &Tree, text: &mut String) {
+        text.push_str(self.label);
+        if self.marker != 0 {
+            markers::write(tree, self.marker, text);
+        }
     }
 }
 

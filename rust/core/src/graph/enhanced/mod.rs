@@ -9,6 +9,7 @@ mod relatives;
 mod sharing;
 
 pub(super) use edge::Edge;
+pub(super) use sharing::OBJECT_CONTROL;
 
 use super::tree::Tree;
 use crate::document::{Batch, Column, Span};
@@ -30,7 +31,7 @@ pub fn enhance(batch: &mut Batch) {
                     cells.push('|');
                 }
                 cells.extend([itoa::Buffer::new().format(edge.head), ":"]);
-                graph.write_label(&tree, edge, &mut cells);
+                edge.write_label(&tree, &mut cells);
             }
             ranges.push(start..cells.len());
         }
@@ -52,7 +53,13 @@ pub(super) struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    pub fn build(&mut self, tree: &Tree<'a>) {
+    pub fn of(tree: &Tree<'a>) -> Self {
+        let mut graph = Self::default();
+        graph.build(tree);
+        graph
+    }
+
+    fn build(&mut self, tree: &Tree<'a>) {
         markers::find(tree, &mut self.markers);
         self.edges.clear();
         for id in tree.ids() {
@@ -77,10 +84,8 @@ impl<'a> Graph<'a> {
         &self.edges
     }
 
-    pub fn write_label(&self, tree: &Tree, edge: &Edge, text: &mut String) {
-        text.push_str(edge.label);
-        if edge.marker != 0 {
-            markers::write(tree, edge.marker, text);
-        }
+    pub fn incoming(&self, id: usize) -> &[Edge<'a>] {
+        let rest = &self.edges[self.edges.partition_point(|edge| edge.dependent < id)..];
+        &rest[..rest.partition_point(|edge| edge.dependent == id)]
     }
 }

@@ -31,24 +31,34 @@ pub(super) fn resolve<'a>(tree: &Tree<'a>, edges: &mut Vec<Edge<'a>>) {
             has_pronoun[clause] = true;
         }
     }
-    for edge in edges.iter_mut() {
-        let pronoun = edge.dependent;
-        let Some(clause) = clauses[pronoun].filter(|&clause| clause != pronoun) else { continue };
-        edge.dependent = tree.head(clause).unwrap_or(pronoun);
-        edge.label = match (edge.label, tree.relation(clause)) {
-            ("advmod", _) => "obl",
-            ("nsubj", Relation::Advcl) => "csubj",
-            (label, _) => label,
-        };
-    }
+    // Per id of an open complement, the noun that controls it from a gap.
+    let mut controllers = vec![None; tree.words() + 1];
+    let mut added = Vec::new();
     for id in tree.ids() {
         if let Some(noun) = clauses[id].and_then(|clause| tree.head(clause)) {
-            edges.push(Edge::new(noun, id, "ref"));
+            added.push(Edge::new(noun, id, "ref"));
         }
         if let Some(noun) = tree.head(id).filter(|_| is_relative_clause(tree, id) && !has_pronoun[id]) {
-            edges.extend(gap(tree, id, noun));
+            let edge = gap(tree, id, noun);
+            if let ("obj", Some(complement)) = (edge.label, tree.dependent_by(edge.head, Relation::Xcomp)) {
+                controllers[complement] = Some(noun);
+            }
+            added.push(edge);
         }
     }
+    for edge in edges.iter_mut() {
+        if let (Some(noun), "nsubj:xsubj") = (controllers[edge.head], edge.label) {
+            edge.dependent = noun;
+        } else if let Some(clause) = clauses[edge.dependent].filter(|&clause| clause != edge.dependent) {
+            edge.dependent = tree.head(clause).unwrap_or(edge.dependent);
+            edge.label = match (edge.label, tree.relation(clause)) {
+                ("advmod", _) => "obl",
+                ("nsubj", Relation::Advcl) => "csubj",
+                (label, _) => label,
+            };
+        }
+    }
+    edges.append(&mut added);
 }
 
 fn is_relative_clause(tree: &Tree, id: usize) -> bool {
@@ -74,17 +84,16 @@ fn clause_of(tree: &Tree, pronoun: usize) -> Option<usize> {
 }
 
 /// The edge to `noun` from the word of `clause` that lacks something.
-fn gap<'a>(tree: &Tree<'a>, clause: usize, noun: usize) -> Option<Edge<'a>> {
+fn gap<'a>(tree: &Tree<'a>, clause: usize, noun: usize) -> Edge<'a> {
     if !tree.dependents(clause).iter().any(|&id| tree.relation(id).is_subject() || tree.label(id) == "expl") {
         let is_passive = tree.dependent_labelled(clause, "aux:pass").is_some();
-        return Some(Edge::new(clause, noun, if is_passive { "nsubj:pass" } else { "nsubj" }));
+        return Edge::new(clause, noun, if is_passive { "nsubj:pass" } else { "nsubj" });
     }
     let is_circumstance = tree.is_one_of(noun, &CIRCUMSTANCES) || tree.upos(noun) == "ADV";
     let mut verb = clause;
     for _ in 0..MOST_DEPTH {
-        let is_stranded = |&id: &usize| tree.upos(id) == "ADP" && tree.dependents(id).is_empty();
-        if let Some(preposition) = tree.dependents_by(verb, Relation::Obl).find(is_stranded) {
-            return Some(Edge { marker: preposition, ..Edge::new(verb, noun, "obl") });
+        if let Some(preposition) = tree.dependents(verb).iter().copied().find(|&id| tree.is_stranded(id)) {
+            return Edge { marker: preposition, ..Edge::new(verb, noun, "obl") };
         }
         // "the man we asked to leave" is the object of "asked".
         let lacks_object = tree.is_one_of(verb, &OBJECT_CONTROL) && !has_object(tree, verb);
@@ -95,16 +104,16 @@ fn gap<'a>(tree: &Tree<'a>, clause: usize, noun: usize) -> Option<Edge<'a>> {
         }
     }
     if is_circumstance {
-        return Some(Edge::new(clause, noun, "obl"));
+        return Edge::new(clause, noun, "obl");
     }
     if tree.relation(verb) == Relation::Ccomp && !tree.has(verb, Relation::Nsubj) {
-        return Some(Edge::new(verb, noun, "nsubj"));
+        return Edge::new(verb, noun, "nsubj");
     }
     let takes_object = tree.upos(verb) == "VERB"
         && !tree.has(verb, Relation::Obj)
         && !tree.has(verb, Relation::Expl)
         && tree.dependent_labelled(verb, "aux:pass").is_none();
-    Some(Edge::new(verb, noun, if takes_object { "obj" } else { "obl" }))
+    Edge::new(verb, noun, if takes_object { "obj" } else { "obl" })
 }
 
 fn has_object(tree: &Tree, verb: usize) -> bool {

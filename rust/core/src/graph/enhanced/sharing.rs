@@ -43,9 +43,9 @@ pub(super) fn share_subjects<'a>(
         let (None, Some(head)) = (subjects[id], tree.head(id)) else { continue };
         let edge = match tree.relation(id) {
             Relation::Conj => subjects[head].and_then(|subject| shared_subject(tree, head, id, subject)),
-            Relation::Xcomp => {
-                controlling_object(tree, head).or(subjects[head]).map(|word| controlled(tree, id, word))
-            }
+            Relation::Xcomp => controlling_object(tree, head)
+                .or(subjects[head].filter(|&word| !tree.label(word).ends_with(":outer")))
+                .map(|word| controlled(tree, id, word)),
             _ => None,
         };
         subjects[id] = edge.map(|edge| edge.dependent);

@@ -1,0 +1,106 @@
+//! How a sentence's words stand in its text: the spaces between them, and their offsets.
+
+use std::ops::RangeInclusive;
+
+use super::tree::Tree;
+use crate::document::Column;
+use crate::format::view::{Located, Value};
+
+pub(super) struct Surface<'a> {
+    /// Per id, with nothing at 0.
+    forms: Vec<&'a str>,
+    /// Per id, whether the next word follows without a space.
+    touches_next: Vec<bool>,
+    /// Per id, in code points of the row's text.
+    offsets: Vec<Option<[i32; 2]>>,
+}
+
+/// A range line.
+struct Token<'a> {
+    ids: RangeInclusive<usize>,
+    form: &'a str,
+    misc: &'a str,
+}
+
+impl<'a> Surface<'a> {
+    pub fn new(located: Located<'a>, tree: &Tree<'a>) -> Self {
+        let forms: Vec<_> = (0..=tree.words()).map(|id| tree.get(Column::Form, id)).collect();
+        let given = located.sentence.words.clone().map(|word| located.offsets(word));
+        let offsets: Vec<_> = std::iter::once(None).chain(given).collect();
+        let touches = |id: usize| {
+            let next = offsets.get(id + 1).copied().flatten();
+            has_no_space(tree.get(Column::Misc, id))
+                || offsets[id].zip(next).is_some_and(|([_, end], [start, _])| end == start)
+        };
+        let mut surface = Self { touches_next: (0..=tree.words()).map(touches).collect(), forms, offsets };
+        // The words of "didn't" spell their token, and those of "du" share its place.
+        let mut unspelled = Vec::new();
+        for token in tokens(located).filter(|token| *token.ids.end() <= tree.words()) {
+            let (first, last) = (*token.ids.start(), *token.ids.end());
+            surface.touches_next[last] |= has_no_space(token.misc);
+            if surface.forms[first..=last].concat() == token.form {
+                surface.touches_next[first..last].fill(true);
+            } else {
+                unspelled.push(token);
+            }
+        }
+        if let (None, Some(text)) = (surface.offsets[1], located.batch.text_of(located.sentence)) {
+            surface.offsets = aligned(&surface.forms, &unspelled, text).unwrap_or(surface.offsets);
+        }
+        surface
+    }
+
+    /// Adds a word to a `text` whose last word was `before`, with a space unless they touch.
+    pub fn push_word(&self, text: &mut String, before: Option<usize>, id: usize) {
+        if before.is_some_and(|before| before + 1 != id || !self.touches_next[before]) {
+            text.push(' ');
+        }
+        text.push_str(self.forms[id]);
+    }
+
+    pub fn text(&self, ids: impl IntoIterator<Item = usize>) -> String {
+        let (mut text, mut before) = (String::new(), None);
+        for id in ids {
+            self.push_word(&mut text, before, id);
+            before = Some(id);
+        }
+        text
+    }
+
+    /// The start of the earliest of `ids` and the end of the latest; nulls if they have none.
+    pub fn extent(&self, ids: impl IntoIterator<Item = usize>) -> [Value<'static>; 2] {
+        let offsets = ids.into_iter().filter_map(|id| self.offsets[id]);
+        let extent = offsets
+            .reduce(|[start, end], [other_start, other_end]| [start.min(other_start), end.max(other_end)]);
+        extent.map_or([Value::Null; 2], |extent| extent.map(Value::Integer))
+    }
+}
+
+fn has_no_space(misc: &str) -> bool {
+    misc.split('|').any(|entry| entry == "SpaceAfter=No")
+}
+
+fn tokens(located: Located<'_>) -> impl Iterator<Item = Token<'_>> {
+    located.batch.extra_lines(located.sentence).filter_map(|(_, line)| {
+        let mut cells = line.split('\t');
+        let (first, last) = cells.next()?.split_once('-')?;
+        let ids = first.parse().ok()?..=last.parse().ok()?;
+        let token = Token { ids, form: cells.next()?, misc: cells.next_back()? };
+        Some(token).filter(|token| !token.ids.is_empty())
+    })
+}
+
+/// Each id's place in a treebank's `# text`, if the forms spell it.
+fn aligned(forms: &[&str], unspelled: &[Token], text: &str) -> Option<Vec<Option<[i32; 2]>>> {
+    let mut unspelled = unspelled.iter().peekable();
+    let (mut offsets, mut rest, mut end) = (vec![None], text, 0);
+    while let Some(&form) = forms.get(offsets.len()) {
+        let token = unspelled.next_if(|token| *token.ids.start() == offsets.len());
+        let (form, last) = token.map_or((form, offsets.len()), |token| (token.form, *token.ids.end()));
+        let start = end + rest.chars().take_while(|c| c.is_whitespace()).count() as i32;
+        rest = rest.trim_start().strip_prefix(form)?;
+        end = start + form.chars().count() as i32;
+        offsets.resize(last + 1, Some([start, end]));
+    }
+    Some(offsets)
+}

@@ -1,0 +1,120 @@
+//! The words that make up a subject or an object.
+
+use crate::document::Column;
+use crate::graph::tree::{Relation, Tree};
+
+use super::stance::is_negation;
+
+/// Some words of a sentence, by their ids.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Phrase {
+    /// In the order of reading, which for "the town in which she lives" is "lives in".
+    pub words: Vec<usize>,
+    /// The word that the others depend on or belong to.
+    pub root: usize,
+}
+
+/// How much of a word's subtree its phrase takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reach {
+    /// The word with what narrows its meaning; no preposition, conjunct or aside.
+    Nominal,
+    /// The same with its conjuncts, as after "between".
+    Group,
+    /// All of a clause.
+    Clause,
+}
+
+const ASIDE_MARKS: [&str; 9] = [",", "(", "[", ":", ";", "-", "--", "–", "—"];
+const BRACKETS: [(&str, &str); 5] = [("(", ")"), ("[", "]"), ("“", "”"), ("‘", "’"), ("\"", "\"")];
+
+pub(super) struct Phrases<'a> {
+    tree: &'a Tree<'a>,
+    /// Per id, the first and last id of its subtree.
+    extents: Vec<(usize, usize)>,
+}
+
+impl<'a> Phrases<'a> {
+    pub fn new(tree: &'a Tree<'a>) -> Self {
+        let mut extents: Vec<_> = (0..=tree.words()).map(|id| (id, id)).collect();
+        for &id in tree.top_down().iter().rev() {
+            let head = tree.head(id).unwrap_or(0);
+            extents[head] = (extents[head].0.min(extents[id].0), extents[head].1.max(extents[id].1));
+        }
+        Self { tree, extents }
+    }
+
+    /// The unbroken phrase around `root` that stops short of `verb`, whose argument it is.
+    pub fn around(&self, root: usize, reach: Reach, verb: usize) -> Phrase {
+        let dependents = self.tree.dependents(root);
+        let (left, right) = dependents.split_at(dependents.partition_point(|&id| id < root));
+        let is_word = |id: &&usize| self.tree.relation(**id) != Relation::Punct;
+        let belongs = |id: &&usize| {
+            let (first, last) = self.extents[**id];
+            !(first..=last).contains(&verb) && self.belongs(**id, root, reach)
+        };
+        let first = left.iter().rev().filter(is_word).take_while(belongs).last();
+        let last = right.iter().filter(is_word).take_while(belongs).last();
+        self.between(
+            first.map_or(root, |&id| self.extents[id].0),
+            last.map_or(root, |&id| self.extents[id].1),
+            root,
+        )
+    }
+
+    /// From `first` to `last`, less the punctuation at the ends that pairs with nothing inside.
+    pub fn between(&self, mut first: usize, mut last: usize, root: usize) -> Phrase {
+        let form = |id| if id <= self.tree.words() { self.tree.get(Column::Form, id) } else { "" };
+        while first < root && self.tree.relation(first) == Relation::Punct {
+            first += 1;
+        }
+        while last > root && self.tree.relation(last) == Relation::Punct {
+            last -= 1;
+        }
+        for (opening, closing) in BRACKETS {
+            let count = |mark| (first..=last).filter(|&id| form(id) == mark).count();
+            let is_unpaired =
+                || (count(opening) != count(closing)) || (opening == closing && count(opening) % 2 == 1);
+            if form(last + 1) == closing && is_unpaired() {
+                last += 1;
+            } else if form(first - 1) == opening && is_unpaired() {
+                first -= 1;
+            }
+        }
+        Phrase { words: (first..=last).collect(), root }
+    }
+
+    fn belongs(&self, id: usize, root: usize, reach: Reach) -> bool {
+        use Relation::*;
+        let tree = self.tree;
+        match tree.relation(id) {
+            Parataxis | Cc => false,
+            _ if reach == Reach::Clause => true,
+            Nsubj | Csubj | Expl | Cop | Aux | Mark | Discourse | Vocative => false,
+            Conj => reach == Reach::Group,
+            // A possessive 's stays, and a preposition goes to the predicate.
+            Case => id > root,
+            Advmod if is_negation(tree, id) => false,
+            Advcl if id < root || tree.has(id, Nsubj) => false,
+            Obl if id < root => tree.label(id) != "obl" && !self.follows_mark(self.extents[id].1 + 2),
+            // The year in "May 3, 2020".
+            Nmod if tree.label(id) == "nmod:unmarked" => true,
+            _ => id < root || !self.is_aside(id),
+        }
+    }
+
+    /// Whether a comma, bracket or dash sets the subtree of `id` off.
+    pub fn is_aside(&self, id: usize) -> bool {
+        let first = self.extents[id].0;
+        let is_modifier =
+            !matches!(self.tree.relation(id), Relation::Other | Relation::Compound | Relation::Fixed);
+        is_modifier && (self.follows_mark(first) || self.follows_mark(first + 1))
+    }
+
+    fn follows_mark(&self, id: usize) -> bool {
+        let mark = id - 1;
+        mark <= self.tree.words()
+            && self.tree.relation(mark) == Relation::Punct
+            && ASIDE_MARKS.contains(&self.tree.get(Column::Form, mark))
+    }
+}
