@@ -53,7 +53,11 @@ pub(super) fn resolve<'a>(tree: &Tree<'a>, edges: &mut Vec<Edge<'a>>) {
             edge.dependent = tree.head(clause).unwrap_or(edge.dependent);
             edge.label = match (edge.label, tree.relation(clause)) {
                 ("advmod", _) => "obl",
-                ("nsubj", Relation::Advcl) => "csubj",
+                ("nsubj", Relation::Advcl)
+                    if !matches!(tree.upos(edge.dependent), "NOUN" | "PROPN" | "PRON") =>
+                {
+                    "csubj"
+                }
                 (label, _) => label,
             };
         }
@@ -70,7 +74,11 @@ fn is_relative_clause(tree: &Tree, id: usize) -> bool {
 fn is_pronoun(tree: &Tree, id: usize) -> bool {
     match tree.get(Column::Feats, id) {
         "" => !matches!(tree.relation(id), Relation::Mark | Relation::Det) && tree.is_one_of(id, &PRONOUNS),
-        _ => tree.has_feature(id, "PronType=Rel"),
+        // Taggers take some relatives for question words.
+        _ => {
+            tree.has_feature(id, "PronType=Rel")
+                || (tree.relation(id) == Relation::Nsubj && tree.is_one_of(id, &["which", "who"]))
+        }
     }
 }
 

@@ -1,15 +1,18 @@
 //! Turns each predicate, with the arguments that the enhanced graph gives it, into triples.
 
 use super::phrases::{Phrase, Phrases, Reach};
-use super::stance::{Stance, is_negation, is_negative, stances};
-use crate::document::Column;
+use super::stance::{Stance, alternative, is_negation, is_negative, stances};
+use super::verbs::{
+    AFTER_OBJECTS, COMMENTS, agent_of_next_verb, is_participle, is_passive, is_prepositional, is_semi_modal,
+    particles, passive_auxiliary, preposition_words, prepositions, shared_copula,
+};
 use crate::graph::enhanced::{Edge, Graph, OBJECT_CONTROL};
 use crate::graph::tree::{Relation, Tree};
 
-/// Before an infinitive these say no more than a modal does: "is going to", "has to", "used to".
-const SEMI_MODALS: [&str; 5] = ["go", "have", "use", "get", "suppose"];
 /// Conjuncts multiply, so a sentence's triples may hold this many words, and 100 more for each of its own.
 const MOST_WORDS: usize = 100_000;
+/// The longest object that becomes part of a predicate.
+const MOST_INNER_WORDS: usize = 4;
 
 /// One statement.
 #[derive(Clone, Debug)]
@@ -119,8 +122,12 @@ impl Reader<'_> {
     fn read_verb(&mut self, verb: usize, subjects: &[Phrase], outgoing: &[Edge]) {
         let (tree, stance) = (self.tree, self.stances[verb]);
         let mut predicate = Phrase { words: vec![verb], root: verb };
-        predicate.words.extend(tree.dependents(verb).iter().filter(|&&id| tree.label(id) == "compound:prt"));
-        let agents = self.arguments(outgoing, |edge| edge.label == "obl:agent");
+        predicate.words.extend(particles(tree, verb));
+        let mut agents = self.arguments(outgoing, |edge| edge.label == "obl:agent");
+        if let (true, Some(agent)) = (agents.is_empty(), agent_of_next_verb(tree, verb)) {
+            let conjuncts = std::iter::once(agent).chain(tree.dependents_by(agent, Relation::Conj));
+            agents.extend(conjuncts.map(|agent| self.phrases.around(agent, Reach::Nominal, verb)));
+        }
         if !agents.is_empty() {
             // "was laughed at by all"
             predicate.words.extend(tree.dependents(verb).iter().filter(|&&id| tree.is_stranded(id)));
@@ -130,15 +137,21 @@ impl Reader<'_> {
         }
         let passive = is_passive(tree, verb);
         if passive {
-            let first = tree.head(verb).filter(|_| tree.relation(verb) == Relation::Conj);
-            let auxiliary = |id| tree.dependent_labelled(id, "aux:pass");
-            predicate.words.splice(..0, auxiliary(verb).or_else(|| auxiliary(first?)));
+            predicate.words.splice(..0, passive_auxiliary(tree, verb));
         }
-        let mut said = with_each(&predicate, self.objects(verb, outgoing));
-        if said.is_empty() {
-            said.extend(outgoing.iter().filter_map(|edge| self.prepositional(&predicate, edge)));
+        let objects = self.objects(verb, outgoing);
+        let prepositional = outgoing.iter().filter(|edge| is_prepositional(tree, edge));
+        let mut said = Vec::new();
+        if objects.is_empty() {
+            said.extend(prepositional.filter_map(|edge| self.prepositional(&predicate, edge)));
+        } else if let Some(longer) = with_object(&predicate, &objects) {
+            let completing = prepositional.filter(|edge| tree.is_one_of(edge.marker, &AFTER_OBJECTS));
+            said.extend(completing.filter_map(|edge| self.prepositional(&longer, edge)));
         }
-        if said.is_empty() {
+        said.extend(with_each(&predicate, objects));
+        if said.is_empty() && !tree.is_one_of(verb, &COMMENTS) {
+            let there = tree.dependents_by(verb, Relation::Expl).filter(|&id| tree.is_one_of(id, &["there"]));
+            predicate.words.splice(..0, there);
             predicate.words.extend(tree.dependents(verb).iter().filter(|&&id| tree.is_stranded(id)));
             said.push(Predication { predicate, object: None });
         }
@@ -165,13 +178,13 @@ impl Reader<'_> {
         objects
     }
 
-    /// "lives in" and "Paris", if `edge` leads to such a phrase.
+    /// "lives in" and "Paris", unless the phrase only sets the scene.
     fn prepositional(&self, verb: &Phrase, edge: &Edge) -> Option<Predication> {
         let tree = self.tree;
-        // A phrase before the verb sets the scene ("For example, ..."), unless a relative clause moved it.
-        let is_fronted = edge.dependent < verb.root && tree.head(edge.dependent) == Some(verb.root);
-        let is_aside = tree.head(edge.dependent) == Some(verb.root) && self.phrases.is_aside(edge.dependent);
-        if edge.label != "obl" || edge.marker == 0 || is_fronted || is_aside {
+        // One before the verb does ("For example, ..."), unless a relative clause moved it.
+        let first = tree.head(edge.dependent).filter(|_| tree.relation(edge.dependent) == Relation::Conj);
+        let first = first.unwrap_or(edge.dependent);
+        if tree.head(first) == Some(verb.root) && (first < verb.root || self.phrases.is_aside(first)) {
             return None;
         }
         let reach = reach_after(tree, Some(edge.marker));
@@ -217,15 +230,20 @@ impl Reader<'_> {
                         .flatten()
                         .filter(|part| !is_clause(tree, part))
                 };
+                let negated = stance.negated
+                    || nouns().any(|part| is_negative(tree, part.root))
+                    || predicate.words.iter().any(|&id| is_negative_object(tree, id));
+                // "not A or B" denies both, and leaves nothing open.
+                let mut choices = nouns().chain([predicate]).filter(|_| !negated);
                 self.found.triples.push(Triple {
                     subject: subject.clone(),
                     predicate: predicate.clone(),
                     object: object.clone(),
-                    negated: stance.negated || nouns().any(|part| is_negative(tree, part.root)),
+                    negated,
                     passive,
                     qualifier: stance
                         .qualifier
-                        .or_else(|| nouns().find_map(|part| alternative(tree, part.root))),
+                        .or_else(|| choices.find_map(|part| alternative(tree, part.root))),
                 });
             }
         }
@@ -239,56 +257,23 @@ fn with_each(predicate: &Phrase, objects: Vec<Phrase>) -> Vec<Predication> {
         .collect()
 }
 
+/// The verb with its one short object, as in "took care" before "of the baby".
+fn with_object(predicate: &Phrase, objects: &[Phrase]) -> Option<Phrase> {
+    let [object] = objects else { return None };
+    (object.root > predicate.root && object.words.len() <= MOST_INNER_WORDS).then(|| {
+        let mut words = [&predicate.words[..], &object.words[..]].concat();
+        words.sort_unstable();
+        Phrase { words, root: predicate.root }
+    })
+}
+
+fn is_negative_object(tree: &Tree, id: usize) -> bool {
+    tree.relation(id) == Relation::Obj && is_negative(tree, id)
+}
+
 fn is_clause(tree: &Tree, phrase: &Phrase) -> bool {
     let is_inside = |id: usize| (phrase.words[0]..=phrase.words[phrase.words.len() - 1]).contains(&id);
     tree.upos(phrase.root) == "VERB" || tree.dependents_by(phrase.root, Relation::Cop).any(is_inside)
-}
-
-/// The "or" that makes `id` one of several possibilities.
-fn alternative(tree: &Tree, id: usize) -> Option<usize> {
-    let first = tree.head(id).filter(|_| tree.relation(id) == Relation::Conj).unwrap_or(id);
-    let last = tree
-        .dependents_by(first, Relation::Conj)
-        .next_back()
-        .filter(|&last| !tree.has(last, Relation::Nsubj))?;
-    tree.dependents_by(last, Relation::Cc).find(|&cc| tree.is_one_of(cc, &["or"]))
-}
-
-fn is_participle(tree: &Tree, id: usize) -> bool {
-    matches!(tree.get(Column::Xpos, id), "VBG" | "VBN") || tree.has_feature(id, "VerbForm=Part")
-}
-
-fn is_passive(tree: &Tree, verb: usize) -> bool {
-    let is_bare = !tree.has(verb, Relation::Aux) && !tree.has(verb, Relation::Obj);
-    tree.dependent_labelled(verb, "aux:pass").is_some()
-        || (is_bare && tree.has_feature(verb, "Voice=Pass"))
-        || (is_bare && tree.label(verb) == "acl" && tree.get(Column::Xpos, verb) == "VBN")
-}
-
-fn is_semi_modal(tree: &Tree, verb: usize) -> bool {
-    tree.is_one_of(verb, &SEMI_MODALS)
-        && !tree.has(verb, Relation::Obj)
-        && tree.dependents_by(verb, Relation::Xcomp).any(|inner| tree.has(inner, Relation::Mark))
-}
-
-/// The "is" of "is small and cheap", for "cheap".
-fn shared_copula(tree: &Tree, id: usize) -> Option<usize> {
-    let is_bare = tree.relation(id) == Relation::Conj && !matches!(tree.upos(id), "VERB" | "AUX");
-    tree.dependents_by(tree.head(id).filter(|_| is_bare)?, Relation::Cop).next_back()
-}
-
-fn prepositions(tree: &Tree, id: usize) -> impl Iterator<Item = usize> {
-    tree.dependents_by(id, Relation::Case).filter(move |&case| case < id)
-}
-
-/// All the words of "out of" or "because of", given one.
-fn preposition_words(tree: &Tree, case: usize) -> Vec<usize> {
-    let noun = tree.head(case).filter(|&noun| tree.relation(case) == Relation::Case && case < noun);
-    let cases = noun.map_or(vec![case], |noun| prepositions(tree, noun).collect());
-    cases
-        .into_iter()
-        .flat_map(|case| std::iter::once(case).chain(tree.dependents_by(case, Relation::Fixed)))
-        .collect()
 }
 
 fn reach_after(tree: &Tree, preposition: Option<usize>) -> Reach {

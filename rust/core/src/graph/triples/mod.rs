@@ -3,6 +3,7 @@
 mod clauses;
 mod phrases;
 mod stance;
+mod verbs;
 
 pub use clauses::{Triple, Triples};
 pub use phrases::Phrase;

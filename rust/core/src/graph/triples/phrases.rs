@@ -95,10 +95,11 @@ impl<'a> Phrases<'a> {
             // A possessive 's stays, and a preposition goes to the predicate.
             Case => id > root,
             Advmod if is_negation(tree, id) => false,
+            Advcl if tree.label(id) == "advcl:relcl" => id < root || !self.is_aside(id),
             Advcl if id < root || tree.has(id, Nsubj) => false,
             Obl if id < root => tree.label(id) != "obl" && !self.follows_mark(self.extents[id].1 + 2),
             // The year in "May 3, 2020".
-            Nmod if tree.label(id) == "nmod:unmarked" => true,
+            Nmod if tree.label(id) == "nmod:unmarked" && tree.get(Column::Form, id - 1) == "," => true,
             _ => id < root || !self.is_aside(id),
         }
     }

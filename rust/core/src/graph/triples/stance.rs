@@ -59,6 +59,11 @@ fn inherited(tree: &Tree, id: usize, head: usize, above: Stance) -> Stance {
         Relation::Acl if tree.label(id) == "acl" && has_own(&[Relation::Mark]) => {
             Stance { negated: false, qualifier: Some(head) }
         }
+        Relation::Advcl => {
+            let mark =
+                |lemmas| tree.dependents_by(id, Relation::Mark).find(|&mark| tree.is_one_of(mark, lemmas));
+            Stance { negated: mark(&["without"]).is_some(), qualifier: mark(&["to", "until"]) }
+        }
         Relation::Conj => {
             let is_joined_by =
                 |lemmas| tree.dependents_by(id, Relation::Cc).any(|cc| tree.is_one_of(cc, lemmas));
@@ -116,4 +121,14 @@ pub(super) fn is_negative(tree: &Tree, id: usize) -> bool {
 
 fn has_but(tree: &Tree, id: usize) -> bool {
     tree.dependents_by(id, Relation::Cc).any(|cc| tree.is_one_of(cc, &["but"]))
+}
+
+/// The "or" that makes `id` one of several possibilities.
+pub(super) fn alternative(tree: &Tree, id: usize) -> Option<usize> {
+    let first = tree.head(id).filter(|_| tree.relation(id) == Relation::Conj).unwrap_or(id);
+    let last = tree
+        .dependents_by(first, Relation::Conj)
+        .next_back()
+        .filter(|&last| !tree.has(last, Relation::Nsubj))?;
+    tree.dependents_by(last, Relation::Cc).find(|&cc| tree.is_one_of(cc, &["or"]))
 }
