@@ -5,6 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from rich.cells import cell_len
 from support import TINY, model_of, refusal, succeed
 
 import deprs
@@ -48,6 +49,21 @@ def test_the_extension_picks_the_format():
     succeed("show", TINY, "-o", "a.html")
     assert "moth" in texts_of(Path("a.svg").read_text())
     assert Path("a.html").read_text().count("<svg") == 12
+
+
+def test_a_long_tree_wraps_and_keeps_every_word_and_label():
+    forms = [f"word{index}" for index in range(90)]
+    sentence = deprs.Sentence(forms, heads=[0, *[1] * 89], deprels=forms, comments=["# sent_id = <a1>"])
+    page = display.html(sentence)
+    picture = page[page.index("<svg") : page.index("</svg>") + 6]
+    assert float(ElementTree.fromstring(picture).get("width")) < 1300
+    assert {*forms, "word89 of “word0”"} <= set(texts_of(picture))
+    assert "&lt;a1&gt;" in page
+
+
+def test_wide_characters_keep_the_columns():
+    lines = display.text(deprs.Sentence(["猫", "é", "abc"], heads=[0, 1, 1], upos=["X"] * 3)).splitlines()
+    assert {cell_len(line[: line.index("X")]) for line in lines} == {11}
 
 
 def test_nearest_words_are_alike(parser):

@@ -12,7 +12,7 @@ from .sentence import Document, Sentence, Word
 
 
 class Pattern:
-    """A request, such as `pattern { V -[obj]-> O }`. A bad one raises an ArgumentError that shows the place."""
+    """A request, such as `pattern { V -[obj]-> O }`. The error for a bad one shows the place."""
 
     def __init__(self, request: str) -> None:
         if not isinstance(request, str):

@@ -55,7 +55,7 @@ class Component:
 
     @cached_property
     def parser(self) -> Parser:
-        """Loaded on first use: a saved pipeline holds its model, and its config may name a file that is gone."""
+        """Loaded on first use: a saved pipeline holds its model, but may name a file that is gone."""
         return load(self.model, threads=self.threads)
 
     def __call__(self, doc: Doc) -> Doc:

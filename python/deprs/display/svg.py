@@ -100,7 +100,10 @@ class _Row:
         if index + 1 not in self.marks:
             return texts
         width = _word_width(form, tag) - _GAP / 2
-        box = f'<rect x="{x - width / 2:.0f}" y="{base + 2}" width="{width:.0f}" height="39" rx="4" fill="{_MARK}"/>'
+        box = (
+            f'<rect x="{x - width / 2:.0f}" y="{base + 2}" width="{width:.0f}" '
+            f'height="39" rx="4" fill="{_MARK}"/>'
+        )
         return box + texts + _label(x, base + 55, self.marks[index + 1], 12, _MARK_INK)
 
 

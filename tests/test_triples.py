@@ -1,0 +1,92 @@
+"""Triples, from trees that are given, so that no model's mistake is tested."""
+# ruff: noqa: E501
+
+import pytest
+from trees import tree
+
+import deprs
+
+CASES = {
+    "The/DET/2/det cat/NOUN/3/nsubj picked/VERB/0/root it/PRON/3/obj up/ADP/3/compound:prt": [
+        "'The cat', 'picked up', 'it'"
+    ],
+    "It/PRON/4/nsubj:pass was/AUX/4/aux:pass not/PART/4/advmod eaten/VERB/0/root by/ADP/6/case Al/PROPN/4/obl:agent": [
+        "'Al', 'eaten', 'It', negated=True"
+    ],
+    "Al/PROPN/3/nsubj:pass was/AUX/3/aux:pass born/VERB/0/root in/ADP/5/case Rome/PROPN/3/obl": [
+        "'Al', 'was born in', 'Rome', passive=True"
+    ],
+    "It/PRON/3/nsubj:pass was/AUX/3/aux:pass cut/VERB/0/root and/CCONJ/5/cc sewn/VERB/3/conj by/ADP/7/case Al/PROPN/5/obl:agent": [
+        "'Al', 'cut', 'It'",
+        "'Al', 'sewn', 'It'",
+    ],
+    "Al/PROPN/4/nsubj and/CCONJ/3/cc Bo/PROPN/1/conj sell/VERB/0/root tea/NOUN/4/obj or/CCONJ/7/cc jam/NOUN/5/conj": [
+        f"'{who}', 'sell', '{what}', qualifier='or'" for who in ("Al", "Bo") for what in ("tea", "jam")
+    ],
+    "Al/PROPN/2/nsubj refused/VERB/0/root/refuse to/PART/4/mark pay/VERB/2/xcomp": [
+        "'Al', 'refused', 'to pay'",
+        "'Al', 'pay', None, negated=True, qualifier='refused'",
+    ],
+    "Al/PROPN/2/nsubj told/VERB/0/root/tell Bo/PROPN/2/iobj to/PART/5/mark pay/VERB/2/xcomp": [
+        "'Al', 'told', 'Bo'",
+        "'Bo', 'pay', None, qualifier='told'",
+    ],
+    "It/PRON/2/nsubj made/VERB/0/root Al/PROPN/2/obj sad/ADJ/2/xcomp": ["'It', 'made', 'Al sad'"],
+    "Men/NOUN/4/nsubj who/PRON/3/nsubj//PronType=Rel smoke/VERB/1/acl:relcl cough/VERB/0/root": [
+        "'Men', 'smoke', None",
+        "'Men who smoke', 'cough', None",
+    ],
+    "Al/PROPN/6/nsubj ,/PUNCT/4/punct a/DET/4/det vet/NOUN/1/appos ,/PUNCT/4/punct left/VERB/0/root": [
+        "'Al', 'left', None"
+    ],
+    "town/NOUN/0/root in/ADP/3/case which/PRON/5/obl//PronType=Rel Al/PROPN/5/nsubj lives/VERB/1/acl:relcl": [
+        "'Al', 'lives in', 'town'"
+    ],
+    "It/PRON/4/nsubj is/AUX/4/cop not/PART/4/advmod red/ADJ/0/root but/CCONJ/6/cc blue/ADJ/4/conj": [
+        "'It', 'is', 'red', negated=True",
+        "'It', 'is', 'blue'",
+    ],
+    "Al/PROPN/4/nsubj is/AUX/4/cop in/ADP/4/case Rome/PROPN/0/root ?/PUNCT/4/punct": [
+        "'Al', 'is in', 'Rome', qualifier='?'"
+    ],
+    "Al/PROPN/3/nsubj never/ADV/3/advmod eats/VERB/0/root or/CCONJ/5/cc drinks/VERB/3/conj": [
+        "'Al', 'eats', None, negated=True",
+        "'Al', 'drinks', None, negated=True",
+    ],
+    "Al/PROPN/4/nsubj not/PART/4/advmod only/ADV/4/advmod sings/VERB/0/root": ["'Al', 'sings', None"],
+    "No/DET/2/det dog/NOUN/3/nsubj barked/VERB/0/root": ["'No dog', 'barked', None, negated=True"],
+    "Al/PROPN/2/nsubj took/VERB/0/root care/NOUN/2/obj of/ADP/5/case Bo/PROPN/2/obl": [
+        "'Al', 'took', 'care'",
+        "'Al', 'took care of', 'Bo'",
+    ],
+    "Al/PROPN/2/nsubj chose/VERB/0/root between/ADP/4/case A/X/2/obl and/CCONJ/6/cc B/X/4/conj": [
+        "'Al', 'chose between', 'A and B'"
+    ],
+    "Trouble/NOUN/4/nsubj:outer is/AUX/4/cop it/PRON/4/nsubj leaks/VERB/0/root": [
+        "'Trouble', 'is', 'it leaks'",
+        "'it', 'leaks', None",
+    ],
+    "Close/VERB/0/root it/PRON/1/obj": [],
+}
+
+
+@pytest.mark.parametrize("words", CASES, ids=lambda words: "_".join(w.split("/")[0] for w in words.split()))
+def test_rules(words):
+    assert list(map(repr, tree(words).triples)) == [f"Triple({triple})" for triple in CASES[words]]
+
+
+def test_phrases_have_roots_and_offsets(parser):
+    text = "It rained. 🙂 The old man's dog chased a red ball."
+    [document] = parser.parse_text([text])
+    triple = document.triples[-1]
+    assert (triple.subject.root.form, triple.predicate.root.lemma) == ("dog", "chase")
+    assert text[triple.object.start : triple.object.end] == triple.object.text == "a red ball"
+    assert triple.subject.text.endswith("The old man's dog")
+
+
+def test_too_many_triples_are_cut_off():
+    count = 600
+    heads = [count + 1, *[1] * (count - 1), 0, count + 1, *[count + 2] * (count - 1)]
+    labels = ["nsubj", *["conj"] * (count - 1), "root", "obj", *["conj"] * (count - 1)]
+    with pytest.warns(deprs.DataWarning, match="too many triples"):
+        assert 0 < len(deprs.Sentence(["a"] * len(heads), heads=heads, deprels=labels).triples) < count**2

@@ -1,0 +1,82 @@
+"""Walking and correcting a tree."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import save
+from trees import tree
+
+import deprs
+
+SAW = "Al/PROPN/2/nsubj saw/VERB/0/root men/NOUN/2/obj//Number=Plur|Typo=Yes with/ADP/5/case hats/NOUN/2/obl"
+
+
+def test_ancestors_conjuncts_and_features():
+    assert [word.form for word in tree(SAW)[3].ancestors] == ["hats", "saw"]
+    assert [word.features for word in tree(SAW)[1:3]] == [{}, {"Number": "Plur", "Typo": "Yes"}]
+    listed = tree("a/X/0/root b/X/1/conj and/X/4/cc c/X/1/conj")
+    assert [[other.id for other in word.conjuncts] for word in listed] == [[2, 4], [1, 4], [], [1, 2]]
+    cyclic = tree("a/X/2/conj b/X/1/conj")
+    assert cyclic[0].ancestors == cyclic[0].conjuncts == [cyclic[1]]
+
+
+def by_method(sentence):
+    sentence[4].set_head(sentence[2], "nmod")
+
+
+def by_assignment(sentence):
+    sentence.heads[4], sentence.deprels[4] = 3, "nmod"
+
+
+@pytest.mark.parametrize("correct", [by_method, by_assignment])
+def test_a_corrected_head_keeps_nothing_stale(correct):
+    given = tree(SAW)
+    given.misc = ["HeadProb=0.900", None, None, None, "SpaceAfter=No|HeadProb=0.600"]
+    given.enhance()
+    deprs.write([given], "given.conllu")
+    [sentence] = deprs.read("given.conllu")
+    correct(sentence)
+    deprs.write([sentence], "corrected.conllu")
+    lines = Path("corrected.conllu").read_text().splitlines()
+    assert lines[0].endswith("\t2:nsubj\tHeadProb=0.900")
+    assert lines[4].endswith("\t3\tnmod\t3:nmod:with\tSpaceAfter=No")
+
+
+def test_a_corrected_head_has_no_probability(parser):
+    [sentence] = parser.parse([["She", "saw", "it"]], confidence=True)
+    sentence[2].set_head(1)
+    assert (sentence[2].head_prob, sentence[2].misc, sentence[2].deps) == (None, None, None)
+    assert sentence[0].head_prob > 0.5
+
+
+def test_deps_that_the_user_edits_stay():
+    sentence = tree(SAW)
+    sentence.enhance()
+    sentence.heads[4], sentence.deps[4] = 3, "3:nmod:mine"
+    assert sentence[4].deps == "3:nmod:mine"
+
+
+def test_a_correction_leaves_a_tree():
+    sentence = tree(SAW)
+    for head in (sentence[3], sentence[4], tree(SAW)[0], 6, -1, "2"):
+        with pytest.raises(deprs.ArgumentError):
+            sentence[4].set_head(head)
+    assert sentence == tree(SAW)
+    sentence[2].set_head(0)
+    assert (sentence.heads.tolist(), sentence.deprels[1:3]) == ([2, 3, 0, 5, 2], ["dep", "root"])
+
+
+def test_a_span_spells_multiword_tokens():
+    lines = ["1-2 Al's _ _ _ _ _ _ _ _", "1 Al _ PROPN _ _ 3 nmod:poss _ _", "2 's _ PART _ _ 1 case _ _"]
+    text = "\n".join([*lines, "3 dog _ NOUN _ _ 0 root _ _\n\n"]).replace(" ", "\t")
+    [sentence] = deprs.read(save("a.conllu", text))
+    assert [phrase.text for phrase in sentence.noun_phrases] == ["Al's dog"]
+
+
+def test_importing_everything_needs_no_extra():
+    hide = (
+        "import sys; sys.modules.update(dict.fromkeys(['ray', 'pyspark', 'spacy', 'pyarrow', 'matplotlib']))"
+    )
+    subprocess.run([sys.executable, "-c", f"{hide}\nfrom deprs import *\nPattern, load, train"], check=True)
