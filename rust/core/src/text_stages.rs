@@ -1,8 +1,8 @@
 //! The stages that work on spelling, and train apart from any network: the segmenter and the lemmatiser.
 
 use crate::document::Batch;
-use crate::lexicon::Lemmatizer;
-use crate::segment::Segmenter;
+use crate::lexicon::{Lemmatizer, Lexicon};
+use crate::segment::{Segmenter, TextCounts};
 use crate::store::{Archive, ArchiveWriter};
 use crate::{Check, Result};
 
@@ -13,12 +13,24 @@ pub struct TextStages {
     pub(crate) lemmatizer: Option<Lemmatizer>,
 }
 
+/// What the stages learn from. All but the treebank may be empty.
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    /// Its tokens, sentences and lemmas.
+    pub treebank: &'a Batch,
+    /// Of raw text: they tell abbreviations, and which strings are words.
+    pub counts: &'a TextCounts,
+    /// Lemmas and irregular forms.
+    pub lexicon: &'a Lexicon,
+}
+
 impl TextStages {
-    /// Learns from the treebank in `batch`, going on from `start`.
-    pub fn learn(batch: &Batch, start: &Self, seed: u64, check: Check) -> Result<Self> {
+    /// Learns from `sources`, going on from `start`.
+    pub fn learn(sources: Sources, start: &Self, seed: u64, check: Check) -> Result<Self> {
+        let Sources { treebank, counts, lexicon } = sources;
         Ok(Self {
-            segmenter: Some(Segmenter::learn(batch, start.segmenter.as_ref(), seed, check)?),
-            lemmatizer: Lemmatizer::learn(batch, start.lemmatizer.as_ref()),
+            segmenter: Some(Segmenter::learn(treebank, counts, start.segmenter.as_ref(), seed, check)?),
+            lemmatizer: Lemmatizer::learn(treebank, counts, lexicon, start.lemmatizer.as_ref(), check)?,
         })
     }
 

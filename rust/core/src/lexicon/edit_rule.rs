@@ -1,8 +1,9 @@
 //! A rule that turns a form into its lemma, and so any form with the same edges.
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::spelling::lower;
+use crate::spelling::{is_personal, lower};
 
 /// Longer words teach no rule: finding one is quadratic.
 const MAX_BYTES: usize = 200;
@@ -51,6 +52,23 @@ impl EditRule {
         rules.into_iter().min_by_key(|(changed, _)| *changed).map(|(_, rule)| rule)
     }
 
+    /// Whether it holds a piece of an address or of a phone number.
+    pub fn is_personal(&self) -> bool {
+        let Self(_, front, back) = self;
+        [&front.0, &front.1, &back.0, &back.1].into_iter().any(|piece| {
+            let has_digits = piece.chars().filter(char::is_ascii_digit).count() >= 4;
+            has_digits
+                || (piece.len() > 3 && piece.contains(['@', '/']))
+                || is_personal(&format!("name{piece}"))
+        })
+    }
+
+    /// Whether it changes nothing but case.
+    pub fn keeps_letters(&self) -> bool {
+        let Self(_, front, back) = self;
+        [&front.0, &front.1, &back.0, &back.1].iter().all(|piece| piece.is_empty())
+    }
+
     /// Writes the lemma of `form`, and says whether the rule fits it.
     pub fn apply(&self, form: &str, lemma: &mut String) -> bool {
         let Self(case, front, back) = self;
@@ -73,7 +91,41 @@ impl EditRule {
 
 /// The starts and the length of the first longest run that both words have.
 fn longest_shared(a: &[char], b: &[char]) -> (usize, usize, usize) {
-    let starts = (0..a.len()).flat_map(|i| (0..b.len()).map(move |j| (i, j)));
-    let runs = starts.map(|(i, j)| (i, j, a[i..].iter().zip(&b[j..]).take_while(|(x, y)| x == y).count()));
-    runs.fold((0, 0, 0), |best, run| if run.2 > best.2 { run } else { best })
+    let mut longest = (0, 0, 0);
+    for in_a in 0..a.len() {
+        for in_b in 0..b.len() {
+            let length = a[in_a..].iter().zip(&b[in_b..]).take_while(|(x, y)| x == y).count();
+            if length > longest.2 {
+                longest = (in_a, in_b, length);
+            }
+        }
+    }
+    longest
+}
+
+/// A rule's place in a lemmatiser's list.
+pub(super) type RuleId = u16;
+
+/// Rules in the making, numbered in the order of their arrival.
+pub(super) struct RuleList {
+    pub rules: Vec<EditRule>,
+    ids: HashMap<EditRule, usize>,
+}
+
+impl RuleList {
+    pub fn new(rules: Vec<EditRule>) -> Self {
+        Self { ids: rules.iter().cloned().zip(0..).collect(), rules }
+    }
+
+    /// The rule from `form` to `lemma`, unless it would keep personal data or the list is full.
+    pub fn add(&mut self, form: &str, lemma: &str) -> Option<RuleId> {
+        let rule = EditRule::between(form, lemma).filter(|rule| !rule.is_personal())?;
+        if let Some(&id) = self.ids.get(&rule) {
+            return id.try_into().ok();
+        }
+        let id = RuleId::try_from(self.rules.len()).ok()?;
+        self.ids.insert(rule.clone(), id.into());
+        self.rules.push(rule);
+        Some(id)
+    }
 }

@@ -3,11 +3,15 @@
 //! One set of features can feed several *chains*, such as UPOS and XPOS. Each chain has its own tags
 //! and transitions and is decoded alone. A feature's weights are sparse over all chains' tags.
 
+mod key_table;
 mod learner;
+mod logistic;
 pub(crate) mod tagger;
 
+pub(crate) use key_table::KeyTable;
 pub use learner::Learner;
 pub(crate) use learner::{Examples, Schedule};
+pub(crate) use logistic::{Classifier, Decisions};
 
 use std::sync::OnceLock;
 

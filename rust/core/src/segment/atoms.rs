@@ -6,6 +6,16 @@ use std::ops::Range;
 use unicode_script::{Script, UnicodeScript};
 use unicode_segmentation::UnicodeSegmentation;
 
+use crate::spelling::is_invisible;
+
+/// What an atom starts. Format-1 models hold these numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Start {
+    Token,
+    Sentence,
+    Nothing,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Atom {
     pub range: Range<usize>,
@@ -20,17 +30,50 @@ pub(super) fn is_space(c: char) -> bool {
     c.is_whitespace() || ('\x1c'..='\x1f').contains(&c)
 }
 
+/// Whether `c` is of a script that is written without spaces.
 #[inline]
-fn joins_letters(c: char) -> bool {
+pub(super) fn is_unspaced(c: char) -> bool {
     use Script::{Han, Hiragana, Katakana, Khmer, Lao, Myanmar, Thai, Tibetan};
-    c.is_ascii_alphabetic()
-        || (!c.is_ascii()
-            && c.is_alphabetic()
-            && !matches!(c.script(), Han | Hiragana | Katakana | Thai | Lao | Khmer | Myanmar | Tibetan))
+    c >= '\u{e00}' && matches!(c.script(), Han | Hiragana | Katakana | Thai | Lao | Khmer | Myanmar | Tibetan)
 }
 
-/// Replaces `atoms` by those of `text`.
+#[inline]
+fn joins_letters(c: char) -> bool {
+    c.is_alphabetic() && !is_unspaced(c)
+}
+
+/// Replaces `atoms` by those of `text`: the ones that it would have without its invisible characters.
+/// Each of those goes with the atom before it or, after a space, with the next.
 pub(super) fn split(text: &str, atoms: &mut Vec<Atom>) {
+    if text.is_ascii() || !text.contains(is_invisible) {
+        return split_as_written(text, atoms);
+    }
+    // For each byte of `shown` and for its end, the place in `text`.
+    let (mut shown, mut places) = (String::new(), Vec::new());
+    let mut start = 0;
+    for run in text.split_inclusive(is_space) {
+        let is_all_invisible = run.chars().all(|c| is_invisible(c) || is_space(c));
+        let run_start = shown.len();
+        for (at, c) in run.char_indices() {
+            // A joiner makes one emoji of several.
+            let joins_emoji = c == '\u{200d}' && shown.ends_with(|last: char| last >= '\u{2190}');
+            if is_all_invisible || joins_emoji || !is_invisible(c) {
+                let place = if shown.len() == run_start { start } else { start + at };
+                shown.push(c);
+                places.resize(shown.len(), place);
+            }
+        }
+        start += run.len();
+    }
+    places.push(text.len());
+    split_as_written(&shown, atoms);
+    for atom in atoms {
+        atom.range = places[atom.range.start]..places[atom.range.end];
+    }
+}
+
+/// As [`split`], but most invisible characters are signs like any other, as in format 1.
+pub(super) fn split_as_written(text: &str, atoms: &mut Vec<Atom>) {
     atoms.clear();
     for run in text.split(is_space).filter(|run| !run.is_empty()) {
         let start = run.as_ptr() as usize - text.as_ptr() as usize;
@@ -63,16 +106,16 @@ fn grapheme_length(text: &str) -> usize {
 fn atom_length(text: &str) -> usize {
     let is_digit = |c: char| c.is_ascii_digit();
     let (is_word, is_number) = (text.starts_with(joins_letters), text.starts_with(is_digit));
-    let mut length = grapheme_length(text);
+    // ASCII letters are a grapheme each, but for the last, which an accent may follow.
+    let mut length = text.bytes().take_while(u8::is_ascii_alphabetic).count().saturating_sub(1);
+    length += grapheme_length(&text[length..]);
     loop {
         let rest = &text[length..];
-        let continues = match is_number {
-            true => rest.strip_prefix(['.', ',', ':']).unwrap_or(rest).starts_with(is_digit),
+        let continues = if is_number {
+            rest.strip_prefix(['.', ',', ':']).unwrap_or(rest).starts_with(is_digit)
+        } else {
             // Soft hyphens and joiners stand inside words.
-            false => {
-                is_word
-                    && rest.strip_prefix(['\u{ad}', '\u{2060}']).unwrap_or(rest).starts_with(joins_letters)
-            }
+            is_word && rest.strip_prefix(['\u{ad}', '\u{2060}']).unwrap_or(rest).starts_with(joins_letters)
         };
         if !continues {
             return length;

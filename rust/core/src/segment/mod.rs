@@ -1,41 +1,51 @@
 //! Raw text to sentences, tokens and words.
 //!
-//! Text is cut into passages, and these into atoms by fixed rules. A perceptron says of each atom
-//! whether it starts a token, starts a sentence or continues a token. Learned rules then expand
-//! tokens into words.
+//! Text is stripped of its markup and cut into passages, and these into atoms by fixed rules. The
+//! model says of each atom whether it starts a sentence, starts a token or continues one. Learned
+//! rules then expand tokens into words.
 
 mod atoms;
+mod boundaries;
+mod conventions;
+mod counts;
+mod dictionary;
 mod expansion;
 mod features;
-mod learn;
+mod format1;
 mod markup;
 mod options;
 mod passage;
+mod profile;
+mod questions;
+mod seen;
+mod sentence_rules;
 mod sentences;
+mod token_rules;
+mod treebank_text;
 
+pub use counts::TextCounts;
 pub use options::{Abbreviations, Markup, Newline, TextOptions};
 pub(crate) use passage::{passage_end, starts_paragraph};
 pub(crate) use sentences::{Place, push_given_tokens};
+pub(crate) use treebank_text::is_typo;
 
 use std::cell::RefCell;
 
-use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::document::Batch;
-use crate::perceptron::{Lattice, Perceptron};
 use crate::store::{Archive, ArchiveWriter};
 use crate::{Check, Result};
-use atoms::Atom;
+use atoms::{Atom, Start};
+use boundaries::{Boundaries, Text};
 use expansion::Expansions;
-use features::Features;
+use format1::{Format1Boundaries, Limits};
+use questions::Findings;
 use sentences::SentenceWriter;
+use treebank_text::Paragraph;
 
-/// What an atom starts. The first is the default where nothing was learned.
-const TOKEN: u32 = 0;
-const SENTENCE: u32 = 1;
-const NOTHING: u32 = 2;
-const BOUNDARIES: usize = 3;
+/// A treebank of this many words teaches more than a stage of format 1 knows, so training replaces that.
+pub(crate) const FRESH_START_WORDS: usize = 50_000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Rules {
@@ -45,18 +55,23 @@ struct Rules {
 }
 
 #[derive(Clone, Debug)]
+enum Finder {
+    Current(Boundaries),
+    Format1(Format1Boundaries),
+}
+
+#[derive(Clone, Debug)]
 pub(crate) struct Segmenter {
-    boundaries: Perceptron,
-    /// For the hash of a frequent word, that of its commonest tag.
-    classes: HashMap<u64, u64>,
+    finder: Finder,
     rules: Rules,
 }
 
 #[derive(Default)]
 struct Scratch {
     atoms: Vec<Atom>,
-    features: Features,
-    lattice: Lattice,
+    current: boundaries::Scratch,
+    format1: format1::Scratch,
+    findings: Findings,
     writer: SentenceWriter,
 }
 
@@ -79,9 +94,9 @@ impl Segmenter {
                 place.new_paragraph |= starts_paragraph(passage);
                 // Concatenated files have byte-order marks in the middle. A space keeps the offsets.
                 if passage.contains('\u{feff}') {
-                    self.segment(&passage.replace("\n\u{feff}", "\n "), false, place, batch);
+                    self.segment_passage(&passage.replace("\n\u{feff}", "\n "), false, options, place, batch);
                 } else {
-                    self.segment(passage, false, place, batch);
+                    self.segment_passage(passage, false, options, place, batch);
                 }
                 rest = after;
             }
@@ -92,76 +107,122 @@ impl Segmenter {
     /// Adds `line` to `batch` as one sentence, if it has any words.
     pub fn segment_line(&self, line: &str, options: &TextOptions, place: &mut Place, batch: &mut Batch) {
         without_markup(line, options, place, batch, |line, _, place, batch| {
-            self.segment(line, true, place, batch);
+            self.segment_passage(line, true, options, place, batch);
         });
     }
 
-    /// Adds the sentences of `text`, a passage, to `batch`; with `one_sentence`, at most one.
     pub fn segment(&self, text: &str, one_sentence: bool, place: &mut Place, batch: &mut Batch) {
-        thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
-        SCRATCH.with_borrow_mut(|scratch| self.segment_in(text, one_sentence, place, batch, scratch));
+        self.segment_passage(text, one_sentence, &TextOptions::default(), place, batch);
     }
 
-    fn segment_in(
+    /// Adds the sentences of a passage to `batch`; with `one_sentence`, at most one.
+    fn segment_passage(
         &self,
         text: &str,
         one_sentence: bool,
+        options: &TextOptions,
         place: &mut Place,
         batch: &mut Batch,
-        scratch: &mut Scratch,
     ) {
-        let Scratch { atoms, features, lattice, writer } = scratch;
-        atoms::split(text, atoms);
-        self.boundaries.begin(lattice);
-        for (index, features) in features.of(text, atoms, &self.classes).enumerate() {
-            let scores = self.boundaries.observe(&features, lattice);
-            let may_join = index > 0
-                && !(atoms[index].stands_alone || atoms[index - 1].stands_alone)
-                && (self.rules.spaces_in_tokens || !atoms[index].after_space);
-            if !may_join {
-                scores[NOTHING as usize] = f32::NEG_INFINITY;
+        thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
+        SCRATCH.with_borrow_mut(|scratch| {
+            self.find_starts(text, one_sentence, scratch);
+            let Scratch { atoms, findings, writer, .. } = scratch;
+            options.abbreviations.keep_whole(text, atoms, &mut findings.starts);
+            writer.begin(text, batch);
+            let mut first = 0;
+            for next in 1..=atoms.len() {
+                let start = findings.starts.get(next);
+                if start == Some(&Start::Nothing) {
+                    continue;
+                }
+                let expansions =
+                    findings.unexpanded.binary_search(&first).is_err().then_some(&self.rules.expansions);
+                writer.push_token(
+                    text,
+                    atoms[first].range.start..atoms[next - 1].range.end,
+                    expansions,
+                    place,
+                    batch,
+                );
+                if start.is_none() || (start == Some(&Start::Sentence) && !one_sentence) {
+                    writer.end_sentence(text, batch);
+                }
+                first = next;
             }
-            if index == 0 {
-                scores[TOKEN as usize] = f32::NEG_INFINITY;
-            } else if one_sentence {
-                scores[TOKEN as usize] = scores[TOKEN as usize].max(scores[SENTENCE as usize]);
-                scores[SENTENCE as usize] = f32::NEG_INFINITY;
+            writer.finish(text, place);
+        });
+    }
+
+    /// Fills the scratch's atoms and findings.
+    fn find_starts(&self, text: &str, one_sentence: bool, scratch: &mut Scratch) {
+        let Scratch { atoms, current, format1, findings, .. } = scratch;
+        let spaces_in_tokens = self.rules.spaces_in_tokens;
+        match &self.finder {
+            Finder::Current(boundaries) => {
+                atoms::split(text, atoms);
+                boundaries.find(Text { text, atoms, spaces_in_tokens }, current, findings);
+            }
+            Finder::Format1(boundaries) => {
+                atoms::split_as_written(text, atoms);
+                findings.unexpanded.clear();
+                boundaries.find(
+                    text,
+                    atoms,
+                    Limits { one_sentence, spaces_in_tokens },
+                    format1,
+                    &mut findings.starts,
+                );
             }
         }
-        let starts = self.boundaries.decode(0, lattice);
-        writer.begin(text, batch);
-        let mut first = 0;
-        for next in (1..=atoms.len()).filter(|&next| starts.get(next) != Some(&NOTHING)) {
-            writer.push_token(
-                text,
-                atoms[first].range.start..atoms[next - 1].range.end,
-                Some(&self.rules.expansions),
-                place,
-                batch,
-            );
-            if starts.get(next) != Some(&TOKEN) {
-                writer.end_sentence(text, batch);
+    }
+
+    /// Learns from the treebank in `batch` and the `counts` of other text, going on from `start`.
+    pub fn learn(
+        batch: &Batch,
+        counts: &TextCounts,
+        start: Option<&Self>,
+        seed: u64,
+        check: Check,
+    ) -> Result<Self> {
+        let paragraphs = treebank_text::paragraphs(batch);
+        let mut rules = start.map(|start| start.rules.clone()).unwrap_or_default();
+        rules.spaces_in_tokens |= paragraphs.iter().any(Paragraph::has_spaces_in_tokens);
+        let mut finder = match start.map(|start| &start.finder) {
+            Some(Finder::Format1(_)) if batch.words() >= FRESH_START_WORDS => {
+                Finder::Current(Boundaries::default())
             }
-            first = next;
+            Some(finder) => finder.clone(),
+            None => Finder::Current(Boundaries::default()),
+        };
+        let examples = paragraphs.iter().flat_map(|paragraph| &paragraph.expansions);
+        match &mut finder {
+            Finder::Current(boundaries) => {
+                boundaries.learn(&paragraphs, counts, rules.spaces_in_tokens, seed, check)?;
+                rules.expansions.learn(examples, |token| boundaries.sometimes_expands(token));
+            }
+            Finder::Format1(boundaries) => {
+                boundaries.learn(&paragraphs, seed, check)?;
+                rules.expansions.learn(examples, |_| false);
+            }
         }
-        writer.finish(text, place);
+        Ok(Self { finder, rules })
     }
 
     pub fn save(&self, archive: &mut ArchiveWriter) {
-        let mut classes: Vec<[u64; 2]> = self.classes.iter().map(|(&word, &class)| [word, class]).collect();
-        classes.sort_unstable();
-        archive.put("segmenter.classes", classes.as_flattened());
         archive.put_json("segmenter.rules", &self.rules);
-        self.boundaries.save("segmenter", archive);
+        match &self.finder {
+            Finder::Current(boundaries) => boundaries.save(archive),
+            Finder::Format1(boundaries) => boundaries.save(archive),
+        }
     }
 
     pub fn load(archive: &Archive) -> Result<Option<Self>> {
-        let Some(boundaries) = Perceptron::load("segmenter", &[BOUNDARIES], archive)? else {
-            return Ok(None);
+        let finder = match Boundaries::load(archive)? {
+            Some(boundaries) => Some(Finder::Current(boundaries)),
+            None => Format1Boundaries::load(archive)?.map(Finder::Format1),
         };
-        let classes =
-            archive.get::<u64>("segmenter.classes")?.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect();
-        Ok(Some(Self { boundaries, classes, rules: archive.json("segmenter.rules")? }))
+        finder.map(|finder| Ok(Self { finder, rules: archive.json("segmenter.rules")? })).transpose()
     }
 }
 

@@ -3,11 +3,15 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
+use super::atoms::{Atom, Start};
 use super::passage::passage_end_at;
-use crate::spelling::normalize;
+use crate::spelling::{normalize, visible};
 use crate::{Error, Result};
+
+/// In an abbreviation.
+const MOST_ATOMS: usize = 12;
 
 /// A language of tags or marks around the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,34 +56,54 @@ impl FromStr for Newline {
     }
 }
 
-/// Words that keep their full stop, which ends no sentence.
+/// Words that keep their full stop, which then ends no sentence.
 #[derive(Clone, Debug, Default)]
-pub struct Abbreviations(Arc<HashSet<String>>);
+pub struct Abbreviations {
+    /// For a normal form without its last stop, whether it counts only with a capital.
+    needs_capital: Arc<HashMap<String, bool>>,
+}
 
 impl Abbreviations {
     /// From the lines of a list, with or without their last stop. Blank lines and `#` comments are skipped.
     pub fn new(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let mut words = HashSet::default();
+        let (mut words, mut normal) = (HashMap::default(), String::new());
         for line in lines {
-            // In "et al." and "z. B.", each part counts.
-            for word in line.as_ref().split_whitespace().take_while(|word| !word.starts_with('#')) {
-                let mut normal = String::new();
-                normalize(word.trim_end_matches([',', ';']).trim_end_matches('.'), &mut normal);
-                if !normal.is_empty() {
-                    words.insert(normal);
+            let entries = line.as_ref().split_whitespace().take_while(|entry| !entry.starts_with('#'));
+            let entries: Vec<_> = entries.map(|entry| entry.trim_end_matches([',', ';'])).collect();
+            // In "z. B." both parts count, and in "et al." only the last.
+            for (index, entry) in entries.iter().enumerate() {
+                if entry.ends_with('.') || index + 1 == entries.len() {
+                    let word = visible(entry.trim_end_matches('.'));
+                    normalize(&word, &mut normal);
+                    *words.entry(normal.clone()).or_insert(true) &= word.starts_with(char::is_uppercase);
                 }
             }
         }
-        Self(Arc::new(words))
+        Self { needs_capital: Arc::new(words) }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// Whether `normal`, a normal form without its last stop, is listed.
-    pub(super) fn contains(&self, normal: &str) -> bool {
-        self.0.contains(normal)
+    /// Makes one token of each of these words and its stop, and goes on with its sentence.
+    pub(super) fn keep_whole(&self, text: &str, atoms: &[Atom], starts: &mut [Start]) {
+        if self.needs_capital.is_empty() {
+            return;
+        }
+        let mut normal = String::new();
+        for stop in (1..atoms.len()).filter(|&at| text[atoms[at].range.clone()].starts_with('.')) {
+            let touching =
+                (0..stop).rev().take(MOST_ATOMS).take_while(|&first| !atoms[first + 1].after_space);
+            let listed = touching.filter(|&first| {
+                let word = visible(&text[atoms[first].range.start..atoms[stop].range.start]);
+                normalize(&word, &mut normal);
+                let needs_capital = self.needs_capital.get(&normal);
+                needs_capital
+                    .is_some_and(|&needs_capital| !needs_capital || word.starts_with(char::is_uppercase))
+            });
+            let Some(first) = listed.last() else { continue };
+            starts[first + 1..=stop].fill(Start::Nothing);
+            if let Some(next @ Start::Sentence) = starts.get_mut(stop + 1) {
+                *next = Start::Token;
+            }
+        }
     }
 }
 

@@ -4,9 +4,9 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::atoms::is_space;
-use super::expansion::{Expansions, Match, Side};
+use super::expansion::{Expansions, Part};
 use crate::document::{Batch, Column, Span};
-use crate::spelling::{normalize_each, prefix, suffix};
+use crate::spelling::{is_invisible, normalize_each, prefix};
 
 const NO_SPACE: &str = "SpaceAfter=No";
 
@@ -48,6 +48,18 @@ fn push_collapsed(target: &mut String, text: &str) {
         target.push_str(if index > 0 { " " } else { "" });
         target.push_str(run);
     }
+}
+
+/// Whether `c` plays no part in how a token expands. Persian spells its clitics with U+200C.
+fn is_hidden(c: char) -> bool {
+    is_invisible(c) && c != '\u{200c}'
+}
+
+/// The start of `rest`, a token's end, that stands for `part`.
+fn spelling_of<'a>(part: &Part, rest: &'a str) -> &'a str {
+    let (Part::Spelled(characters) | Part::Implied(_, characters)) = *part;
+    let mut starts = rest.char_indices().filter(|&(_, c)| !is_hidden(c));
+    &rest[..starts.nth(characters).map_or(rest.len(), |(end, _)| end)]
 }
 
 impl SentenceWriter {
@@ -122,68 +134,67 @@ impl SentenceWriter {
         sentence.end = bytes.end;
         let token = &text[bytes.clone()];
         let no_space = text[bytes.end..].starts_with(|c| !is_space(c));
-        normalize_each(token, &mut self.normal);
-        match expansions
-            .and_then(|expansions| expansions.find(&self.normal))
-            .filter(|_| !token.contains(is_space))
-        {
-            Some(found) => self.push_expanded(text, bytes, &found, no_space, place, batch),
-            None => self.push_spelled_word(text, bytes, no_space, place, batch),
+        let mut parts = Vec::new();
+        let multiword = expansions.and_then(|expansions| {
+            normalize_each(token, &mut self.normal);
+            if !token.is_ascii() {
+                self.normal.retain(|c| !is_hidden(c));
+            }
+            expansions.expand(&self.normal, &mut parts).filter(|_| !token.contains(is_space))
+        });
+        let Some(multiword) = multiword else {
+            return self.push_spelled_word(text, bytes, no_space, place, batch);
+        };
+        let is_spelled = parts.iter().all(|part| matches!(part, Part::Spelled(_)));
+        if multiword || !is_spelled {
+            self.push_range_line(token, parts.len(), no_space, batch);
+        }
+        if !is_spelled {
+            return self.push_implied_words(text, bytes, &parts, place, batch);
+        }
+        let mut start = bytes.start;
+        for (index, part) in parts.iter().enumerate() {
+            let is_last = index + 1 == parts.len();
+            let end =
+                if is_last { bytes.end } else { start + spelling_of(part, &text[start..bytes.end]).len() };
+            self.push_spelled_word(text, start..end, !multiword && (no_space || !is_last), place, batch);
+            start = end;
         }
     }
 
-    fn push_expanded(
+    fn push_range_line(&mut self, token: &str, words: usize, no_space: bool, batch: &mut Batch) {
+        let before = batch.open_words();
+        let misc = if no_space { NO_SPACE } else { "_" };
+        self.line.clear();
+        write!(self.line, "{}-{}\t{token}\t_\t_\t_\t_\t_\t_\t_\t{misc}", before + 1, before + words)
+            .expect("a string");
+        let span = batch.store(&self.line);
+        batch.extra_lines.push((before, span));
+    }
+
+    /// Words that do not spell their token all have its offsets.
+    fn push_implied_words(
         &mut self,
         text: &str,
         bytes: Range<usize>,
-        found: &Match,
-        no_space: bool,
+        parts: &[Part],
         place: &mut Place,
         batch: &mut Batch,
     ) {
-        let (token, words) = (&text[bytes.clone()], &found.expansion.words);
-        let is_spelled =
-            found.stem.is_some() || words.iter().flat_map(|word| word.chars()).eq(self.normal.chars());
-        let multiword = found.expansion.multiword || !is_spelled;
-        let count = words.len() + usize::from(found.stem.is_some());
-        if multiword {
-            let before = batch.open_words();
-            let misc = if no_space { NO_SPACE } else { "_" };
-            self.line.clear();
-            write!(self.line, "{}-{}\t{token}\t_\t_\t_\t_\t_\t_\t_\t{misc}", before + 1, before + count)
-                .expect("a string");
-            let span = batch.store(&self.line);
-            batch.extra_lines.push((before, span));
-        }
-        if !is_spelled {
-            let offsets = [bytes.start, bytes.end].map(|byte| self.offset_at(text, byte, place));
-            for (index, word) in words.iter().enumerate() {
-                let (initial, rest) = word.split_at(prefix(word, 1).len());
-                let form = match index == 0 && token.starts_with(char::is_uppercase) {
-                    true => batch.store(&(initial.to_uppercase() + rest)),
-                    false => batch.store(word),
-                };
-                self.push_word(form, offsets, false, batch);
-            }
-            return;
-        }
-        let mut lengths = words.iter().map(|word| word.chars().count());
-        let mut start = bytes.start;
-        for index in 0..count {
-            let rest = &text[start..bytes.end];
-            let length = match found.stem {
-                _ if index + 1 == count => rest.len(),
-                Some(Side::First) if index == 0 => rest.len() - suffix(rest, lengths.clone().sum()).len(),
-                _ => prefix(rest, lengths.next().unwrap_or(0)).len(),
+        let offsets = [bytes.start, bytes.end].map(|byte| self.offset_at(text, byte, place));
+        let mut rest = &text[bytes];
+        for (index, part) in parts.iter().enumerate() {
+            let spelling = spelling_of(part, rest);
+            let form = match *part {
+                Part::Spelled(_) => batch.store(spelling),
+                Part::Implied(word, _) if index == 0 && rest.starts_with(char::is_uppercase) => {
+                    let (initial, others) = word.split_at(prefix(word, 1).len());
+                    batch.store(&(initial.to_uppercase() + others))
+                }
+                Part::Implied(word, _) => batch.store(word),
             };
-            self.push_spelled_word(
-                text,
-                start..start + length,
-                !multiword && (no_space || index + 1 < count),
-                place,
-                batch,
-            );
-            start += length;
+            self.push_word(form, offsets, false, batch);
+            rest = &rest[spelling.len()..];
         }
     }
 

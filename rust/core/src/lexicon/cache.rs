@@ -1,0 +1,56 @@
+//! The lemmas of recent words, in a table of fixed size that all threads share without a lock.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+const SLOT_BITS: u32 = 15;
+const VALUE_BITS: u32 = 22;
+const IS_RULE: u64 = 1 << (VALUE_BITS - 1);
+
+/// How to get a word's lemma from its form.
+#[derive(Clone, Copy)]
+pub(super) enum Recipe {
+    /// Take so many of its bytes, which needs no copy.
+    Prefix(usize),
+    Rule(usize),
+}
+
+/// A slot holds a recipe, under the 42 high bits of its word's key. The low bits choose the slot.
+#[derive(Debug)]
+pub(super) struct Cache(Box<[AtomicU64]>);
+
+impl Default for Cache {
+    fn default() -> Self {
+        Self((0..1 << SLOT_BITS).map(|_| AtomicU64::new(0)).collect())
+    }
+}
+
+/// A copy starts empty, since its lemmatiser may go on learning.
+impl Clone for Cache {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Cache {
+    fn slot(&self, key: u64) -> &AtomicU64 {
+        &self.0[key as usize & ((1 << SLOT_BITS) - 1)]
+    }
+
+    #[inline]
+    pub fn get(&self, key: u64) -> Option<Recipe> {
+        let entry = self.slot(key).load(Relaxed);
+        let number = (entry & (IS_RULE - 1)) as usize;
+        let recipe = if entry & IS_RULE == 0 { Recipe::Prefix(number) } else { Recipe::Rule(number) };
+        (entry >> VALUE_BITS == key >> VALUE_BITS).then_some(recipe)
+    }
+
+    pub fn put(&self, key: u64, recipe: Recipe) {
+        let (kind, number) = match recipe {
+            Recipe::Prefix(bytes) => (0, bytes as u64),
+            Recipe::Rule(rule) => (IS_RULE, rule as u64),
+        };
+        if number < IS_RULE {
+            self.slot(key).store(key >> VALUE_BITS << VALUE_BITS | kind | number, Relaxed);
+        }
+    }
+}

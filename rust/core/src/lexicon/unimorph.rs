@@ -1,0 +1,63 @@
+//! An inflection lexicon, in UniMorph's three columns: lemma, form, features.
+
+use crate::error::quoted;
+use crate::{Error, Result};
+
+pub(super) struct Entry {
+    pub lemma: String,
+    pub form: String,
+    pub upos: &'static str,
+}
+
+/// The single words of a lexicon that are of an open class.
+#[derive(Default)]
+pub struct Lexicon {
+    pub(super) entries: Vec<Entry>,
+}
+
+/// The UPOS that one of UniMorph's features stands for.
+fn upos_of(feature: &str) -> Option<&'static str> {
+    match feature.trim().split('.').next()? {
+        "N" | "NOUN" => Some("NOUN"),
+        "V" | "VERB" => Some("VERB"),
+        "ADJ" => Some("ADJ"),
+        "ADV" => Some("ADV"),
+        "PROPN" => Some("PROPN"),
+        _ => None,
+    }
+}
+
+impl Lexicon {
+    /// Reads a whole file. Blank lines and `#` comments are skipped, and so are further columns.
+    ///
+    /// # Errors
+    /// If a line has fewer than three columns, or no line names a part of speech.
+    pub fn read(text: &str) -> Result<Self> {
+        let mut entries = Vec::new();
+        for (number, line) in (1..).zip(text.lines()) {
+            let line = line.trim_start_matches('\u{feff}').trim();
+            if line.is_empty() || line.starts_with('#') {
+                continue;
+            }
+            // An editor may have turned the tabs into spaces.
+            let separator = if line.contains('\t') { '\t' } else { ' ' };
+            let cells: Vec<_> =
+                line.split(separator).map(str::trim).filter(|cell| !cell.is_empty()).collect();
+            let [lemma, form, features, ..] = cells[..] else {
+                let cause =
+                    format!("expected a lemma, a form and features between tabs, found {}", quoted(line));
+                return Err(Error::at(number, cause));
+            };
+            let upos = features.split([';', '|']).find_map(upos_of);
+            if let Some(upos) = upos.filter(|_| !form.contains(' ') && !lemma.contains(' ')) {
+                entries.push(Entry { lemma: lemma.to_owned(), form: form.to_owned(), upos });
+            }
+        }
+        if entries.is_empty() {
+            return Err(Error::input(
+                "no line of the lexicon has N, V, ADJ, ADV or PROPN among the features in its third column",
+            ));
+        }
+        Ok(Self { entries })
+    }
+}

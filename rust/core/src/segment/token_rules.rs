@@ -1,0 +1,121 @@
+//! What the conventions say of where tokens start between atoms that touch.
+
+use super::conventions::{Convention, Verdict};
+use super::profile::Habit;
+use super::seen::{Kind, Passage};
+use super::sentence_rules::Context;
+
+/// How many atoms away a single quote's partner is looked for.
+const QUOTE_REACH: isize = 60;
+
+/// Whether a token starts at atom `at`, if a convention says. The open token began at `start`.
+pub(super) fn verdict(context: &Context, start: isize, at: isize) -> Option<Verdict> {
+    let passage = context.passage;
+    let (left, right) = (&passage[at - 1], &passage[at]);
+    if right.spaced {
+        return None;
+    }
+    if left.is_alphanumeric() && right.is_alphanumeric() {
+        return between_letters_and_digits(passage, start, at);
+    }
+    if left.is('=') || right.is('=') {
+        return beside_equals(passage, at);
+    }
+    // The other conventions are about a sign, and hold on both of its sides.
+    let sign = if left.is_alphanumeric() { at } else { at - 1 };
+    match passage[sign].kind {
+        Kind::Sign('.') if passage.is_inner_stop(sign) => Convention::InnerStop.says(false),
+        // In "Inc.." the second stop is the sentence's.
+        Kind::Sign('.')
+            if left.is('.')
+                && right.is('.')
+                && start < sign
+                && passage[sign - 1].is_word()
+                && passage[at + 1].spaced =>
+        {
+            Convention::KeptStop.says(true)
+        }
+        Kind::Sign('\'') => beside_apostrophe(context, sign, at),
+        Kind::Sign('-' | '/') if is_in_date(passage, sign) => Convention::Date.says(false),
+        Kind::Sign('/') if parts_names(passage, sign) => Convention::Slash.says(true),
+        _ => None,
+    }
+}
+
+fn between_letters_and_digits(passage: &Passage, start: isize, at: isize) -> Option<Verdict> {
+    let (left, right, after) = (&passage[at - 1], &passage[at], &passage[at + 1]);
+    if left.kind == Kind::Caseless || right.kind == Kind::Caseless {
+        return None;
+    }
+    if right.kind == Kind::Number {
+        // Not "around1000", nor the "x" of "1920x1080".
+        let is_name = passage[start].is_word() && !(left.profile.class.is_closed() && left.length > 1);
+        return is_name.then_some(Convention::NameWithDigits)?.says(false);
+    }
+    if passage[start].is_word() && passage[at - 2].is_word() && !left.spaced {
+        return Convention::NameWithDigits.says(false);
+    }
+    let unit = if right.has_capital() { Habit::CapitalUnit } else { Habit::SmallUnit };
+    let ends_run = after.spaced || after.kind != Kind::Number;
+    (right.profile.has(unit) && ends_run).then_some(Convention::Unit)?.says(true)
+}
+
+fn beside_equals(passage: &Passage, at: isize) -> Option<Verdict> {
+    let (left, right) = (&passage[at - 1], &passage[at]);
+    if left.is_alphanumeric() || right.is_alphanumeric() {
+        return Convention::Operator.says(true);
+    }
+    let is_comparison = left.is_any(&['<', '>']) || (left.is('!') && passage[at + 1].is_alphanumeric());
+    (is_comparison || (left.is('=') && right.is_any(&['=', '>'])))
+        .then_some(Convention::Operator)?
+        .says(false)
+}
+
+/// The place `at` is on one side of the apostrophe at `sign`.
+fn beside_apostrophe(context: &Context, sign: isize, at: isize) -> Option<Verdict> {
+    let passage = context.passage;
+    let (before, after) = (&passage[sign - 1], &passage[sign + 1]);
+    let (ends_word, starts_word) =
+        (before.is_word() && !passage[sign].spaced, after.is_word() && !after.spaced);
+    if ends_word && starts_word {
+        return Convention::Apostrophe.says(false);
+    }
+    let is_quote = |at: isize| passage[at].is('\'');
+    let is_elided = if ends_word && at == sign {
+        let is_quoted = || (sign - QUOTE_REACH..sign).any(|at| is_quote(at) && passage.is_opening_quote(at));
+        // A possessive ends in "s", and is the treebank's to teach.
+        let is_rare =
+            before.profile.frequency <= 1 && !context.form(sign - 1).ends_with(['s', 'S', 'z', 'x']);
+        before.profile.has(Habit::ElidesEnd) || (is_rare && before.kind == Kind::Small && !is_quoted())
+    } else if starts_word && at > sign {
+        let closes = |at: isize| {
+            is_quote(at) && passage.is_closer(at) && !passage[at - 1].profile.has(Habit::ElidesEnd)
+        };
+        let is_quoted = || (sign + 2..sign + QUOTE_REACH).any(closes);
+        (context.form(sign) == "’" && passage[sign].spaced)
+            || (after.profile.has(Habit::ElidesStart) && !is_quoted())
+    } else {
+        false
+    };
+    is_elided.then_some(Convention::Elision)?.says(false)
+}
+
+/// Whether the sign at `at` is one of the two in a date such as 2020-03-15 or 15/3/2020.
+fn is_in_date(passage: &Passage, at: isize) -> bool {
+    [at - 1, at - 3].into_iter().any(|first| {
+        let numbers = [&passage[first], &passage[first + 2], &passage[first + 4]];
+        numbers.iter().all(|number| number.kind == Kind::Number)
+            && (first + 1..=first + 4).all(|inner| !passage[inner].spaced)
+            && passage[first + 1].kind == passage[first + 3].kind
+            && matches!(numbers.map(|number| number.length), [4, 1..=2, 1..=2] | [1..=2, 1..=2, 2 | 4])
+    })
+}
+
+/// Whether the slash at `at` has a word or a name on each side, unlike those of "w/o" and "24/7".
+fn parts_names(passage: &Passage, at: isize) -> bool {
+    let is_name = |near: isize, far: isize| {
+        let touches = !passage[near.max(far)].spaced && passage[far].is_alphanumeric();
+        passage[near].is_alphanumeric() && (touches || (passage[near].is_word() && passage[near].length > 1))
+    };
+    !passage[at].spaced && !passage[at + 1].spaced && is_name(at - 1, at - 2) && is_name(at + 1, at + 2)
+}
