@@ -6,6 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+_ESCAPES = {code: ascii(chr(code))[1:-1] for code in (*range(0x20), *range(0x7F, 0xA0))}
+
+
+def printable(text: str) -> str:
+    """`text` with its control characters escaped, so that it cannot command a terminal."""
+    return text.translate(_ESCAPES)
+
 
 class Error(Exception):
     """The base of all errors: a `cause`, with the `file` and `line` where there are any."""
@@ -17,7 +24,7 @@ class Error(Exception):
         self.line = line
 
     def __str__(self) -> str:
-        place = [self.file, f"line {self.line}" if self.line else None]
+        place = [self.file and printable(self.file), f"line {self.line}" if self.line else None]
         return ": ".join(filter(None, [", ".join(filter(None, place)), self.cause]))
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -6,10 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
+from . import _core
 from .errors import ArgumentError, InputError
 from .files import PathLike
+from .jobs.feed import Stream, parse_in_memory
 from .loaded_model import LoadedModel
-from .options import Call, fitting_threads, skips_errors
+from .options import Abbreviations, Call, Markup, Newline
+from .options import OnError as OnError
 from .sentence import Document, Sentence
 
 if TYPE_CHECKING:
@@ -18,7 +21,8 @@ if TYPE_CHECKING:
 Context = TypeVar("Context")
 Tokens = Sentence | Sequence[str] | None
 Tags = Iterable[Sequence[str | None] | None] | None
-OnError = Literal["fail", "skip"]
+#: Texts go to the core so many at a time, or fewer if they are long.
+_BLOCK_TEXTS, _BLOCK_CHARACTERS = 4096, 1 << 20
 
 
 def load(
@@ -36,8 +40,11 @@ def load(
 class Parser(LoadedModel):
     """A loaded model. It is safe to share between threads, to fork and to pickle."""
 
-    def _call(self, on_error: str, **options: Any) -> Call:
-        return Call(fitting_threads(self.threads), skip_errors=skips_errors(on_error), **options)
+    def __call__(self, text: str, **options: Any) -> Document:
+        """Parse one text, with the options of `parse_text`."""
+        if not isinstance(text, str):
+            raise ArgumentError(f"expected one text, found {type(text).__name__}; for many, use parse_text")
+        return self.parse_text([text], **options)[0]
 
     def parse(
         self,
@@ -48,26 +55,28 @@ class Parser(LoadedModel):
         retag: bool = False,
         exact: bool = False,
         confidence: bool = False,
+        enhanced: bool = False,
         on_error: OnError = "fail",
     ) -> list[Sentence]:
         """Parse token lists or Sentences, giving one new Sentence for each; an empty one for None.
 
         Heads and labels are always replaced, and other columns filled where they are missing.
         `upos` and `xpos` give a list of tags per sentence. `retag` predicts every column afresh,
-        `exact` turns pruning off, and `confidence` adds `head_probs`. With `on_error="skip"`, a bad
-        sentence gives an empty one with an `error`.
+        `exact` turns pruning off, `confidence` adds `head_probs`, and `enhanced` fills `deps`.
+        With `on_error="skip"`, a bad sentence gives an empty one with an `error`.
         """
-        call = self._call(on_error, retag=retag, exact=exact, confidence=confidence)
+        call = Call.of(self.threads, on_error=on_error, retag=retag, exact=exact, confidence=confidence, enhanced=enhanced)
         return self._annotate(sentences, upos, xpos, call)
 
     def tag(
         self, sentences: Iterable[Tokens], *, retag: bool = False, on_error: OnError = "fail"
     ) -> list[Sentence]:
         """As `parse`, but heads and labels stay as they are."""
-        return self._annotate(sentences, None, None, self._call(on_error, retag=retag, tags_only=True))
+        call = Call.of(self.threads, on_error=on_error, retag=retag, tags_only=True)
+        return self._annotate(sentences, None, None, call)
 
     def _annotate(
-        self, sentences: Iterable[Tokens], upos: Tags, xpos: Tags, call: Call, *, raises: bool = True
+        self, sentences: Iterable[Tokens], upos: Tags, xpos: Tags, call: Call
     ) -> list[Sentence]:
         given = [sentences] if isinstance(sentences, str) else list(sentences)
         packed = [_pack(sentence) for sentence in given]
@@ -79,9 +88,9 @@ class Parser(LoadedModel):
                 for (columns, *_), row in zip(packed, tags, strict=True):
                     columns[column] = columns[column] if row is None else list(row)
         parsed, faults, counts = self._engine.parse_sentences(packed, call)
-        if raises:
-            _raise_first(faults, "sentence", call)
-        call.count(counts)
+        _raise_first(faults, "sentence", call)
+        for job_counts in counts:
+            call.count(job_counts)
         unpacked = map(Sentence._unpack, parsed)
         results = [Sentence([]) if fault else next(unpacked) for fault in faults]
         for result, source, fault in zip(results, given, faults, strict=True):
@@ -96,27 +105,35 @@ class Parser(LoadedModel):
         *,
         exact: bool = False,
         confidence: bool = False,
+        enhanced: bool = False,
+        markup: Markup = None,
+        newline: Newline = "space",
+        abbreviations: Abbreviations = None,
         on_error: OnError = "fail",
     ) -> list[Document]:
-        """Split each text into sentences and words, and parse them. None gives an empty Document."""
-        return self._documents(list(_texts(texts)), self._call(on_error, exact=exact, confidence=confidence))
+        """Split each text into sentences and words, and parse them. None gives an empty Document.
 
-    def _documents(
-        self, texts: list[Any], call: Call, first: int = 0, *, raises: bool = True
-    ) -> list[Document]:
-        # Surrogates are let through so that the core refuses their text alone.
-        encoded = [text.encode("utf-8", "surrogatepass") if isinstance(text, str) else b"" for text in texts]
-        parsed, faults, counts = self._engine.parse_texts(encoded, call)
-        for index, text in enumerate(texts):
-            if not (text is None or isinstance(text, str)):
-                faults[index] = f"expected a str, found {type(text).__name__}"
-        if raises:
-            _raise_first(faults, "text", call, first)
-        call.count(counts)
-        return [
-            Document(text, [Sentence._unpack(fields) for fields in sentences], fault)
-            for text, sentences, fault in zip(texts, parsed, faults, strict=True)
-        ]
+        `markup` strips HTML or Markdown, and offsets still point into the text as given. With
+        `newline="sentence"` each line break ends a sentence. `abbreviations` is a list of words, or a
+        file of them, whose full stop ends none.
+        """
+        call = Call.of(self.threads, on_error=on_error, exact=exact, confidence=confidence, enhanced=enhanced, markup=markup, newline=newline, abbreviations=abbreviations)
+        return self._documents(list(_texts(texts)), call)
+
+    def _documents(self, texts: list[Any], call: Call, first: int = 0) -> list[Document]:
+        documents: list[Document] = []
+
+        def take(piece: _core.Piece, before: int) -> None:
+            given = texts[before : before + piece.rows]
+            faults = [None if isinstance(t, str | None) else f"expected a str, found {type(t).__name__}" for t in given]
+            for fault in piece.faults:
+                faults[fault["row"]] = fault["cause"]
+            _raise_first(faults, "text", call, first + before)
+            for text, sentences, cause in zip(given, piece.take_sentences(), faults, strict=True):
+                documents.append(Document(text, [Sentence._unpack(fields) for fields in sentences], cause))
+
+        parse_in_memory(Stream(self._engine, call, "sentences"), _encoded(texts), take)
+        return documents
 
     @overload
     def pipe(
@@ -127,6 +144,10 @@ class Parser(LoadedModel):
         batch_size: int | None = None,
         exact: bool = False,
         confidence: bool = False,
+        enhanced: bool = False,
+        markup: Markup = None,
+        newline: Newline = "space",
+        abbreviations: Abbreviations = None,
         on_error: OnError = "fail",
     ) -> Iterator[Document]: ...
     @overload
@@ -138,6 +159,10 @@ class Parser(LoadedModel):
         batch_size: int | None = None,
         exact: bool = False,
         confidence: bool = False,
+        enhanced: bool = False,
+        markup: Markup = None,
+        newline: Newline = "space",
+        abbreviations: Abbreviations = None,
         on_error: OnError = "fail",
     ) -> Iterator[tuple[Document, Context]]: ...
     def pipe(
@@ -148,6 +173,10 @@ class Parser(LoadedModel):
         batch_size: int | None = None,
         exact: bool = False,
         confidence: bool = False,
+        enhanced: bool = False,
+        markup: Markup = None,
+        newline: Newline = "space",
+        abbreviations: Abbreviations = None,
         on_error: OnError = "fail",
     ) -> Iterator[Any]:
         """As `parse_text`, but lazily, holding at most `batch_size` texts (256 per thread) at a time.
@@ -156,7 +185,7 @@ class Parser(LoadedModel):
         """
         if batch_size is not None and batch_size < 1:
             raise ArgumentError("batch_size must be at least 1")
-        call = self._call(on_error, exact=exact, confidence=confidence)
+        call = Call.of(self.threads, on_error=on_error, exact=exact, confidence=confidence, enhanced=enhanced, markup=markup, newline=newline, abbreviations=abbreviations)
         pairs = iter(texts) if as_tuples else ((text, None) for text in _texts(texts))
 
         def results() -> Iterator[Any]:
@@ -171,7 +200,16 @@ class Parser(LoadedModel):
         return results()
 
     def parse_arrow(
-        self, column: Any, *, exact: bool = False, confidence: bool = False, on_error: OnError = "fail"
+        self,
+        column: Any,
+        *,
+        exact: bool = False,
+        confidence: bool = False,
+        enhanced: bool = False,
+        markup: Markup = None,
+        newline: Newline = "space",
+        abbreviations: Abbreviations = None,
+        on_error: OnError = "fail",
     ) -> pa.ChunkedArray:
         """Parse an Arrow column of texts or token lists into a list of word structs per row.
 
@@ -179,10 +217,10 @@ class Parser(LoadedModel):
         `on_error="skip"` the result is a Table of `words` and `error`, where a bad row has null and
         its cause.
         """
-        from .tables.arrow import parse_checked
+        from .tables.assemble import parse_column
 
-        call = self._call(on_error, exact=exact, confidence=confidence)
-        result = parse_checked(self, column, call)
+        call = Call.of(self.threads, on_error=on_error, exact=exact, confidence=confidence, enhanced=enhanced, markup=markup, newline=newline, abbreviations=abbreviations)
+        result = parse_column(self, column, call)
         return result if call.skip_errors else result["words"]
 
 
@@ -201,6 +239,13 @@ def _texts(texts: Iterable[Any]) -> Iterable[Any]:
     if isinstance(texts, str | bytes):
         raise ArgumentError("expected a list of texts; put a single text in a list")
     return texts
+
+
+def _encoded(texts: list[Any]) -> Iterator[list[bytes]]:
+    """Surrogates are let through, so that the core refuses their text alone."""
+    pairs = ((text, None) for text in texts)
+    while block := _take(pairs, _BLOCK_TEXTS, _BLOCK_CHARACTERS):
+        yield [text.encode("utf-8", "surrogatepass") if isinstance(text, str) else b"" for text, _ in block]
 
 
 def _take(pairs: Iterator[tuple[Any, Any]], most: int, most_characters: int) -> list[tuple[Any, Any]]:

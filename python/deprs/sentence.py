@@ -88,10 +88,10 @@ class Sentence:
         self._note_heads()
 
     @classmethod
-    def _unpack(cls, fields: tuple[Any, ...]) -> Sentence:
+    def _unpack(cls, fields: dict[str, Any]) -> Sentence:
         self = cls.__new__(cls)
-        self.forms, self.lemmas, self.upos, self.xpos, self.feats, self.heads = fields[:6]
-        self.deprels, self.deps, self.misc, self.extra_lines, self.offsets, self.head_probs = fields[6:]
+        for name, value in fields.items():
+            setattr(self, name, value)
         self.error = None
         self._note_heads()
         return self

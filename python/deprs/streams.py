@@ -29,10 +29,7 @@ def buffered(read: Callable[[int], bytes]) -> io.BufferedReader:
     return io.BufferedReader(_Blocks(read), 1 << 16)
 
 
-def decoded(read: Callable[[int], bytes], encoding: str, *, marks_faults: bool = False) -> io.TextIOWrapper:
-    """A text file that decodes as the core's readers do, and leaves line ends as they are.
-
-    With `marks_faults`, bytes that are not text give a NUL in place of an error.
-    """
-    reader = _core.TextReader(read, encoding, marks_faults)
+def decoded(read: Callable[[int], bytes], encoding: str) -> io.TextIOWrapper:
+    """A text file that decodes as the core's readers do, and leaves line ends as they are."""
+    reader = _core.TextReader(read, encoding)
     return io.TextIOWrapper(buffered(lambda _: reader.read()), "utf-8", newline="")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import groupby, islice
+from typing import Any
 
 from . import _core
 from .errors import ArgumentError
@@ -12,6 +13,8 @@ from .files import TREEBANK_FORMATS, PathLike, encoding_label, format_of, one_of
 from .sentence import Document, Sentence
 
 Treebank = PathLike | Iterable[PathLike | Sentence | Document]
+#: Sentences go to the core so many at a time.
+_BATCH_SENTENCES = 256
 
 
 def read(
@@ -22,33 +25,42 @@ def read(
     With `trees`, heads that point outside their sentence or form a cycle are errors. Comments that no
     words follow come as a last, empty Sentence.
     """
-    named = format_of(path)
-    format = one_of(
-        format or (named if named in TREEBANK_FORMATS else None) or "conllu", TREEBANK_FORMATS, "the format"
-    )
     stray: list[tuple[int, str]] = []
-    with open_input(path) as source:
-        reader = _core.TreebankReader((source.read, format, encoding_label(encoding)), trees)
-        while (chunk := reader.read()) is not None:
-            for sentence in map(Sentence._unpack, chunk):
-                sentence.extra_lines[:0] = stray
-                stray = [] if sentence.forms else sentence.extra_lines
-                if sentence.forms:
-                    yield sentence
+    for batch in _read_batches(path, format, encoding, trees):
+        for sentence in map(Sentence._unpack, batch.unpack()):
+            sentence.extra_lines[:0] = stray
+            stray = [] if sentence.forms else sentence.extra_lines
+            if sentence.forms:
+                yield sentence
     if stray:
         yield Sentence([], comments=[line for _, line in stray])
 
 
-def write(sentences: Iterable[Sentence | Document], path: PathLike) -> None:
+def _read_batches(path: PathLike, format: str | None, encoding: str, trees: bool) -> Iterator[_core.Sentences]:
+    named = format_of(path)
+    format = one_of(
+        format or (named if named in TREEBANK_FORMATS else None) or "conllu", TREEBANK_FORMATS, "the format"
+    )
+    with open_input(path) as source:
+        reader = _core.TreebankReader(source.read, format, encoding_label(encoding), trees)
+        while (batch := reader.read()) is not None:
+            yield batch
+
+
+def write(sentences: Iterable[Sentence | Document], path: PathLike, *, offsets: bool = False) -> None:
     """Write Sentences or Documents as CoNLL-U, whole or not at all. `-` is standard output.
 
-    Sentences that were cut from raw text are numbered through the file.
+    Sentences that were cut from raw text are numbered through the file. `offsets` records each word's
+    offsets as `TokenRange` in MISC, from which `read` takes them back.
     """
-    packed = (sentence._pack() for sentence in flatten(sentences))
+    remaining = flatten(sentences)
     with open_output(path) as target:
-        writer = _core.ConlluWriter(target.write)
-        while batch := list(islice(packed, 256)):
-            writer.write(batch)
+        numbered = 0
+        while given := list(islice(remaining, _BATCH_SENTENCES)):
+            batch = _core.Sentences(sentence._pack() for sentence in given)
+            if offsets:
+                batch.record_offsets([sentence.offsets for sentence in given])
+            numbered += batch.write_conllu(target.write, numbered)
 
 
 def flatten(items: Iterable[Sentence | Document]) -> Iterator[Sentence]:
@@ -58,10 +70,41 @@ def flatten(items: Iterable[Sentence | Document]) -> Iterator[Sentence]:
         yield from [item] if isinstance(item, Sentence) else item.sentences
 
 
+def _runs(treebank: Treebank) -> Iterator[tuple[bool, Iterator[Any]]]:
+    """Runs of paths, and of Sentences and Documents, each after whether it is of paths."""
+    items = [treebank] if isinstance(treebank, str | os.PathLike) else treebank
+    return groupby(items, lambda item: isinstance(item, str | os.PathLike))
+
+
+def batches(treebank: Treebank, *, format: str | None, encoding: str, trees: bool) -> Iterator[_core.Sentences]:
+    """The core's batches, from a path or from any mix of paths, Sentences and Documents."""
+    given = 0
+    for are_paths, items in _runs(treebank):
+        if are_paths:
+            for path in items:
+                yield from _read_batches(path, format, encoding, trees)
+            continue
+        sentences = flatten(items)
+        while packed := [sentence._pack() for sentence in islice(sentences, _BATCH_SENTENCES)]:
+            batch = _core.Sentences(packed)
+            if trees:
+                batch.check_trees(given)
+            given += len(packed)
+            yield batch
+
+
 def gather(treebank: Treebank, *, format: str | None, encoding: str, trees: bool) -> list[Sentence]:
     """The sentences with words, from a path or from any mix of paths, Sentences and Documents."""
     sentences: list[Sentence] = []
-    for item in [treebank] if isinstance(treebank, str | os.PathLike) else treebank:
-        is_path = isinstance(item, str | os.PathLike)
-        sentences += read(item, format=format, encoding=encoding, trees=trees) if is_path else flatten([item])  # type: ignore[arg-type, list-item]
+    for are_paths, items in _runs(treebank):
+        if are_paths:
+            for path in items:
+                sentences += read(path, format=format, encoding=encoding, trees=trees)
+            continue
+        given = list(flatten(items))
+        if trees:
+            for start in range(0, len(given), _BATCH_SENTENCES):
+                packed = [sentence._pack() for sentence in given[start : start + _BATCH_SENTENCES]]
+                _core.Sentences(packed).check_trees(len(sentences) + start)
+        sentences += given
     return [sentence for sentence in sentences if sentence.forms]

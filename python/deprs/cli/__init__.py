@@ -55,5 +55,8 @@ def _options(
 
 def main() -> None:
     # Leaving by an exception removes the temporary output.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for name in ("SIGTERM", "SIGHUP"):
+        # Under nohup, SIGHUP stays ignored.
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
     app(prog_name="deprs")

@@ -7,21 +7,23 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
 from typing import Annotated, Literal, ParamSpec
 
 import typer
 
-from ..errors import DataWarning, Error
+from .. import _core
+from ..errors import ArgumentError, DataWarning, Error, printable
 from ..files import open_output
-from ..options import MAX_THREADS
+from ..jobs.inputs import listed
+from ..jobs.run import Summary
+from ..options import MAX_THREADS, OnError
 
 Arguments = ParamSpec("Arguments")
 
 Model = Annotated[
     str | None,
-    typer.Option("--model", "-m", metavar="MODEL", help="A model file. [default: the bundled English model]"),
+    typer.Option("--model", "-m", metavar="MODEL", help="default, fast or large (English), a model file, or hf://OWNER/REPO/FILE. [default: default]"),
 ]
 Output = Annotated[
     str | None,
@@ -47,20 +49,89 @@ TreebankFormat = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
+# The options of the commands that stream files of any format.
+Files = Annotated[
+    list[str] | None, typer.Argument(metavar="FILE", help="Files or folders. [default: standard input]")
+]
+StreamOutput = Annotated[
+    str | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="OUT",
+        help="A file, written whole or not at all, or FOLDER/ for an output per input. [default: standard output]",
+    ),
+]
+InputFormat = Annotated[
+    Literal["conllu", "malt", "mst", "text", "lines", "tokens", "jsonl", "csv", "tsv", "parquet"] | None,
+    typer.Option("--from", help="The input's format. [default: by extension, else conllu]"),
+]
+Column = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column", metavar="NAME", help="A table's column of texts or token lists; a.b for a nested one. [default: text]"
+    ),
+]
+Keep = Annotated[
+    list[str] | None,
+    typer.Option("--keep", metavar="COLUMN", help="An input column to carry; may be repeated. [default: all]"),
+]
+Quoting = Annotated[
+    Literal["auto", "csv", "none"],
+    typer.Option("--quoting", help="Whether CSV or TSV quotes its cells. With auto, a TSV file shows it."),
+]
+NoHeader = Annotated[
+    bool, typer.Option("--no-header", help="CSV or TSV has no header: its columns are column_1, column_2...")
+]
+Markup = Annotated[
+    Literal["html", "markdown", "none"] | None,
+    typer.Option("--markup", help="Strip this from raw text. [default: by the extension of a named file]"),
+]
+Newline = Annotated[
+    Literal["space", "sentence"], typer.Option("--newline", help="What a single line break in raw text means.")
+]
+Abbreviations = Annotated[
+    str | None,
+    typer.Option("--abbreviations", metavar="FILE", help="Words, one a line, whose full stop ends no sentence."),
+]
+FileColumn = Annotated[
+    str | None, typer.Option("--file-column", metavar="NAME", help="Add a column with each input's name.")
+]
+Resume = Annotated[
+    bool, typer.Option("--resume", help="Go on with the run that was writing to the output folder.")
+]
+OnErrorOption = Annotated[
+    OnError,
+    typer.Option("--on-error", help="With skip, a bad record keeps its place unparsed, and a bad file fails alone."),
+]
+
+
+def one_column(given: list[str] | None) -> str | None:
+    if given and len(given) > 1:
+        raise ArgumentError("--column can be given only once: parse one column, and then the output's other")
+    return given[0] if given else None
+
+
+def report_skip(error: Error) -> None:
+    say(f"skipped: {error}")
+
+
+def say_summary(done: Summary) -> None:
+    notes = [f"{done.rows} rows, {done.words} words, {done.failures} failures"]
+    if done.failed_files:
+        notes.append(f"failed files: {listed([printable(name) for name in done.failed_files])}")
+    if done.resumed_files:
+        notes.append(f"{done.resumed_files} files were finished before")
+    say("; ".join(notes))
+
 
 def thread_count(given: int | None) -> int:
     """`--threads`, or the CPUs that this process may use, by its affinity and its container's quota."""
-    if given:
-        return given
-    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError):
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        cpus = min(cpus, -(-quota // period))
-    return min(cpus, MAX_THREADS)
+    return given or min(_core.available_threads(), MAX_THREADS)
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
 
 
 def emit(text: str, output: str | None = None) -> None:
@@ -74,7 +145,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     body = list(rows)
     cells = [
         list(header),
-        *([f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row] for row in body),
+        *([f"{cell:.2f}" if isinstance(cell, float) else printable(str(cell)) for cell in row] for row in body),
     ]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     aligns = ["<" if isinstance(cell, str) else ">" for cell in (body[0] if body else header)]

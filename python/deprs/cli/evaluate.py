@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from ..treebank import gather
 from .common import Encoding, Json, TreebankFormat, emit, table
 
 
@@ -35,25 +34,25 @@ def evaluate(
 
     Tokens and sentences may differ from the gold's.
     """
-    from .. import evaluation
-    from ..errors import naming
-    from ..files import display_name
+    from ..evaluation.analysis import changes_of, confusions_of, repeatable, rows_of
+    from ..evaluation.metrics import Tally, scores_of, tally
 
-    def sentences(path: str) -> list[Any]:
+    golds = repeatable(gold, format, encoding) if against else gold
+
+    def tally_of(path: str) -> Tally:
         # Only the gold is in the format that was named, if the other is our own output.
-        named = None if path != gold and path.lower().endswith(".conllu") else format
-        return gather(path, format=named, encoding=encoding, trees=path == gold)
+        is_ours = path != gold and path.lower().endswith(".conllu")
+        return tally(golds, path, no_punct, format, encoding, "conllu" if is_ours else None)
 
-    golds, systems = sentences(gold), sentences(system)
-    with naming(display_name(system if golds else gold)):
-        scores = evaluation.evaluate(golds, systems, no_punct=no_punct)
+    counts = tally_of(system)
+    scores = scores_of(counts)
     results: dict[str, Any] = dict(scores)
     punctuation = "left out" if no_punct else "counted"
     conventions = f"F1 as in the official UD scorer: relation subtypes ignored, punctuation {punctuation}."
     sections = [table(["Metric", "F1"], scores.items()), conventions]
     if by:
-        rows = evaluation.breakdown(golds, systems, by=by, no_punct=no_punct)
-        confused = evaluation.confusions(golds, systems, no_punct=no_punct)[:10]
+        rows = rows_of(counts, by)
+        confused = confusions_of(counts)[:10]
         results["breakdown"] = [asdict(row) for row in rows]
         results["confusions"] = [{"gold": g, "system": s, "count": count} for g, s, count in confused]
         sections.append(
@@ -61,10 +60,9 @@ def evaluate(
         )
         sections.append("Commonest confusions\n" + table(["gold", "system", "count"], confused))
     if against:
-        others = sentences(against)
-        with naming(against):
-            other = evaluation.evaluate(golds, others, no_punct=no_punct)
-        changes = evaluation.compare(golds, systems, others, by=by or "deprel", no_punct=no_punct)
+        other_counts = tally_of(against)
+        other = scores_of(other_counts)
+        changes = changes_of(rows_of(counts, by or "deprel"), rows_of(other_counts, by or "deprel"))
         results["against"] = {"scores": other, "changes": [asdict(change) for change in changes]}
         overall = f"LAS {scores['LAS']:.2f} against {other['LAS']:.2f} ({scores['LAS'] - other['LAS']:+.2f})"
         verdicts = (

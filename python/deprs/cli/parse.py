@@ -8,35 +8,25 @@ import typer
 
 from ..convert import parse_files
 from ..files import TABLE_FORMATS, format_of
-from ..parser import OnError, load
-from .common import Encoding, Model, Output, Threads, progress_bar, say, thread_count
-
-InputFormat = Literal["conllu", "malt", "mst", "text", "lines", "tokens", "jsonl", "csv", "tsv", "parquet"]
+from ..parser import load
+from . import common
 
 
 def _command(tags_only: bool, summary: str) -> Callable[..., None]:
     def command(
-        files: Annotated[
-            list[str] | None,
-            typer.Argument(metavar="FILE", help="Files or folders. [default: standard input]"),
-        ] = None,
-        model: Model = None,
-        output: Output = None,
-        threads: Threads = None,
-        format: Annotated[
-            InputFormat | None,
-            typer.Option("--from", help="The input's format. [default: by extension, else conllu]"),
-        ] = None,
+        files: common.Files = None,
+        model: common.Model = None,
+        output: common.StreamOutput = None,
+        threads: common.Threads = None,
+        format: common.InputFormat = None,
         to: Annotated[
             Literal["conllu", "jsonl", "parquet"] | None,
             typer.Option(
                 help="The output's format. [default: by extension, else jsonl for tables or conllu]"
             ),
         ] = None,
-        column: Annotated[
-            str | None,
-            typer.Option(metavar="NAME", help="A table's column of texts or token lists. [default: text]"),
-        ] = None,
+        column: common.Column = None,
+        keep: common.Keep = None,
         explode: Annotated[
             bool, typer.Option("--explode", help="Write a table with a row per word.")
         ] = False,
@@ -55,37 +45,69 @@ def _command(tags_only: bool, summary: str) -> Callable[..., None]:
                 "--confidence", hidden=tags_only, help="Add each head's probability, as HeadProb in MISC."
             ),
         ] = False,
-        encoding: Encoding = "utf-8",
-        on_error: Annotated[
-            OnError, typer.Option(help="With skip, a bad record keeps its place unparsed, and is reported.")
-        ] = "fail",
+        enhanced: Annotated[
+            bool, typer.Option("--enhanced", hidden=tags_only, help="Add enhanced dependencies, as DEPS.")
+        ] = False,
+        offsets: Annotated[
+            bool,
+            typer.Option("--offsets", help="Record where words stand in raw text, as TokenRange in MISC."),
+        ] = False,
+        markup: common.Markup = None,
+        newline: common.Newline = "space",
+        abbreviations: common.Abbreviations = None,
+        blank_lines: Annotated[
+            Literal["keep", "drop"] | None,
+            typer.Option(help="With --from lines: keep them as empty rows. [default: drop, with a warning]"),
+        ] = None,
+        quoting: common.Quoting = "auto",
+        no_header: common.NoHeader = False,
+        file_column: common.FileColumn = None,
+        encoding: common.Encoding = "utf-8",
+        on_error: common.OnErrorOption = "fail",
+        resume: common.Resume = False,
+        part_words: Annotated[
+            int | None,
+            typer.Option(min=1, metavar="N", help="In a folder, the words in an input's first part. [default: 1000000]"),
+        ] = None,
     ) -> None:
         inputs = files or ["-"]
-        parser = load(model, threads=thread_count(threads))
+        parser = load(model, threads=common.thread_count(threads))
         # A bar would garble results on the same terminal.
-        with progress_bar("Parsing", wanted=output is not None or not sys.stdout.isatty()) as on_progress:
+        with common.progress_bar("Parsing", wanted=output is not None or not sys.stdout.isatty()) as on_progress:
             done = parse_files(
                 parser,
                 inputs,
                 output,
                 format=format,
                 to=to,
-                column=column,
+                column=common.one_column(column),
+                keep=keep or None,
                 explode=explode,
                 tags_only=tags_only,
                 retag=retag,
                 exact=exact,
                 confidence=confidence and not tags_only,
+                enhanced=enhanced and not tags_only,
+                offsets=offsets,
+                markup=markup,
+                newline=newline,
+                abbreviations=abbreviations,
+                blank_lines=blank_lines,
+                quoting=quoting,
+                header=not no_header,
+                file_column=file_column,
+                resume=resume,
+                part_words=part_words,
                 encoding=encoding,
                 on_error=on_error,
-                on_skip=lambda error: say(f"skipped: {error}"),
+                on_skip=common.report_skip,
                 on_progress=on_progress,
             )
         has_table = column or any(
             name in TABLE_FORMATS for name in (format, to, *map(format_of, [*inputs, output or "-"]))
         )
-        if has_table or on_progress or on_error == "skip":
-            say(f"{done.rows} rows, {done.words} words, {done.failures} failures")
+        if has_table or on_progress or resume or on_error == "skip":
+            common.say_summary(done)
 
     command.__doc__ = summary
     return command

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import os
 from dataclasses import dataclass
+from pathlib import Path
 
 from ..files import one_of
 from ..treebank import Treebank, gather
-from .alignment import Item
-from .metrics import Scored, f1
+from .metrics import Tally, f1, tally
 
 _LENGTHS = ((10, "1-10"), (20, "11-20"), (30, "21-30"), (40, "31-40"))
 
@@ -48,22 +48,22 @@ def breakdown(
 ) -> list[Row]:
     """LAS by `deprel`, commonest first, or by the `length` of the gold sentence."""
     one_of(by, ("deprel", "length"), "by")
-    scored = Scored(gold, system, no_punct, format, encoding)
-    golds, systems = scored.counted(needs_head=True)
+    return rows_of(tally(gold, system, no_punct, format, encoding), by)
 
-    def group(word: Item) -> str:
-        if by == "deprel":
-            return word.relation
-        return next((name for most, name in _LENGTHS if word.sentence_length <= most), "41+")
 
-    in_gold = Counter(map(group, golds))
-    in_system = Counter(group(twin if twin and by == "length" else word) for twin, word in systems)
-    correct = Counter(group(twin) for twin, word in systems if twin and scored.labelled(twin, word))
-    groups = sorted(in_gold | in_system, key=lambda name: (-in_gold[name] if by == "deprel" else 0, name))
-    counts = ((name, in_gold[name], in_system[name], correct[name]) for name in groups)
-    return [
-        Row(name, g, s, c, 100 * c / max(s, 1), 100 * c / max(g, 1), f1(c, g, s)) for name, g, s, c in counts
+def rows_of(counts: Tally, by: str) -> list[Row]:
+    groups: dict[str, list[int]] = {}
+    for group in counts["by_relation"] if by == "deprel" else counts["by_length"]:
+        name = group["key"]
+        if by == "length":
+            name = next((label for most, label in _LENGTHS if name <= most), "41+")
+        sums = groups.setdefault(name, [0, 0, 0])
+        sums[:] = sums[0] + group["gold"], sums[1] + group["system"], sums[2] + group["correct"]
+    rows = [
+        Row(name, g, s, c, 100 * c / max(s, 1), 100 * c / max(g, 1), f1(c, g, s))
+        for name, (g, s, c) in groups.items()
     ]
+    return sorted(rows, key=lambda row: (-row.gold if by == "deprel" else 0, row.group))
 
 
 def confusions(
@@ -75,11 +75,11 @@ def confusions(
     encoding: str = "utf-8",
 ) -> list[tuple[str, str, int]]:
     """(gold relation, system relation, count) wherever the two differ, commonest first."""
-    _, systems = Scored(gold, system, no_punct, format, encoding).counted(needs_head=True)
-    pairs = Counter(
-        (twin.relation, word.relation) for twin, word in systems if twin and twin.relation != word.relation
-    )
-    return [(*pair, count) for pair, count in pairs.most_common()]
+    return confusions_of(tally(gold, system, no_punct, format, encoding))
+
+
+def confusions_of(counts: Tally) -> list[tuple[str, str, int]]:
+    return sorted(counts["confusions"], key=lambda confusion: -confusion[2])
 
 
 def compare(
@@ -93,11 +93,22 @@ def compare(
     encoding: str = "utf-8",
 ) -> list[Change]:
     """How `system` differs from `other` in each group, from the largest gain to the largest loss."""
-    sentences = gather(gold, format=format, encoding=encoding, trees=True)
+    gold = repeatable(gold, format, encoding)
     ours, theirs = (
-        breakdown(sentences, side, by=by, no_punct=no_punct, format=format, encoding=encoding)
+        breakdown(gold, side, by=by, no_punct=no_punct, format=format, encoding=encoding)
         for side in (system, other)
     )
+    return changes_of(ours, theirs)
+
+
+def repeatable(gold: Treebank, format: str | None, encoding: str) -> Treebank:
+    """Gold that can be read twice: a file as it is, and anything else in memory."""
+    if isinstance(gold, str | os.PathLike) and gold != "-" and Path(gold).is_file():
+        return gold
+    return gather(gold, format=format, encoding=encoding, trees=True)
+
+
+def changes_of(ours: list[Row], theirs: list[Row]) -> list[Change]:
     before = {row.group: row.f1 for row in theirs}
     changes = [
         Change(row.group, row.gold, row.f1, before[row.group], row.f1 - before[row.group])

@@ -3,7 +3,6 @@
 from ..errors import extra
 
 with extra("arrow"):
-    from .arrow import words_type
-    from .assemble import parse_table
+    from .assemble import find, parse_table, triples, view_table, words_type
 
-__all__ = ["parse_table", "words_type"]
+__all__ = ["find", "parse_table", "triples", "view_table", "words_type"]

@@ -26,6 +26,17 @@ pub enum Error {
     Io(#[from] std::io::Error),
 }
 
+/// Why one record cannot be read. Unlike an [`Error`], it need not stop a run.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    /// From 1, where the input has lines.
+    pub line: Option<u64>,
+    /// The record's index in its job.
+    pub row: usize,
+    /// What is wrong.
+    pub cause: String,
+}
+
 /// A result with this crate's error.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

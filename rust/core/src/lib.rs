@@ -6,6 +6,7 @@
 pub mod decode;
 pub mod document;
 mod error;
+pub mod evaluation;
 pub mod format;
 pub mod graph;
 mod inventory;
@@ -25,7 +26,7 @@ pub mod train;
 mod vocabulary;
 
 pub use document::{Batch, Column, MAX_RECORD_BYTES, Sentence};
-pub use error::{Error, Result};
+pub use error::{Error, Fault, Result};
 pub use model::{Decoding, Model};
 pub use network::{Decoder, EncoderSpec, Spec};
 pub use parallel::{Check, NEVER, Workers};

@@ -14,8 +14,12 @@ pub type Check<'a> = &'a dyn Fn() -> Result<()>;
 /// A [`Check`] that never stops anything.
 pub const NEVER: Check<'static> = &|| Ok(());
 
-/// Jobs in flight per thread: enough to feed the others while the caller runs a job itself.
-const JOBS_PER_THREAD: usize = 3;
+/// The weight in flight per thread: enough to feed the others while the caller writes a row group.
+const WEIGHT_PER_THREAD: usize = 9;
+/// However heavy they are, so many jobs per thread may be in flight, or helpers would wait for the caller.
+const FEWEST_JOBS_PER_THREAD: usize = 2;
+/// For jobs of unknown size.
+const USUAL_WEIGHT: usize = 3;
 const POLL: Duration = Duration::from_millis(50);
 
 /// How many threads a call may use, the caller's included, and how to interrupt it.
@@ -25,6 +29,23 @@ pub struct Workers<'a> {
     pub threads: usize,
     /// Only ever called on the calling thread.
     pub check: Check<'a>,
+}
+
+/// What a source has next.
+pub enum Next<J, R> {
+    /// Work to do.
+    Job {
+        /// What the worker gets.
+        job: J,
+        /// The memory that it and its result take, where a job of some thousand words has 1.
+        weight: usize,
+    },
+    /// A result that needs no work, and keeps its place among the others.
+    Ready(R),
+    /// Nothing for now.
+    Paused,
+    /// Nothing more.
+    End,
 }
 
 struct Board<J, R> {
@@ -46,10 +67,7 @@ impl<J, R> Shared<J, R> {
 
     fn serve(&self, work: &impl Fn(J, Check) -> Result<R>) {
         let closed = || self.closed.load(Ordering::Relaxed);
-        let check = || match closed() {
-            true => Err(std::io::Error::other("stopped").into()),
-            false => Ok(()),
-        };
+        let check = || if closed() { Err(std::io::Error::other("stopped").into()) } else { Ok(()) };
         let mut board = self.board();
         while !closed() {
             let Some((number, job)) = board.waiting.pop_front() else {
@@ -84,7 +102,22 @@ impl Workers<'_> {
     /// memory. `jobs` and `sink` run on the calling thread. The earliest job's error wins.
     pub fn stream<J: Send, R: Send>(
         self,
-        jobs: impl Iterator<Item = Result<J>>,
+        mut jobs: impl Iterator<Item = Result<J>>,
+        work: impl Fn(J, Check) -> Result<R> + Sync,
+        sink: impl FnMut(R) -> Result<()>,
+    ) -> Result<()> {
+        let source = |_| match jobs.next() {
+            Some(job) => Ok(Next::Job { job: job?, weight: USUAL_WEIGHT }),
+            None => Ok(Next::End),
+        };
+        self.flow(source, work, sink)
+    }
+
+    /// As [`Self::stream`], for a source that may pause. It is told whether all results have been
+    /// delivered, in which case it should wait for input.
+    pub fn flow<J: Send, R: Send>(
+        self,
+        mut source: impl FnMut(bool) -> Result<Next<J, R>>,
         work: impl Fn(J, Check) -> Result<R> + Sync,
         mut sink: impl FnMut(R) -> Result<()>,
     ) -> Result<()> {
@@ -99,52 +132,70 @@ impl Workers<'_> {
         };
         std::thread::scope(|scope| {
             let _close = CloseOnDrop(&shared);
-            let mut jobs = Some(jobs);
-            let (mut posted, mut delivered) = (0, 0);
-            while jobs.is_some() || delivered < posted {
+            // Of the jobs that are posted and not yet delivered, in order.
+            let mut weights = VecDeque::new();
+            let (mut delivered, mut jobs_posted) = (0, 0);
+            let (mut is_open, mut is_paused) = (true, false);
+            while is_open || !weights.is_empty() {
                 check()?;
-                let ready = shared.board().finished.remove(&delivered);
-                if let Some(result) = ready {
+                // Posting comes first, so that the helpers have work during a slow sink.
+                if is_open && !is_paused && self.has_space(&weights) {
+                    let number = delivered + weights.len();
+                    match source(weights.is_empty()) {
+                        Ok(Next::Job { job, weight }) => {
+                            shared.board().waiting.push_back((number, job));
+                            shared.job_posted.notify_one();
+                            weights.push_back(weight);
+                            if (1..self.threads).contains(&jobs_posted) {
+                                // If the system refuses a thread, the others do its share.
+                                let helper = std::thread::Builder::new();
+                                drop(helper.spawn_scoped(scope, || shared.serve(&work)));
+                            }
+                            jobs_posted += 1;
+                        }
+                        Ok(Next::Ready(result)) => {
+                            shared.board().finished.insert(number, Ok(Ok(result)));
+                            weights.push_back(1);
+                        }
+                        Ok(Next::Paused) => is_paused = true,
+                        Ok(Next::End) => is_open = false,
+                        Err(error @ crate::Error::Io(_)) => return Err(error),
+                        Err(error) => {
+                            shared.board().finished.insert(number, Ok(Err(error)));
+                            weights.push_back(1);
+                            is_open = false;
+                        }
+                    }
+                    continue;
+                }
+                is_paused = false;
+                let mut board = shared.board();
+                if let Some(result) = board.finished.remove(&delivered) {
+                    drop(board);
                     sink(result.unwrap_or_else(|panic| resume_unwind(panic))?)?;
+                    weights.pop_front();
                     delivered += 1;
-                } else if let Some(source) = &mut jobs
-                    && posted - delivered < self.threads * JOBS_PER_THREAD
-                {
-                    match source.next() {
-                        Some(Ok(job)) => shared.board().waiting.push_back((posted, job)),
-                        Some(Err(error @ crate::Error::Io(_))) => return Err(error),
-                        Some(Err(error)) => {
-                            shared.board().finished.insert(posted, Ok(Err(error)));
-                            jobs = None;
-                        }
-                        None => {
-                            jobs = None;
-                            continue;
-                        }
+                } else if let Some((number, job)) = board.waiting.pop_front() {
+                    drop(board);
+                    let result = work(job, &check);
+                    if interrupted.load(Ordering::Relaxed) {
+                        return result.map(drop);
                     }
-                    if (1..self.threads).contains(&posted) {
-                        // If the system refuses a thread, the others do its share.
-                        let helper = std::thread::Builder::new();
-                        drop(helper.spawn_scoped(scope, || shared.serve(&work)));
-                    }
-                    posted += 1;
-                    shared.job_posted.notify_one();
-                } else {
-                    let mut board = shared.board();
-                    if let Some((number, job)) = board.waiting.pop_front() {
-                        drop(board);
-                        let result = work(job, &check);
-                        if interrupted.load(Ordering::Relaxed) {
-                            return result.map(drop);
-                        }
-                        shared.board().finished.insert(number, Ok(result));
-                    } else if !board.finished.contains_key(&delivered) {
-                        drop(shared.job_finished.wait_timeout(board, POLL));
-                    }
+                    shared.board().finished.insert(number, Ok(result));
+                } else if !weights.is_empty() {
+                    drop(shared.job_finished.wait_timeout(board, POLL));
                 }
             }
             Ok(())
         })
+    }
+
+    fn has_space(self, weights: &VecDeque<usize>) -> bool {
+        if self.threads == 1 {
+            return weights.is_empty();
+        }
+        weights.len() < self.threads * FEWEST_JOBS_PER_THREAD
+            || weights.iter().sum::<usize>() < self.threads * WEIGHT_PER_THREAD
     }
 
     /// The results of `work` on each job, in order.

@@ -7,6 +7,7 @@ use deprs_core::{Error, Workers};
 use pyo3::prelude::*;
 
 pyo3::import_exception!(deprs.errors, ArgumentError);
+pyo3::import_exception!(deprs.errors, FileError);
 pyo3::import_exception!(deprs.errors, InputError);
 pyo3::import_exception!(deprs.errors, ModelError);
 pyo3::import_exception!(deprs.errors, TrainingError);

@@ -1,11 +1,17 @@
 //! `deprs._core`: converts arguments, releases the GIL, calls the core and maps its errors.
 
-mod columns;
+mod arrays;
 mod decode;
+mod evaluation;
+mod feeds;
 mod graph;
 mod interpreter;
 mod model;
 mod parser;
+mod piece;
+mod plan;
+mod rehearsal;
+mod run;
 mod sentences;
 mod streams;
 mod text_stages;
@@ -26,6 +32,27 @@ fn kernels() -> Vec<&'static str> {
     deprs_core::kernel::Backend::available().into_iter().map(|backend| backend.name()).collect()
 }
 
+/// The CPUs that this process may use, by its affinity and its container's quota.
+#[pyfunction]
+fn available_threads() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+#[pyfunction]
+fn is_encoding(label: &str) -> bool {
+    deprs_core::format::is_encoding(label)
+}
+
+#[pyfunction]
+fn matching_columns(wanted: &str, names: Vec<String>) -> Vec<usize> {
+    deprs_core::format::names::matching(wanted, &names)
+}
+
+#[pyfunction]
+fn find_column(wanted: &str, names: Vec<String>) -> PyResult<usize> {
+    deprs_core::format::names::find_column(wanted, &names).map_err(interpreter::InputError::new_err)
+}
+
 #[pymodule]
 mod _core {
     use pyo3::prelude::*;
@@ -41,9 +68,15 @@ mod _core {
     #[pymodule_export]
     use super::{
         decode::{eisner, mst, sibling_eisner, viterbi},
-        kernels, normalize,
+        evaluation::tally,
+        available_threads, find_column, is_encoding, kernels, matching_columns, normalize,
         parser::Parser,
-        streams::{ConlluWriter, TextReader, TreebankReader},
+        piece::Piece,
+        plan::{Shape, added_columns},
+        rehearsal::Rehearsal,
+        run::run,
+        streams::{Sentences, TextReader, TreebankReader},
+        view::View,
     };
 
     #[pymodule_export]

@@ -1,16 +1,25 @@
-//! Batches to and from the tuples that `deprs.Sentence` packs and unpacks.
+//! Batches to and from the values that `deprs.Sentence` packs and unpacks.
 
 use std::collections::HashMap;
 
 use deprs_core::{Batch, Column, Error, Sentence};
 use numpy::PyArray1;
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyString, PyTuple};
+use pyo3::types::{PyDict, PyList, PyString};
 
 use crate::interpreter::exception;
 
-/// The nine columns (None for a missing one; heads as integers), the extra lines, and `from_text`.
-pub type Packed<'py> = ([Option<Bound<'py, PyList>>; 9], Vec<(usize, String)>, bool);
+/// What `Sentence._pack` gives.
+#[derive(FromPyObject)]
+pub struct Packed<'py> {
+    /// None for a missing one. Heads are integers.
+    #[pyo3(item(0))]
+    columns: [Option<Bound<'py, PyList>>; 9],
+    #[pyo3(item(1))]
+    extra_lines: Vec<(usize, String)>,
+    #[pyo3(item(2))]
+    has_offsets: bool,
+}
 
 fn text<'a>(value: &'a Bound<PyAny>) -> Result<&'a str, Error> {
     let fault = |cause: &str| Error::Input { line: None, cause: format!("{value:?} is not {cause}") };
@@ -19,12 +28,15 @@ fn text<'a>(value: &'a Bound<PyAny>) -> Result<&'a str, Error> {
 
 /// Adds a sentence to `batch`, or nothing if it is bad.
 pub fn push(batch: &mut Batch, sentence: &Packed) -> Result<(), Error> {
+    let first = batch.words();
     push_open(batch, sentence).inspect_err(|_| batch.drop_open_sentence())?;
-    batch.end_sentence().from_text = sentence.2;
+    // Offsets that were read from CoNLL-U are no reason to add comments to it.
+    let was_read = first < batch.words() && batch.has_token_range(first);
+    batch.end_sentence().from_text = sentence.has_offsets && !was_read;
     Ok(())
 }
 
-fn push_open(batch: &mut Batch, (columns, extra_lines, _): &Packed) -> Result<(), Error> {
+fn push_open(batch: &mut Batch, Packed { columns, extra_lines, .. }: &Packed) -> Result<(), Error> {
     let words = columns[0].as_ref().map_or(0, |forms| forms.len());
     if columns.iter().flatten().any(|column| column.len() != words) {
         return Err(Error::Input {
@@ -49,7 +61,10 @@ fn push_open(batch: &mut Batch, (columns, extra_lines, _): &Packed) -> Result<()
         }
         batch.push_word(cells)?;
     }
-    extra_lines.iter().try_for_each(|(before, line)| batch.push_line(*before, line))
+    for (before, line) in extra_lines {
+        batch.push_line(*before, line)?;
+    }
+    Ok(())
 }
 
 /// One batch of all `sentences`.
@@ -61,39 +76,57 @@ pub fn gather(sentences: &Bound<PyAny>) -> PyResult<Batch> {
     Ok(batch)
 }
 
-/// Each sentence as the nine columns, its extra lines, its offsets and its heads' probabilities.
-pub fn unpack<'py>(py: Python<'py>, batch: &Batch) -> PyResult<Vec<Bound<'py, PyTuple>>> {
+/// The attributes of a `deprs.Sentence`.
+#[derive(IntoPyObject)]
+struct Fields<'a, 'py> {
+    forms: Bound<'py, PyList>,
+    lemmas: Bound<'py, PyList>,
+    upos: Bound<'py, PyList>,
+    xpos: Bound<'py, PyList>,
+    feats: Bound<'py, PyList>,
+    heads: Bound<'py, PyArray1<i32>>,
+    deprels: Bound<'py, PyList>,
+    deps: Bound<'py, PyList>,
+    misc: Bound<'py, PyList>,
+    extra_lines: Vec<(usize, &'a str)>,
+    offsets: Option<Vec<(u32, u32)>>,
+    head_probs: Option<Bound<'py, PyArray1<f32>>>,
+}
+
+/// Each sentence as a dict for `Sentence._unpack`.
+pub fn unpack<'py>(py: Python<'py>, batch: &Batch) -> PyResult<Vec<Bound<'py, PyDict>>> {
     py.check_signals()?;
     // Equal tags share one object, which saves most of a treebank's memory.
     let mut known = HashMap::new();
     let shares = batch.sentences().len() > 1;
     let unpack_one = |sentence: &Sentence| {
         let words = || sentence.words.clone();
-        let mut fields = Vec::with_capacity(12);
-        for column in Column::ALL {
+        let mut cells = |column| {
             let string = |word| match batch.get(column, word) {
                 "" => None,
                 cell if shares => Some(known.entry(cell).or_insert_with(|| PyString::new(py, cell)).clone()),
                 cell => Some(PyString::new(py, cell)),
             };
-            let head = |word| batch.head(word).and_then(|head| i32::try_from(head).ok()).unwrap_or(-1);
-            fields.push(match column {
-                Column::Head => PyArray1::from_iter(py, words().map(head)).into_any(),
-                _ => PyList::new(py, words().map(string))?.into_any(),
-            });
-        }
-        let offsets: Option<Vec<_>> =
-            words().map(|word| batch.offsets(word).map(|[start, end]| (start, end))).collect();
-        let probabilities: Option<Vec<_>> = words().map(|word| batch.head_prob(word)).collect();
-        fields.push(batch.extra_lines(sentence).collect::<Vec<_>>().into_pyobject(py)?);
-        fields.push(offsets.filter(|offsets| !offsets.is_empty()).into_pyobject(py)?);
-        fields.push(
-            probabilities
-                .filter(|values| !values.is_empty())
-                .map(|values| PyArray1::from_vec(py, values))
-                .into_pyobject(py)?,
-        );
-        PyTuple::new(py, fields)
+            PyList::new(py, words().map(string))
+        };
+        let head = |word| batch.head(word).and_then(|head| i32::try_from(head).ok()).unwrap_or(-1);
+        let offsets: Option<Vec<_>> = words().map(|word| batch.offsets(word).map(<(u32, u32)>::from)).collect();
+        let head_probs: Option<Vec<_>> = words().map(|word| batch.head_prob(word)).collect();
+        let fields = Fields {
+            forms: cells(Column::Form)?,
+            lemmas: cells(Column::Lemma)?,
+            upos: cells(Column::Upos)?,
+            xpos: cells(Column::Xpos)?,
+            feats: cells(Column::Feats)?,
+            heads: PyArray1::from_iter(py, words().map(head)),
+            deprels: cells(Column::Deprel)?,
+            deps: cells(Column::Deps)?,
+            misc: cells(Column::Misc)?,
+            extra_lines: batch.extra_lines(sentence).collect(),
+            offsets: offsets.filter(|offsets| !offsets.is_empty()),
+            head_probs: head_probs.filter(|values| !values.is_empty()).map(|values| PyArray1::from_vec(py, values)),
+        };
+        fields.into_pyobject(py)
     };
     batch.sentences().iter().map(unpack_one).collect()
 }

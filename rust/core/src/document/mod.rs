@@ -1,5 +1,8 @@
 //! Sentences in columns: what every stage reads and fills.
 
+mod offsets;
+mod tree;
+
 use std::ops::Range;
 
 use crate::error::quoted;
@@ -33,6 +36,8 @@ impl Column {
 /// The most bytes in one sentence, line or table cell.
 pub const MAX_RECORD_BYTES: usize = 32 << 20;
 
+const NO_OFFSETS: [u32; 2] = [u32::MAX; 2];
+
 /// A piece of a batch's text.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Span {
@@ -61,7 +66,7 @@ impl Span {
 pub struct Sentence {
     /// Its words' indices in the batch.
     pub words: Range<usize>,
-    /// Whether it was cut from raw text, so that it has offsets and the writer gives it a `sent_id`.
+    /// Whether it comes from a format without comments, so that the writer gives it `sent_id` and `text`.
     pub from_text: bool,
     /// Whether it could not be read, and is kept as lines.
     pub skipped: bool,
@@ -71,7 +76,7 @@ pub struct Sentence {
 }
 
 /// Sentences stored by column, all text in one buffer. An empty cell is CoNLL-U's `_`.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Batch {
     pub(crate) text: String,
     pub(crate) columns: [Vec<Span>; 9],
@@ -81,7 +86,7 @@ pub struct Batch {
     /// Comments, ranges and empty nodes, each with the number of its sentence's words before it.
     pub(crate) extra_lines: Vec<(usize, Span)>,
     pub(crate) sentences: Vec<Sentence>,
-    /// Per word of raw text, its half-open range in code points; otherwise empty.
+    /// Per word, its half-open range in code points, or `NO_OFFSETS`. The last words may lack an entry.
     pub(crate) offsets: Vec<[u32; 2]>,
     /// Per word, the probability of its head, if that was asked for; otherwise empty.
     pub(crate) head_probs: Vec<f32>,
@@ -118,7 +123,7 @@ impl Batch {
 
     /// A word's place in the raw text, in code points.
     pub fn offsets(&self, word: usize) -> Option<[u32; 2]> {
-        self.offsets.get(word).copied()
+        self.offsets.get(word).copied().filter(|&offsets| offsets != NO_OFFSETS)
     }
 
     /// The probability of a word's head.
@@ -153,7 +158,7 @@ impl Batch {
                 quoted(cell)
             )));
         }
-        self.check_room(cells.iter().map(|cell| cell.len()).sum())?;
+        self.check_capacity(cells.iter().map(|cell| cell.len()).sum())?;
         let spans = cells.map(|cell| self.store(cell));
         self.push_spans(spans);
         Ok(())
@@ -167,7 +172,7 @@ impl Batch {
                 quoted(line)
             )));
         }
-        self.check_room(line.len())?;
+        self.check_capacity(line.len())?;
         let span = self.store(line);
         self.extra_lines.push((before, span));
         Ok(())
@@ -187,7 +192,9 @@ impl Batch {
     /// Forgets the open sentence.
     pub fn drop_open_sentence(&mut self) {
         let (words, lines) = self.closed();
-        self.columns.iter_mut().for_each(|column| column.truncate(words));
+        for column in &mut self.columns {
+            column.truncate(words);
+        }
         self.heads.truncate(words);
         self.offsets.truncate(words);
         self.extra_lines.truncate(lines);
@@ -203,11 +210,11 @@ impl Batch {
     }
 
     /// Spans have 32 bits, and stages add their predictions to the text.
-    fn check_room(&self, bytes: usize) -> Result<()> {
-        match self.text.len() + bytes > 1 << 30 {
-            true => Err(Error::input("more than 1 GiB of sentences in one batch")),
-            false => Ok(()),
+    fn check_capacity(&self, bytes: usize) -> Result<()> {
+        if self.text.len() + bytes > 1 << 30 {
+            return Err(Error::input("more than 1 GiB of sentences in one batch"));
         }
+        Ok(())
     }
 
     #[inline]

@@ -1,19 +1,16 @@
 //! Reads the formats of MaltParser and MSTParser, in which the Penn Treebank is usually converted.
 //! Neither has comments: `#` is a word. Their one tag becomes XPOS.
 
-use super::treebank::{Block, drop_trailing_cells, split_cells};
+use super::block::{Block, drop_trailing_cells, split_cells};
 use crate::document::Column::{Deprel, Form, Head, Xpos};
 use crate::error::quoted;
 use crate::{Error, Result};
 
 fn check_head(line: u64, cell: &str, format: &str) -> Result<()> {
-    match cell.is_empty() || cell == "_" || cell.parse::<i64>().is_ok() {
-        true => Ok(()),
-        false => Err(Error::at(
-            line,
-            format!("expected a head's number, found {}; is this {format}?", quoted(cell)),
-        )),
+    if cell.is_empty() || cell == "_" || cell.parse::<i64>().is_ok() {
+        return Ok(());
     }
+    Err(Error::at(line, format!("expected a head's number, found {}; is this {format}?", quoted(cell))))
 }
 
 pub(super) fn read_malt(block: &mut Block) -> Result<()> {
@@ -51,12 +48,15 @@ pub(super) fn read_mst(block: &mut Block) -> Result<()> {
             ));
         }
         if column == Head {
-            cells.iter().try_for_each(|cell| check_head(number, cell, "MSTParser's format"))?;
+            for cell in &cells {
+                check_head(number, cell, "MSTParser's format")?;
+            }
         }
         rows.push(cells);
     }
     let last_line = block.first_line + rows.len() as u64 - 1;
-    (0..rows[0].len()).try_for_each(|word| {
-        block.push_word(last_line, columns.iter().zip(&rows).map(|(&column, row)| (column, row[word])))
-    })
+    for word in 0..rows[0].len() {
+        block.push_word(last_line, columns.iter().zip(&rows).map(|(&column, row)| (column, row[word])))?;
+    }
+    Ok(())
 }

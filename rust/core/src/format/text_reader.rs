@@ -17,6 +17,11 @@ pub struct TextReader<R> {
     marks_faults: bool,
 }
 
+/// Whether `label` names an encoding that can be read.
+pub fn is_encoding(label: &str) -> bool {
+    Encoding::for_label_no_replacement(label.as_bytes()).is_some()
+}
+
 impl<R: Read> TextReader<R> {
     /// `encoding` is a WHATWG label, such as `utf-8`, `latin1` or `shift_jis`.
     pub fn new(source: R, encoding: &str) -> Result<Self> {

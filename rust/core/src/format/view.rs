@@ -56,7 +56,8 @@ impl Located<'_> {
     /// The start and end in the row's text of a word, given by its index in the batch.
     pub fn offsets(&self, word: usize) -> Option<[i32; 2]> {
         let offsets = self.batch.offsets(word)?;
-        Some(offsets.map(|offset| offset.wrapping_sub(self.origin) as i32))
+        let [start, end] = offsets.map(|offset| i32::try_from(offset.wrapping_sub(self.origin)).ok());
+        Some([start?, end?])
     }
 }
 

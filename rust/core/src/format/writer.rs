@@ -1,89 +1,125 @@
 //! Writes CoNLL-U.
 
-use std::io::Write;
-
-use crate::Result;
+use super::rendered::{Gap, Rendered};
 use crate::document::{Batch, Column, Sentence};
+use crate::error::quoted;
+use crate::{Error, Result};
 
-/// A batch as CoNLL-U, but for its running sentence numbers. Any thread can make one.
-pub struct Conllu {
-    bytes: Vec<u8>,
-    /// Where `sent_id` lines belong.
-    unnumbered: Vec<usize>,
+const NEW_DOCUMENT: &str = "# newdoc";
+
+/// The name of the document that a sentence opens.
+#[derive(Clone, Copy)]
+pub(crate) enum DocumentId<'a> {
+    File(&'a str),
+    /// A table's row, by its index in the job.
+    Row(usize),
 }
 
-impl Conllu {
-    /// Formats `batch`.
-    pub fn new(batch: &Batch) -> Self {
-        let mut conllu =
-            Self { bytes: Vec::with_capacity(batch.text.len() + 64 * batch.words()), unnumbered: Vec::new() };
-        batch.sentences().iter().for_each(|sentence| conllu.push_sentence(batch, sentence));
+/// Why no reader would take `form` back, if so. Tabs and line breaks never get into a batch.
+pub(crate) fn unwritable(form: &str) -> Option<String> {
+    if form.contains('\0') {
+        Some(format!("{} holds a NUL, which CoNLL-U cannot", quoted(form)))
+    } else if form.trim_matches(' ').is_empty() {
+        Some(format!("the token {} is blank, which CoNLL-U cannot hold", quoted(form)))
+    } else {
+        None
+    }
+}
+
+/// Refuses a batch whose CoNLL-U could not be read again.
+pub fn check_writable(batch: &Batch) -> Result<()> {
+    let forms = (0..batch.words()).map(|word| batch.get(Column::Form, word));
+    let cells = (0..batch.words()).flat_map(|word| Column::ALL.map(|column| batch.get(column, word)));
+    let lines = batch.sentences().iter().flat_map(|sentence| batch.extra_lines(sentence).map(|(_, line)| line));
+    let with_nul = cells.chain(lines).filter(|text| text.contains('\0'));
+    forms.chain(with_nul).find_map(unwritable).map_or(Ok(()), |cause| Err(Error::input(cause)))
+}
+
+fn has_comment(batch: &Batch, sentence: &Sentence, start: &str) -> bool {
+    batch.extra_lines(sentence).any(|(_, line)| line.starts_with(start))
+}
+
+impl Rendered {
+    /// `batch` as CoNLL-U.
+    pub fn conllu(batch: &Batch) -> Self {
+        let mut conllu = Self::default();
+        for sentence in batch.sentences() {
+            conllu.push_sentence(batch, sentence, None);
+        }
         conllu
     }
 
-    fn push_sentence(&mut self, batch: &Batch, sentence: &Sentence) {
-        let lines = || batch.extra_lines(sentence);
-        let mut needs_id = sentence.from_text && !lines().any(|(_, line)| line.starts_with("# sent_id"));
-        let mut pending = lines().peekable();
-        for (before, word) in sentence.words.clone().enumerate() {
-            while let Some((_, line)) = pending.next_if(|&(place, _)| place <= before) {
-                if !line.starts_with("# new") && std::mem::take(&mut needs_id) {
-                    self.unnumbered.push(self.bytes.len());
-                }
+    /// Gives the sentence its `sent_id` if it needs one, whether or not it is written.
+    pub(crate) fn number_sentence(&mut self, batch: &Batch, sentence: &Sentence) -> Option<Gap> {
+        if !sentence.from_text || sentence.words.is_empty() || has_comment(batch, sentence, "# sent_id") {
+            return None;
+        }
+        self.numbered += 1;
+        Some(Gap::SentenceNumber(self.numbered - 1))
+    }
+
+    pub(crate) fn push_sentence(&mut self, batch: &Batch, sentence: &Sentence, opens: Option<DocumentId>) {
+        let number = self.number_sentence(batch, sentence);
+        let mut lines = batch.extra_lines(sentence).peekable();
+        if let Some(id) = opens {
+            lines.next_if(|&(_, line)| line == NEW_DOCUMENT);
+            self.push_document_id(id);
+        }
+        if let Some(number) = number {
+            while let Some((_, line)) = lines.next_if(|&(place, line)| place == 0 && line.starts_with("# new")) {
                 self.push_line(line);
             }
-            self.bytes.extend(itoa::Buffer::new().format(before + 1).as_bytes());
-            for column in Column::ALL {
-                match batch.get(column, word) {
-                    "" => match batch.head(word) {
-                        Some(head) if column == Column::Head => {
-                            self.bytes.push(b'\t');
-                            self.bytes.extend(itoa::Buffer::new().format(head).as_bytes());
-                        }
-                        _ => self.bytes.extend(b"\t_"),
-                    },
-                    cell => {
-                        self.bytes.push(b'\t');
-                        self.bytes.extend(cell.as_bytes());
-                    }
-                }
+            self.push("# sent_id = ");
+            self.push_gap(number);
+            self.push("\n");
+            if !has_comment(batch, sentence, "# text") {
+                let forms: Vec<_> = sentence.words.clone().map(|word| batch.get(Column::Form, word)).collect();
+                self.push("# text = ");
+                self.push_line(&forms.join(" "));
             }
-            self.bytes.push(b'\n');
         }
-        pending.for_each(|(_, line)| self.push_line(line));
+        for (before, word) in sentence.words.clone().enumerate() {
+            while let Some((_, line)) = lines.next_if(|&(place, _)| place <= before) {
+                self.push_line(line);
+            }
+            self.push_word(batch, word, before + 1);
+        }
+        for (_, line) in lines {
+            self.push_line(line);
+        }
         // Comments without words join the next sentence.
         if !sentence.words.is_empty() || sentence.skipped {
             self.bytes.push(b'\n');
         }
     }
 
-    fn push_line(&mut self, line: &str) {
-        self.bytes.extend(line.as_bytes());
+    fn push_document_id(&mut self, id: DocumentId) {
+        self.push("# newdoc id = ");
+        match id {
+            DocumentId::File(name) => self.push(&name.replace(char::is_control, "\u{fffd}")),
+            DocumentId::Row(index) => {
+                self.push("row-");
+                self.push_gap(Gap::RowNumber(index as u64));
+            }
+        }
+        self.push("\n");
+    }
+
+    fn push_word(&mut self, batch: &Batch, word: usize, id: usize) {
+        self.push(itoa::Buffer::new().format(id));
+        for column in Column::ALL {
+            self.bytes.push(b'\t');
+            match (batch.get(column, word), batch.head(word)) {
+                ("", Some(head)) if column == Column::Head => self.push(itoa::Buffer::new().format(head)),
+                ("", _) => self.bytes.push(b'_'),
+                (cell, _) => self.push(cell),
+            }
+        }
         self.bytes.push(b'\n');
     }
-}
 
-/// Writes batches in order, numbering the sentences that were cut from raw text.
-#[derive(Default)]
-pub struct ConlluWriter {
-    numbered: u64,
-}
-
-impl ConlluWriter {
-    /// Writes `conllu` to `target` in one call.
-    pub fn write(&mut self, conllu: &Conllu, target: &mut impl Write) -> Result<()> {
-        if conllu.unnumbered.is_empty() {
-            return Ok(target.write_all(&conllu.bytes)?);
-        }
-        let mut bytes = Vec::with_capacity(conllu.bytes.len() + 24 * conllu.unnumbered.len());
-        let mut copied = 0;
-        for &at in &conllu.unnumbered {
-            self.numbered += 1;
-            bytes.extend(&conllu.bytes[copied..at]);
-            writeln!(bytes, "# sent_id = {}", self.numbered)?;
-            copied = at;
-        }
-        bytes.extend(&conllu.bytes[copied..]);
-        Ok(target.write_all(&bytes)?)
+    fn push_line(&mut self, line: &str) {
+        self.push(line);
+        self.bytes.push(b'\n');
     }
 }

@@ -1,0 +1,37 @@
+//! How the name that a user gives finds a table's column.
+
+/// Why a row with bytes that are not text fails.
+pub(super) const NOT_TEXT: &str =
+    "the line has a NUL or bytes that do not fit the encoding; name another with --encoding";
+/// A message lists so many columns at most.
+pub(crate) const MOST_LISTED: usize = 100;
+
+fn folded(name: &str) -> impl Iterator<Item = char> {
+    name.trim().chars().flat_map(char::to_lowercase)
+}
+
+/// The indices of the exact name, or else of those that differ only in letter case and surrounding spaces.
+pub fn matching(wanted: &str, names: &[impl AsRef<str>]) -> Vec<usize> {
+    let indices = || 0..names.len();
+    let exact: Vec<_> = indices().filter(|&index| names[index].as_ref() == wanted).collect();
+    if !exact.is_empty() {
+        return exact;
+    }
+    indices().filter(|&index| folded(names[index].as_ref()).eq(folded(wanted))).collect()
+}
+
+/// The index of the one column that `wanted` names.
+///
+/// # Errors
+/// A message that lists the columns to choose from.
+pub fn find_column(wanted: &str, names: &[impl AsRef<str>]) -> Result<usize, String> {
+    let (problem, listed) = match matching(wanted, names) {
+        found if found.len() == 1 => return Ok(found[0]),
+        found if found.is_empty() => ("there is no column", (0..names.len().min(MOST_LISTED)).collect()),
+        found => ("several columns match", found),
+    };
+    let shown = |&index: &usize| format!("'{}'", names[index].as_ref().chars().take(60).collect::<String>());
+    let listed: Vec<_> = listed.iter().map(shown).collect();
+    let present = if listed.is_empty() { "none".into() } else { listed.join(", ") };
+    Err(format!("{problem} '{wanted}'; the columns are {present} (choose one with --column)"))
+}

@@ -1,0 +1,73 @@
+//! Output as a worker makes it, with gaps for what only the sink knows or should hold.
+
+use std::io::Write;
+use std::ops::Range;
+
+/// The sink gets bytes in blocks of about this size.
+const BLOCK_BYTES: usize = 1 << 20;
+
+/// What belongs in a gap.
+#[derive(Clone, Debug)]
+pub(crate) enum Gap {
+    /// The number in the output of the job's sentence with this index.
+    SentenceNumber(u64),
+    /// The same for a row.
+    RowNumber(u64),
+    /// A copy of earlier bytes. A long text beside each of its words would not fit the memory.
+    Copy(Range<usize>),
+}
+
+/// How much an output holds so far.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Numbering {
+    /// Sentences that got a `sent_id`.
+    pub sentences: u64,
+    /// Rows of tables.
+    pub rows: u64,
+}
+
+/// CoNLL-U or JSON Lines.
+#[derive(Clone, Debug, Default)]
+pub struct Rendered {
+    pub(crate) bytes: Vec<u8>,
+    /// In order, each with its place in `bytes`.
+    gaps: Vec<(usize, Gap)>,
+    /// How many sentences get a `sent_id`.
+    pub numbered: u64,
+}
+
+impl Rendered {
+    #[inline]
+    pub(crate) fn push(&mut self, text: &str) {
+        self.bytes.extend_from_slice(text.as_bytes());
+    }
+
+    pub(crate) fn push_gap(&mut self, gap: Gap) {
+        self.gaps.push((self.bytes.len(), gap));
+    }
+
+    /// Writes the bytes with their gaps filled, to an output that holds `before`.
+    pub fn write(&self, before: Numbering, target: impl Write) -> std::io::Result<()> {
+        // Without gaps, the bytes need no copy.
+        let capacity = if self.gaps.is_empty() { 0 } else { BLOCK_BYTES.min(2 * self.bytes.len()) };
+        let mut target = std::io::BufWriter::with_capacity(capacity, target);
+        let result = self.write_parts(before, &mut target).and_then(|()| target.flush());
+        // A dropped writer would try again what has just failed.
+        drop(target.into_parts());
+        result
+    }
+
+    fn write_parts(&self, before: Numbering, target: &mut impl Write) -> std::io::Result<()> {
+        let mut copied = 0;
+        for (at, gap) in &self.gaps {
+            target.write_all(&self.bytes[copied..*at])?;
+            copied = *at;
+            match gap {
+                Gap::SentenceNumber(index) => write!(target, "{}", before.sentences + index + 1)?,
+                Gap::RowNumber(index) => write!(target, "{}", before.rows + index + 1)?,
+                Gap::Copy(range) => target.write_all(&self.bytes[range.clone()])?,
+            }
+        }
+        target.write_all(&self.bytes[copied..])
+    }
+}
