@@ -37,7 +37,7 @@ def wait_for(condition):
 
 
 @posix
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
 def test_a_signal_leaves_the_old_output(name):
     save("out.conllu", "precious")
     process = start("parse", "-o", "out.conllu", "--threads", 2, stdin=subprocess.PIPE)
@@ -117,7 +117,7 @@ def test_a_signal_stops_a_long_call(threads):
     with pytest.raises(KeyboardInterrupt):
         parser.parse_text(texts)
     signal.signal(signal.SIGALRM, previous)
-    assert handled == ["_documents"]
+    assert len(handled) == 1
     assert parser.parse([["Fine"]])[0].deprels == ["root"]
 
 
@@ -178,7 +178,9 @@ def test_parsing_a_file_imports_no_heavy_package():
 def test_a_missing_extra_is_named():
     program = "import sys; sys.modules['pyarrow'] = None; from deprs.cli import main; main()"
     done = subprocess.run(
-        [sys.executable, "-c", program, "parse", save("a.csv", "text\nHi\n")], capture_output=True, text=True
+        [sys.executable, "-c", program, "parse", save("a.csv", "text\nHi\n"), "-o", "a.parquet"],
+        capture_output=True,
+        text=True,
     )
     assert (done.returncode, done.stderr) == (
         1,

@@ -15,7 +15,9 @@ def compression_of(path: str | os.PathLike[str]) -> str:
     return next((ending for ending in CODECS if name.endswith(ending)), "")
 
 
-def wrap(stream: IO[bytes], ending: str, mode: Literal["rb", "wb"]) -> tuple[Any, tuple[type[Exception], ...]]:
+def wrap(
+    stream: IO[bytes], ending: str, mode: Literal["rb", "wb"]
+) -> tuple[Any, tuple[type[Exception], ...]]:
     """A file over `stream`, and what it raises of damaged data.
 
     Levels are the fastest, since compression is not spread over threads.

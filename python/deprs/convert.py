@@ -148,10 +148,12 @@ def view_files(
     parser = load() if reparse or not formats <= set(TREEBANK_FORMATS) else None
 
     stream = Stream(parser._engine if parser else None, call, "jsonl" if to == "jsonl" else "conllu")
-    # The output cannot hold such bytes, so it must not replace their only copy.
-    marks_faults = call.skip_errors and not _replaces_input(path, files)
+    # What the output would lack must not have its only copy replaced.
+    may_lose_input = call.skip_errors and not _replaces_input(path, files)
     is_live = to != "parquet" and any(input.status is None for input in files)
-    make_writer: Callable[[Target], Writer] = partial(TextWriter, flushes=is_live and not compression_of(path or ""))
+    make_writer: Callable[[Target], Writer] = partial(
+        TextWriter, flushes=is_live and not compression_of(path or "")
+    )
     settings = _settings(call, parser, format)
     faults: dict[Input, Error] = {}
     with ExitStack() as stack:
@@ -159,7 +161,7 @@ def view_files(
             from .jobs.survey import survey
             from .tables.parquet_writer import Layout, ParquetWriter
 
-            found = survey(files, call, stack, is_layout_kept=is_folder, marks_faults=marks_faults)
+            found = survey(files, call, stack, is_layout_kept=is_folder, may_lose_input=may_lose_input)
             stream.target, stream.shape, faults = "columns", found.shape, found.faults
             make_writer = partial(ParquetWriter, Layout(found.schema, found.shape, call))
             settings["columns"] = [(field.name, str(field.type)) for field in found.schema]
@@ -180,26 +182,42 @@ def view_files(
                 stack=stack,
             )
         else:
-            writer = CallbackWriter(output) if callable(output) else make_writer(stack.enter_context(open_output(path)))
+            writer = (
+                CallbackWriter(output)
+                if callable(output)
+                else make_writer(stack.enter_context(open_output(path)))
+            )
             stack.callback(writer.abandon)
             sink = SingleOutput(writer)
-        summary = Run(stream, sink, is_folder, marks_faults, is_live, on_skip, on_progress, faults).read(files)
+        summary = Run(stream, sink, is_folder, may_lose_input, is_live, on_skip, on_progress, faults).read(
+            files
+        )
         if writer:
             writer.close()
     return summary
 
 
-def _output_format(to: str | None, path: PathLike | None, is_folder: bool, formats: set[str], call: Call) -> str:
+def _output_format(
+    to: str | None, path: PathLike | None, is_folder: bool, formats: set[str], call: Call
+) -> str:
     named = format_of(path) if path else None
     if to is None and named in ("csv", "tsv"):
-        raise ArgumentError(f"cannot write {named}: name the output .jsonl, .parquet or .conllu, or give --to")
+        raise ArgumentError(
+            f"cannot write {named}: name the output .jsonl, .parquet or .conllu, or give --to"
+        )
     usual = "jsonl" if formats & set(TABLE_FORMATS) else "conllu"
     if is_folder and formats == {"parquet"}:
         usual = "parquet"
     to = one_of(to or (named if named in OUTPUT_FORMATS else None) or usual, OUTPUT_FORMATS, "--to")
     if path and to == "parquet" and compression_of(Path(path)):
-        call.warn(f"{path} is Parquet inside a compressed file, which few programs read; Parquet compresses itself")
-    elif path and not is_folder and (extension_of(path) in _OTHER_EXTENSIONS or named not in (None, "text", to)):
+        call.warn(
+            f"{path} is Parquet inside a compressed file, which few programs read; Parquet compresses itself"
+        )
+    elif (
+        path
+        and not is_folder
+        and (extension_of(path) in _OTHER_EXTENSIONS or named not in (None, "text", to))
+    ):
         call.warn(f"{path} is written as {to}, which its ending does not name; --to chooses the format")
     return to
 
@@ -227,8 +245,13 @@ def _refuse_misplaced_options(call: Call, formats: set[str], to: str, *, has_col
     ]:
         if is_misplaced:
             raise ArgumentError(f"{option} is for {place}")
-    if call.file_column and [name for name, _ in _core.added_columns(call)["children"]].count(call.file_column) > 1:
-        raise ArgumentError(f"--file-column needs another name, since the output has a column {call.file_column!r}")
+    if (
+        call.file_column
+        and [name for name, _ in _core.added_columns(call)["children"]].count(call.file_column) > 1
+    ):
+        raise ArgumentError(
+            f"--file-column needs another name, since the output has a column {call.file_column!r}"
+        )
 
 
 def _replaces_input(path: PathLike | None, files: Sequence[Input]) -> bool:

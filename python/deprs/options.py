@@ -111,7 +111,9 @@ class Call:
         call = cls(
             fitting_threads(threads),
             skip_errors=one_of(on_error, ("fail", "skip"), "on_error") == "skip",
-            markup=None if one_of(markup or "none", ("html", "markdown", "none"), "markup") == "none" else markup,
+            markup=None
+            if one_of(markup or "none", ("html", "markdown", "none"), "markup") == "none"
+            else markup,
             abbreviations=abbreviation_lines(abbreviations),
             encoding=encoding_label(encoding),
             keep=None if keep is None else [keep] if isinstance(keep, str) else list(keep),

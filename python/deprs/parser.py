@@ -65,7 +65,14 @@ class Parser(LoadedModel):
         `exact` turns pruning off, `confidence` adds `head_probs`, and `enhanced` fills `deps`.
         With `on_error="skip"`, a bad sentence gives an empty one with an `error`.
         """
-        call = Call.of(self.threads, on_error=on_error, retag=retag, exact=exact, confidence=confidence, enhanced=enhanced)
+        call = Call.of(
+            self.threads,
+            on_error=on_error,
+            retag=retag,
+            exact=exact,
+            confidence=confidence,
+            enhanced=enhanced,
+        )
         return self._annotate(sentences, upos, xpos, call)
 
     def tag(
@@ -75,9 +82,7 @@ class Parser(LoadedModel):
         call = Call.of(self.threads, on_error=on_error, retag=retag, tags_only=True)
         return self._annotate(sentences, None, None, call)
 
-    def _annotate(
-        self, sentences: Iterable[Tokens], upos: Tags, xpos: Tags, call: Call
-    ) -> list[Sentence]:
+    def _annotate(self, sentences: Iterable[Tokens], upos: Tags, xpos: Tags, call: Call) -> list[Sentence]:
         given = [sentences] if isinstance(sentences, str) else list(sentences)
         packed = [_pack(sentence) for sentence in given]
         for column, tags in ((2, upos), (3, xpos)):
@@ -117,7 +122,16 @@ class Parser(LoadedModel):
         `newline="sentence"` each line break ends a sentence. `abbreviations` is a list of words, or a
         file of them, whose full stop ends none.
         """
-        call = Call.of(self.threads, on_error=on_error, exact=exact, confidence=confidence, enhanced=enhanced, markup=markup, newline=newline, abbreviations=abbreviations)
+        call = Call.of(
+            self.threads,
+            on_error=on_error,
+            exact=exact,
+            confidence=confidence,
+            enhanced=enhanced,
+            markup=markup,
+            newline=newline,
+            abbreviations=abbreviations,
+        )
         return self._documents(list(_texts(texts)), call)
 
     def _documents(self, texts: list[Any], call: Call, first: int = 0) -> list[Document]:
@@ -125,7 +139,10 @@ class Parser(LoadedModel):
 
         def take(piece: _core.Piece, before: int) -> None:
             given = texts[before : before + piece.rows]
-            faults = [None if isinstance(t, str | None) else f"expected a str, found {type(t).__name__}" for t in given]
+            faults = [
+                None if isinstance(t, str | None) else f"expected a str, found {type(t).__name__}"
+                for t in given
+            ]
             for fault in piece.faults:
                 faults[fault["row"]] = fault["cause"]
             _raise_first(faults, "text", call, first + before)
@@ -185,7 +202,16 @@ class Parser(LoadedModel):
         """
         if batch_size is not None and batch_size < 1:
             raise ArgumentError("batch_size must be at least 1")
-        call = Call.of(self.threads, on_error=on_error, exact=exact, confidence=confidence, enhanced=enhanced, markup=markup, newline=newline, abbreviations=abbreviations)
+        call = Call.of(
+            self.threads,
+            on_error=on_error,
+            exact=exact,
+            confidence=confidence,
+            enhanced=enhanced,
+            markup=markup,
+            newline=newline,
+            abbreviations=abbreviations,
+        )
         pairs = iter(texts) if as_tuples else ((text, None) for text in _texts(texts))
 
         def results() -> Iterator[Any]:
@@ -219,7 +245,16 @@ class Parser(LoadedModel):
         """
         from .tables.assemble import parse_column
 
-        call = Call.of(self.threads, on_error=on_error, exact=exact, confidence=confidence, enhanced=enhanced, markup=markup, newline=newline, abbreviations=abbreviations)
+        call = Call.of(
+            self.threads,
+            on_error=on_error,
+            exact=exact,
+            confidence=confidence,
+            enhanced=enhanced,
+            markup=markup,
+            newline=newline,
+            abbreviations=abbreviations,
+        )
         result = parse_column(self, column, call)
         return result if call.skip_errors else result["words"]
 

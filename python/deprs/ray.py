@@ -19,7 +19,17 @@ from .tables.assemble import parse_in_pieces
 
 __all__ = ["find", "parse", "triples", "view"]
 
-_OPTIONS = ("keep", "explode", "exact", "confidence", "enhanced", "markup", "newline", "abbreviations", "on_error")
+_OPTIONS = (
+    "keep",
+    "explode",
+    "exact",
+    "confidence",
+    "enhanced",
+    "markup",
+    "newline",
+    "abbreviations",
+    "on_error",
+)
 
 
 def parse(
@@ -45,7 +55,23 @@ def parse(
     task takes about `batch_size` rows, or with None a whole block, and reserves `parser.threads` CPUs.
     Other keywords go to `Dataset.map_batches`.
     """
-    return view(dataset, column, view=None, parser=parser, batch_size=batch_size, keep=keep, explode=explode, exact=exact, confidence=confidence, enhanced=enhanced, markup=markup, newline=newline, abbreviations=abbreviations, on_error=on_error, **map_batches)
+    return view(
+        dataset,
+        column,
+        view=None,
+        parser=parser,
+        batch_size=batch_size,
+        keep=keep,
+        explode=explode,
+        exact=exact,
+        confidence=confidence,
+        enhanced=enhanced,
+        markup=markup,
+        newline=newline,
+        abbreviations=abbreviations,
+        on_error=on_error,
+        **map_batches,
+    )
 
 
 def find(dataset: Dataset, request: str | Pattern, column: str = "text", **options: Any) -> Dataset:

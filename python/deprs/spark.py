@@ -43,7 +43,21 @@ def parse(
     The parser (by default the bundled one) travels with the job, so executors need no model file.
     Each task uses `parser.threads` threads: keep that at `spark.task.cpus`.
     """
-    return view(frame, column, view=None, parser=parser, keep=keep, explode=explode, exact=exact, confidence=confidence, enhanced=enhanced, markup=markup, newline=newline, abbreviations=abbreviations, on_error=on_error)
+    return view(
+        frame,
+        column,
+        view=None,
+        parser=parser,
+        keep=keep,
+        explode=explode,
+        exact=exact,
+        confidence=confidence,
+        enhanced=enhanced,
+        markup=markup,
+        newline=newline,
+        abbreviations=abbreviations,
+        on_error=on_error,
+    )
 
 
 def find(frame: DataFrame, request: str | Pattern, column: str = "text", **options: Any) -> DataFrame:
@@ -57,7 +71,12 @@ def triples(frame: DataFrame, column: str = "text", **options: Any) -> DataFrame
 
 
 def view(
-    frame: DataFrame, column: str = "text", *, view: ViewMaker | None, parser: Parser | None = None, **options: Any
+    frame: DataFrame,
+    column: str = "text",
+    *,
+    view: ViewMaker | None,
+    parser: Parser | None = None,
+    **options: Any,
 ) -> DataFrame:
     """As `parse`, with the rows of `view` in place of words."""
     chosen = parser or load()

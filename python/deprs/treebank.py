@@ -36,7 +36,9 @@ def read(
         yield Sentence([], comments=[line for _, line in stray])
 
 
-def _read_batches(path: PathLike, format: str | None, encoding: str, trees: bool) -> Iterator[_core.Sentences]:
+def _read_batches(
+    path: PathLike, format: str | None, encoding: str, trees: bool
+) -> Iterator[_core.Sentences]:
     named = format_of(path)
     format = one_of(
         format or (named if named in TREEBANK_FORMATS else None) or "conllu", TREEBANK_FORMATS, "the format"
@@ -76,7 +78,9 @@ def _runs(treebank: Treebank) -> Iterator[tuple[bool, Iterator[Any]]]:
     return groupby(items, lambda item: isinstance(item, str | os.PathLike))
 
 
-def batches(treebank: Treebank, *, format: str | None, encoding: str, trees: bool) -> Iterator[_core.Sentences]:
+def batches(
+    treebank: Treebank, *, format: str | None, encoding: str, trees: bool
+) -> Iterator[_core.Sentences]:
     """The core's batches, from a path or from any mix of paths, Sentences and Documents."""
     given = 0
     for are_paths, items in _runs(treebank):

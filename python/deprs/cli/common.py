@@ -23,7 +23,12 @@ Arguments = ParamSpec("Arguments")
 
 Model = Annotated[
     str | None,
-    typer.Option("--model", "-m", metavar="MODEL", help="default, fast or large (English), a model file, or hf://OWNER/REPO/FILE. [default: default]"),
+    typer.Option(
+        "--model",
+        "-m",
+        metavar="MODEL",
+        help="default, fast or large (English), a model file, or hf://OWNER/REPO/FILE. [default: default]",
+    ),
 ]
 Output = Annotated[
     str | None,
@@ -69,12 +74,16 @@ InputFormat = Annotated[
 Column = Annotated[
     list[str] | None,
     typer.Option(
-        "--column", metavar="NAME", help="A table's column of texts or token lists; a.b for a nested one. [default: text]"
+        "--column",
+        metavar="NAME",
+        help="A table's column of texts or token lists; a.b for a nested one. [default: text]",
     ),
 ]
 Keep = Annotated[
     list[str] | None,
-    typer.Option("--keep", metavar="COLUMN", help="An input column to carry; may be repeated. [default: all]"),
+    typer.Option(
+        "--keep", metavar="COLUMN", help="An input column to carry; may be repeated. [default: all]"
+    ),
 ]
 Quoting = Annotated[
     Literal["auto", "csv", "none"],
@@ -88,11 +97,14 @@ Markup = Annotated[
     typer.Option("--markup", help="Strip this from raw text. [default: by the extension of a named file]"),
 ]
 Newline = Annotated[
-    Literal["space", "sentence"], typer.Option("--newline", help="What a single line break in raw text means.")
+    Literal["space", "sentence"],
+    typer.Option("--newline", help="What a single line break in raw text means."),
 ]
 Abbreviations = Annotated[
     str | None,
-    typer.Option("--abbreviations", metavar="FILE", help="Words, one a line, whose full stop ends no sentence."),
+    typer.Option(
+        "--abbreviations", metavar="FILE", help="Words, one a line, whose full stop ends no sentence."
+    ),
 ]
 FileColumn = Annotated[
     str | None, typer.Option("--file-column", metavar="NAME", help="Add a column with each input's name.")
@@ -102,7 +114,9 @@ Resume = Annotated[
 ]
 OnErrorOption = Annotated[
     OnError,
-    typer.Option("--on-error", help="With skip, a bad record keeps its place unparsed, and a bad file fails alone."),
+    typer.Option(
+        "--on-error", help="With skip, a bad record keeps its place unparsed, and a bad file fails alone."
+    ),
 ]
 
 
@@ -145,7 +159,10 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     body = list(rows)
     cells = [
         list(header),
-        *([f"{cell:.2f}" if isinstance(cell, float) else printable(str(cell)) for cell in row] for row in body),
+        *(
+            [f"{cell:.2f}" if isinstance(cell, float) else printable(str(cell)) for cell in row]
+            for row in body
+        ),
     ]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     aligns = ["<" if isinstance(cell, str) else ">" for cell in (body[0] if body else header)]

@@ -67,13 +67,17 @@ def _command(tags_only: bool, summary: str) -> Callable[..., None]:
         resume: common.Resume = False,
         part_words: Annotated[
             int | None,
-            typer.Option(min=1, metavar="N", help="In a folder, the words in an input's first part. [default: 1000000]"),
+            typer.Option(
+                min=1, metavar="N", help="In a folder, the words in an input's first part. [default: 1000000]"
+            ),
         ] = None,
     ) -> None:
         inputs = files or ["-"]
         parser = load(model, threads=common.thread_count(threads))
         # A bar would garble results on the same terminal.
-        with common.progress_bar("Parsing", wanted=output is not None or not sys.stdout.isatty()) as on_progress:
+        with common.progress_bar(
+            "Parsing", wanted=output is not None or not sys.stdout.isatty()
+        ) as on_progress:
             done = parse_files(
                 parser,
                 inputs,

@@ -54,7 +54,9 @@ def tally(
     if not in_gold["Sentences"]:
         raise InputError("the gold data has no sentences", _name(gold))
     if in_gold["Words"] and not in_gold["UAS"]:
-        message = "the gold data has no heads, so UAS, LAS, CLAS, MLAS and BLEX are 0; is it the parser's input?"
+        message = (
+            "the gold data has no heads, so UAS, LAS, CLAS, MLAS and BLEX are 0; is it the parser's input?"
+        )
         warnings.warn(message, DataWarning, stacklevel=3)
     return counts
 

@@ -44,7 +44,9 @@ class Feed:
     rows: int = 0
 
 
-def parse_in_memory(stream: Stream, blocks: Iterable[Any], on_piece: Callable[[_core.Piece, int], None]) -> None:
+def parse_in_memory(
+    stream: Stream, blocks: Iterable[Any], on_piece: Callable[[_core.Piece, int], None]
+) -> None:
     """Parse texts or Arrow columns. `on_piece` also gets the number of rows before each piece."""
 
     def take(feed: Feed, piece: _core.Piece) -> None:

@@ -32,7 +32,9 @@ def _stems(inputs: Sequence[Input]) -> dict[Input, str]:
     names = {}
     for input in inputs:
         if input.name is None:
-            raise ArgumentError("a pipe cannot be written to a folder: name an output file", display_name(input.path))
+            raise ArgumentError(
+                "a pipe cannot be written to a folder: name an output file", display_name(input.path)
+            )
         name = input.name[: len(input.name) - len(compression_of(input.name))]
         names[input] = name.removesuffix(Path(name).suffix)
     uses = Counter(names.values())
@@ -89,7 +91,9 @@ class FolderOutput:
     def _sound_parts(self, input: Input) -> list[Part]:
         """The first parts that are as they were written, of the input as it is. Others are removed."""
         sound: list[Part] = []
-        for part in sorted(self._journal.parts.get(digest(self._stems[input]), ()), key=lambda part: part.number):
+        for part in sorted(
+            self._journal.parts.get(digest(self._stems[input]), ()), key=lambda part: part.number
+        ):
             path = self._path(input, part.number, bool(part.is_last))
             is_next = part.version == _version(input) and part.number == len(sound) + 1
             if is_next and path.is_file() and path.stat().st_size == part.size:

@@ -40,7 +40,9 @@ class Input:
         for folder in self.folders if self.format in TABLE_FORMATS else ():
             name, is_pair, value = folder.partition("=")
             if name and is_pair and folder not in repeated:
-                columns[_text(unquote(name))] = None if value == "__HIVE_DEFAULT_PARTITION__" else _text(unquote(value))
+                columns[_text(unquote(name))] = (
+                    None if value == "__HIVE_DEFAULT_PARTITION__" else _text(unquote(value))
+                )
         return list(columns.items())
 
     @property
@@ -86,7 +88,11 @@ def find_inputs(
         count = len(inputs)
         excluded = {_identity(_status(os.fspath(output)))} if output and Path(output).exists() else set()
         for file, folders, file_status in _walk(path, (roots[-1].name,), excluded | {_identity(status)}):
-            if known := format or format_of(file) or ("text" if has_markup and markup_of(file) == markup else None):
+            if (
+                known := format
+                or format_of(file)
+                or ("text" if has_markup and markup_of(file) == markup else None)
+            ):
                 inputs.append(Input(file, known, status=file_status, folders=folders))
             else:
                 left_out.append(file)

@@ -58,7 +58,9 @@ class Journal:
         self.is_resumed = bool(earlier)
         wanted = {name: digest(value) for name, value in settings.items()}
         if self.parts and not resume:
-            raise ArgumentError("it holds the output of an earlier run: add --resume, or remove it", str(output))
+            raise ArgumentError(
+                "it holds the output of an earlier run: add --resume, or remove it", str(output)
+            )
         changed = [name for name in wanted if earlier.get(name) != wanted[name]]
         if self.parts and changed:
             raise ArgumentError(

@@ -53,8 +53,8 @@ class Run:
     output: Output
     #: Whether the output is in folders like the input's.
     is_layout_kept: bool = False
-    #: Whether a table's row with bytes that are not text fails alone.
-    marks_faults: bool = False
+    #: Whether a bad file, or a row with bytes that are not text, fails alone. The output then lacks it.
+    may_lose_input: bool = False
     #: Whether to answer what has come when a pipe pauses.
     is_live: bool = False
     on_skip: Callable[[Error], None] | None = None
@@ -63,10 +63,12 @@ class Run:
     faults: dict[Input, Error] = field(default_factory=dict)
     summary: Summary = field(default_factory=Summary)
     _readings: dict[Feed, _Reading] = field(default_factory=dict)
+    _inputs: int = 0
     _done_bytes: int = 0
     _total_bytes: int = 0
 
     def read(self, inputs: Sequence[Input]) -> Summary:
+        self._inputs = len(inputs)
         self._total_bytes = sum(input.size for input in inputs)
         _core.run(self.stream, self._feeds(inputs), self._take, self._end)
         self.summary.words = self.stream.call.words
@@ -86,7 +88,7 @@ class Run:
     def _feed(self, input: Input) -> Feed:
         feed = Feed(input.format, iter(()), input.shown_name, input.markup)
         feed.constants = input.partitions(is_layout_kept=self.is_layout_kept)
-        feed.marks_faults = self.marks_faults and input.format in TABLE_FORMATS
+        feed.marks_faults = self.may_lose_input and input.format in TABLE_FORMATS
         if input.format == "parquet":
             feed.format = "columns"
         if input in self.faults:
@@ -94,7 +96,9 @@ class Run:
         elif input.format == "parquet":
             from ..tables.parquet_reader import read_rows
 
-            feed.blocks = read_rows(input.path, self.stream, feed, lambda share: self._report(share * input.size))
+            feed.blocks = read_rows(
+                input.path, self.stream, feed, lambda share: self._report(share * input.size)
+            )
         else:
             feed.blocks = self._blocks(input, feed)
         if self.stream.target == "survey" and input.format != "jsonl":
@@ -165,9 +169,14 @@ class Run:
                 for column in reading.missing or ():
                     _core.find_column(column, list(reading.present))
         except Error as error:
-            self._skip(error)
+            if not self.may_lose_input:
+                raise
             self.faults[reading.input] = error
             self.summary.failed_files.append(name)
+            # A run in which no input can be read has failed.
+            if len(self.summary.failed_files) == self._inputs and self.stream.target != "survey":
+                raise
+            self._skip(error)
         self.output.end(reading.input, is_whole=reading.input not in self.faults)
 
     def _skip(self, error: Error) -> None:

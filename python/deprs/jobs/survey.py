@@ -54,7 +54,7 @@ class _Shapes:
 
 
 def survey(
-    inputs: Sequence[Input], call: Call, stack: ExitStack, *, is_layout_kept: bool, marks_faults: bool
+    inputs: Sequence[Input], call: Call, stack: ExitStack, *, is_layout_kept: bool, may_lose_input: bool
 ) -> Survey:
     """`stack` holds the copies of pipes, which must be read twice."""
     lined = [input for input in inputs if input.format in TABLE_FORMATS and input.format != "parquet"]
@@ -62,7 +62,7 @@ def survey(
         if input.status is None:
             input.copy = _copy(input.path, Path(stack.enter_context(tempfile.TemporaryDirectory())))
     shapes = _Shapes()
-    run = Run(Stream(None, replace(call), "survey"), shapes, is_layout_kept, marks_faults)
+    run = Run(Stream(None, replace(call), "survey"), shapes, is_layout_kept, may_lose_input)
     run.read(lined)
     if call.keep != [] and any(input.format not in TABLE_FORMATS for input in inputs):
         shapes.shape.add_text("text")
@@ -76,7 +76,7 @@ def survey(
                 constants = input.partitions(is_layout_kept=is_layout_kept)
                 schemas.append((input.path, carried_schema(input.path, call, constants)))
             except Error as error:
-                if not call.skip_errors:
+                if not may_lose_input:
                     raise
                 run.faults[input] = error
     if lined or not schemas:
@@ -87,6 +87,11 @@ def survey(
 
 def _copy(path: str, folder: Path) -> str:
     copy = folder / "copy"
-    with naming(display_name(path)), open_input(path) as source, system_faults(str(copy)), copy.open("wb") as file:
+    with (
+        naming(display_name(path)),
+        open_input(path) as source,
+        system_faults(str(copy)),
+        copy.open("wb") as file,
+    ):
         shutil.copyfileobj(buffered(source.read), file)
     return str(copy)

@@ -75,7 +75,9 @@ def parse_table(
     )
 
 
-def find(parser: LoadedModel, table: Any, request: str | Pattern, column: str = "text", **options: Any) -> pa.Table:
+def find(
+    parser: LoadedModel, table: Any, request: str | Pattern, column: str = "text", **options: Any
+) -> pa.Table:
     """A row for each match of `request`, with the options of `parse_table`."""
     return view_table(parser, table, column, view=match_view(request), **options)
 
@@ -149,7 +151,9 @@ def _joined(parser: LoadedModel, table: pa.Table, call: Call, first_row: int) ->
     carried = table.select(kept_indices(table.column_names, call))
     added, origins = _parsed(parser, texts, call, first_row)
     if call.is_flat:
-        columns = [pc.run_end_decode(c) if pa.types.is_run_end_encoded(c.type) else c for c in carried.columns]
+        columns = [
+            pc.run_end_decode(c) if pa.types.is_run_end_encoded(c.type) else c for c in carried.columns
+        ]
         fields = [field.with_type(column.type) for field, column in zip(carried.schema, columns, strict=True)]
         carried = pa.Table.from_arrays(columns, schema=schema_with_leaves(pa.schema(fields), without_view))
     schema = result_schema(carried.schema, added.schema, call)

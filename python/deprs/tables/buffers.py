@@ -54,14 +54,22 @@ def plain(array: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 def _strings(array: pa.Array) -> Given:
     _, offsets, data = array.buffers()
-    ends = np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset) if len(array) else np.zeros(1, np.int64)
-    return Given("string", validity(array), ends - ends[0], np.frombuffer(data or b"", np.uint8)[ends[0] : ends[-1]])
+    ends = (
+        np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset)
+        if len(array)
+        else np.zeros(1, np.int64)
+    )
+    return Given(
+        "string", validity(array), ends - ends[0], np.frombuffer(data or b"", np.uint8)[ends[0] : ends[-1]]
+    )
 
 
 def _lists(array: pa.Array, items: Given) -> Given:
     valid = validity(array)
     lengths = np.where(valid, numbers(pc.list_value_length(array).cast(pa.int64()), np.int64), 0)
-    return Given("list", valid, np.concatenate([np.zeros(1, np.int64), np.cumsum(lengths)]), None, [("", items)])
+    return Given(
+        "list", valid, np.concatenate([np.zeros(1, np.int64), np.cumsum(lengths)]), None, [("", items)]
+    )
 
 
 def given_texts(column: pa.Array | pa.ChunkedArray) -> Given:
@@ -72,7 +80,12 @@ def given_texts(column: pa.Array | pa.ChunkedArray) -> Given:
 
 def _texts(array: pa.Array) -> Given:
     kind = array.type
-    if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind) or pa.types.is_null(kind):
+    if (
+        pa.types.is_integer(kind)
+        or pa.types.is_floating(kind)
+        or pa.types.is_decimal(kind)
+        or pa.types.is_null(kind)
+    ):
         return _strings(array.cast(pa.large_string()))
     if not (is_string(kind) or is_bytes(kind)):
         advice = "; name one of its fields, as in --column a.b" if pa.types.is_struct(kind) else ""
@@ -128,5 +141,7 @@ def _array(column: dict[str, Any], kind: pa.DataType) -> pa.Array:
 
 def table_of(columns: dict[str, Any], schema: pa.Schema) -> pa.Table:
     """A table over the core's buffers, which are not copied."""
-    arrays = [_array(column, field.type) for (_, column), field in zip(columns["children"], schema, strict=True)]
+    arrays = [
+        _array(column, field.type) for (_, column), field in zip(columns["children"], schema, strict=True)
+    ]
     return pa.Table.from_arrays(arrays, schema=schema)

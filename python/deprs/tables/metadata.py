@@ -35,7 +35,13 @@ def with_range_index(table: pa.Table, first_row: int, all_rows: int) -> pa.Table
         return table
     name = str(index["name"])
     pandas["index_columns"] = [name]
-    described = {"name": name, "field_name": name, "pandas_type": "int64", "numpy_type": "int64", "metadata": None}
+    described = {
+        "name": name,
+        "field_name": name,
+        "pandas_type": "int64",
+        "numpy_type": "int64",
+        "metadata": None,
+    }
     pandas.setdefault("columns", []).append(described)
     values = index["start"] + index["step"] * np.arange(first_row, first_row + len(table), dtype=np.int64)
     table = table.append_column(name, array_of(values))
@@ -63,5 +69,9 @@ def _spark_type(kind: pa.DataType) -> Any:
     if pa.types.is_list(kind) and pa.types.is_struct(kind.value_type):
         fields = [_spark_field(field) for field in kind.value_type]
         if all(field["type"] for field in fields):
-            return {"type": "array", "elementType": {"type": "struct", "fields": fields}, "containsNull": True}
+            return {
+                "type": "array",
+                "elementType": {"type": "struct", "fields": fields},
+                "containsNull": True,
+            }
     return _SPARK_TYPES.get(str(kind))

@@ -40,7 +40,11 @@ class _Reader:
         needed = {empty.column_names[index] for index in (path[0], *kept)}
         names = self._schema.names
         # pyarrow takes a name with a dot for a path.
-        if not needed >= set(names) and len(set(names)) == len(names) and not any("." in name for name in names):
+        if (
+            not needed >= set(names)
+            and len(set(names)) == len(names)
+            and not any("." in name for name in names)
+        ):
             self._names = [name for name in names if name in needed]
             self._schema = pa.schema(map(self._schema.field, self._names), self._schema.metadata)
             empty = self._completed(pa.Table.from_batches([], self._schema), 0)
@@ -62,7 +66,9 @@ class _Reader:
 
     def _carried(self, table: pa.Table) -> pa.Table:
         carried = table.select(self._kept)
-        return carried if carried.column_names == self._kept_names else carried.rename_columns(self._kept_names)
+        return (
+            carried if carried.column_names == self._kept_names else carried.rename_columns(self._kept_names)
+        )
 
     def blocks(self) -> Iterator[tuple[pa.ChunkedArray, pa.Table, int]]:
         """The texts, the carried columns and the size of each block."""
@@ -78,7 +84,9 @@ class _Reader:
         if pending:
             yield self._block(pending, first_row, size)
 
-    def _block(self, batches: list[pa.RecordBatch], first_row: int, size: int) -> tuple[pa.ChunkedArray, pa.Table, int]:
+    def _block(
+        self, batches: list[pa.RecordBatch], first_row: int, size: int
+    ) -> tuple[pa.ChunkedArray, pa.Table, int]:
         table = self._completed(pa.Table.from_batches(batches), first_row)
         return column_at(table, self._path), self._carried(table), size
 
@@ -87,7 +95,9 @@ class _Reader:
         rows = 1
         for group in range(self.file.num_row_groups):
             stored = self.file.metadata.row_group(group)
-            most = max(min(_BLOCK_BYTES * stored.num_rows // max(stored.total_byte_size, 1), _MOST_READ_ROWS), 1)
+            most = max(
+                min(_BLOCK_BYTES * stored.num_rows // max(stored.total_byte_size, 1), _MOST_READ_ROWS), 1
+            )
             rows = min(rows, most)
             for batch in self.file.iter_batches(rows, [group], self._names, use_threads=False):
                 size = batch.get_total_buffer_size()
@@ -111,7 +121,9 @@ def _with_instants(file: pq.ParquetFile) -> pa.Schema:
 def _open(path: str, call: Call, constants: Constants) -> Iterator[_Reader]:
     with naming(display_name(path)):
         if not Path(path).is_file() or compression_of(path):
-            raise InputError("Parquet must be a plain file: it cannot be read from a pipe or a compressed file")
+            raise InputError(
+                "Parquet must be a plain file: it cannot be read from a pipe or a compressed file"
+            )
         try:
             with Path(path).open("rb") as stream:
                 # In nanoseconds, INT96 timestamps would overflow after the year 2262.
@@ -126,7 +138,9 @@ def carried_schema(path: str, call: Call, constants: Constants) -> pa.Schema:
         return reader.carried_schema
 
 
-def read_rows(path: str, stream: Stream, feed: Feed, on_progress: Callable[[float], None]) -> Iterator[GivenRows]:
+def read_rows(
+    path: str, stream: Stream, feed: Feed, on_progress: Callable[[float], None]
+) -> Iterator[GivenRows]:
     """For JSON the carried columns go to the core, and for Parquet they wait in `feed.held`."""
     # A resumed run reads again the rows that are done, and the core drops their jobs.
     done, read = feed.rows, 0
@@ -134,7 +148,10 @@ def read_rows(path: str, stream: Stream, feed: Feed, on_progress: Callable[[floa
         for texts, carried, size in reader.blocks():
             rows, as_json = len(texts), None
             if stream.target == "jsonl":
-                columns = [(name, given_json(column)) for name, column in zip(carried.column_names, carried.columns, strict=True)]
+                columns = [
+                    (name, given_json(column))
+                    for name, column in zip(carried.column_names, carried.columns, strict=True)
+                ]
                 as_json = Given("struct", np.ones(rows, np.bool_), children=columns)
             elif stream.target == "columns" and read + rows > done:
                 skipped = max(done - read, 0)

@@ -43,7 +43,9 @@ class Layout:
         self.result = result_schema(self.carried, self.added, call)
         # Beside each of its words, a text is only an index into a dictionary.
         self.compact = schema_with_leaves(self.carried, _as_dictionary)
-        renamed = [field.with_name(name) for field, name in zip(self.compact, self.result.names, strict=False)]
+        renamed = [
+            field.with_name(name) for field, name in zip(self.compact, self.result.names, strict=False)
+        ]
         self.written = pa.schema([*renamed, *self.added]) if call.is_flat else self.result
 
 

@@ -26,7 +26,9 @@ def validity(array: pa.Array) -> NDArray[np.bool_]:
 def numbers(array: pa.Array, kind: type[np.generic]) -> NDArray[Any]:
     """The values of a fixed width, with anything for a null."""
     size = np.dtype(kind).itemsize
-    return np.frombuffer(array.buffers()[1] or b"", kind, len(array), array.offset * size if len(array) else 0)
+    return np.frombuffer(
+        array.buffers()[1] or b"", kind, len(array), array.offset * size if len(array) else 0
+    )
 
 
 def array_of(values: NDArray[Any]) -> pa.Array:
@@ -37,4 +39,6 @@ def strings_of(texts: Sequence[str | None]) -> pa.Array:
     encoded = [(text or "").encode() for text in texts]
     valid = np.packbits(np.array([text is not None for text in texts], np.bool_), bitorder="little")
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    return pa.Array.from_buffers(pa.string(), len(texts), list(map(pa.py_buffer, (valid, offsets, b"".join(encoded)))))
+    return pa.Array.from_buffers(
+        pa.string(), len(texts), list(map(pa.py_buffer, (valid, offsets, b"".join(encoded))))
+    )

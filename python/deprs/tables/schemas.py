@@ -46,7 +46,13 @@ def schema_with_leaves(schema: pa.Schema, change: Callable[[pa.DataType], pa.Dat
 
 def without_view(kind: pa.DataType) -> pa.DataType:
     """Arrow cannot take rows from views."""
-    return pa.large_string() if kind == pa.string_view() else pa.large_binary() if kind == pa.binary_view() else kind
+    return (
+        pa.large_string()
+        if kind == pa.string_view()
+        else pa.large_binary()
+        if kind == pa.binary_view()
+        else kind
+    )
 
 
 def _without_encoding(kind: pa.DataType) -> pa.DataType:

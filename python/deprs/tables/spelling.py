@@ -35,8 +35,12 @@ def spelled(array: pa.Array) -> pa.Array:
         local = np.where(validity(array), local, 0)
         offsets = ((local - ticks) // 10 ** _DIGITS[kind.unit]).tolist()
         zones = {offset: _zone(offset) for offset in set(offsets)}
-        texts = [text + zones[offset] for text, offset in zip(_instants(local, kind.unit), offsets, strict=True)]
-    return strings_of([text if is_valid else None for text, is_valid in zip(texts, validity(array).tolist(), strict=True)])
+        texts = [
+            text + zones[offset] for text, offset in zip(_instants(local, kind.unit), offsets, strict=True)
+        ]
+    return strings_of(
+        [text if is_valid else None for text, is_valid in zip(texts, validity(array).tolist(), strict=True)]
+    )
 
 
 def _other(value: Any) -> str:
@@ -55,13 +59,17 @@ def _instants(ticks: Any, unit: str) -> list[str]:
     nanoseconds = (fractions * 10 ** (9 - _DIGITS[unit])).tolist()
     return [
         _with_year_sign(text) + (f".{fraction:09}".removesuffix("000") if fraction else "")
-        for text, fraction in zip(np.datetime_as_string(seconds.view("M8[s]")).tolist(), nanoseconds, strict=True)
+        for text, fraction in zip(
+            np.datetime_as_string(seconds.view("M8[s]")).tolist(), nanoseconds, strict=True
+        )
     ]
 
 
 def _zone(offset: int) -> str:
     minutes, seconds = divmod(abs(offset), 60)
-    return f"{'-' if offset < 0 else '+'}{minutes // 60:02}:{minutes % 60:02}" + (f":{seconds:02}" if seconds else "")
+    return f"{'-' if offset < 0 else '+'}{minutes // 60:02}:{minutes % 60:02}" + (
+        f":{seconds:02}" if seconds else ""
+    )
 
 
 def _duration(ticks: int, digits: int) -> str:

@@ -78,10 +78,14 @@ pub fn to_python(py: Python<'_>, Array { valid, values }: Array) -> Buffers<'_> 
         Values::UInt64(numbers) => ("uint64", vec![buffer(py, numbers)], vec![]),
         Values::Float32(numbers) => ("float", vec![buffer(py, numbers)], vec![]),
         Values::Float64(numbers) => ("double", vec![buffer(py, numbers)], vec![]),
-        Values::Text(Strings { offsets, bytes }) => ("string", vec![buffer(py, offsets), buffer(py, bytes)], vec![]),
+        Values::Text(Strings { offsets, bytes }) => {
+            ("string", vec![buffer(py, offsets), buffer(py, bytes)], vec![])
+        }
         Values::List { offsets, items } => ("list", vec![buffer(py, offsets)], vec![("item".into(), *items)]),
         Values::Struct(fields) => ("struct", vec![], fields),
-        Values::Pair(pair) => ("struct", vec![], ["key", "value"].map(String::from).into_iter().zip(*pair).collect()),
+        Values::Pair(pair) => {
+            ("struct", vec![], ["key", "value"].map(String::from).into_iter().zip(*pair).collect())
+        }
     };
     buffers.extend(data);
     let children = children.into_iter().map(|(name, child)| (name, to_python(py, child))).collect();

@@ -25,7 +25,10 @@ pub struct Tally {
 }
 
 fn groups<K>(counts: impl IntoIterator<Item = (K, Count)>) -> Vec<Group<K>> {
-    counts.into_iter().map(|(key, Count { gold, system, correct })| Group { key, gold, system, correct }).collect()
+    counts
+        .into_iter()
+        .map(|(key, Count { gold, system, correct })| Group { key, gold, system, correct })
+        .collect()
 }
 
 fn next_batch(side: &Py<PyIterator>) -> deprs_core::Result<Option<deprs_core::Batch>> {
@@ -39,8 +42,9 @@ fn next_batch(side: &Py<PyIterator>) -> deprs_core::Result<Option<deprs_core::Ba
 /// Each side is an iterator of `Sentences`, which are emptied.
 #[pyfunction]
 pub fn tally(py: Python, gold: Py<PyIterator>, system: Py<PyIterator>, no_punct: bool) -> PyResult<Tally> {
-    let tally =
-        detached(py, 1, |_| evaluation::evaluate(&mut || next_batch(&gold), &mut || next_batch(&system), no_punct))?;
+    let tally = detached(py, 1, |_| {
+        evaluation::evaluate(&mut || next_batch(&gold), &mut || next_batch(&system), no_punct)
+    })?;
     let metrics = groups(tally.metrics());
     let mut confusions: Vec<_> = tally.confusions.into_iter().collect();
     confusions.sort_by_key(|&(_, (order, _))| order);
@@ -48,6 +52,9 @@ pub fn tally(py: Python, gold: Py<PyIterator>, system: Py<PyIterator>, no_punct:
         metrics,
         by_relation: groups(tally.by_relation),
         by_length: groups(tally.by_length),
-        confusions: confusions.into_iter().map(|((gold, system), (_, count))| (gold, system, count)).collect(),
+        confusions: confusions
+            .into_iter()
+            .map(|((gold, system), (_, count))| (gold, system, count))
+            .collect(),
     })
 }

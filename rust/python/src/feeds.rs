@@ -126,7 +126,9 @@ impl Feeds {
         let text = TextOptions { markup, ..self.text.clone() };
         let input = Input { name: feed.name, text: text.clone(), constants: feed.constants };
         if feed.format == "columns" {
-            let next = move |py: Python| feed.blocks.bind(py).clone().next().map(|block| given_columns(&block?)).transpose();
+            let next = move |py: Python| {
+                feed.blocks.bind(py).clone().next().map(|block| given_columns(&block?)).transpose()
+            };
             return Ok(Cutter::of_columns(input, Box::new(move || Ok(call_back(&next)?))));
         }
         let format = Format::named(&feed.format)?;
@@ -181,8 +183,8 @@ impl Feeds {
 fn input_fault(error: Error) -> Result<PyErr> {
     let error = exception(error);
     Ok(call_back(|py| {
-        let is_of_input =
-            error.is_instance_of::<interpreter::InputError>(py) || error.is_instance_of::<interpreter::FileError>(py);
+        let is_of_input = error.is_instance_of::<interpreter::InputError>(py)
+            || error.is_instance_of::<interpreter::FileError>(py);
         if is_of_input { Ok(error) } else { Err(error) }
     })?)
 }

@@ -32,7 +32,12 @@ impl Parser {
         Ok(Self { parser, kernel })
     }
 
-    fn parse_sentences<'py>(&self, py: Python<'py>, given: &Bound<'py, PyAny>, call: Call) -> PyResult<Parsed<'py>> {
+    fn parse_sentences<'py>(
+        &self,
+        py: Python<'py>,
+        given: &Bound<'py, PyAny>,
+        call: Call,
+    ) -> PyResult<Parsed<'py>> {
         let (mut batches, mut faults) = (vec![Batch::default()], Vec::new());
         for sentence in given.try_iter()? {
             if batches.last().is_some_and(|batch| batch.words() >= JOB_WORDS) {

@@ -110,7 +110,8 @@ pub fn unpack<'py>(py: Python<'py>, batch: &Batch) -> PyResult<Vec<Bound<'py, Py
             PyList::new(py, words().map(string))
         };
         let head = |word| batch.head(word).and_then(|head| i32::try_from(head).ok()).unwrap_or(-1);
-        let offsets: Option<Vec<_>> = words().map(|word| batch.offsets(word).map(<(u32, u32)>::from)).collect();
+        let offsets: Option<Vec<_>> =
+            words().map(|word| batch.offsets(word).map(<(u32, u32)>::from)).collect();
         let head_probs: Option<Vec<_>> = words().map(|word| batch.head_prob(word)).collect();
         let fields = Fields {
             forms: cells(Column::Form)?,
@@ -124,7 +125,9 @@ pub fn unpack<'py>(py: Python<'py>, batch: &Batch) -> PyResult<Vec<Bound<'py, Py
             misc: cells(Column::Misc)?,
             extra_lines: batch.extra_lines(sentence).collect(),
             offsets: offsets.filter(|offsets| !offsets.is_empty()),
-            head_probs: head_probs.filter(|values| !values.is_empty()).map(|values| PyArray1::from_vec(py, values)),
+            head_probs: head_probs
+                .filter(|values| !values.is_empty())
+                .map(|values| PyArray1::from_vec(py, values)),
         };
         fields.into_pyobject(py)
     };

@@ -3,7 +3,9 @@
 use std::io::{Read, Write};
 
 use deprs_core::Batch;
-use deprs_core::format::{self, Chunks, Format, Numbering, ReadOptions, Rendered, check_writable, read_treebank};
+use deprs_core::format::{
+    self, Chunks, Format, Numbering, ReadOptions, Rendered, check_writable, read_treebank,
+};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
 

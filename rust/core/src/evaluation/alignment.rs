@@ -12,8 +12,11 @@ pub(super) fn gold_twins(gold: &[Word], system: &[Word]) -> Vec<Option<usize>> {
     while g < gold.len() && s < system.len() {
         if gold[g].in_multiword || system[s].in_multiword {
             let [gold_run, system_run] = multiword_region([gold, system], [g, s]);
-            let forms = |words: &[Word]| words.iter().map(|word| word.form.to_lowercase()).collect::<Vec<_>>();
-            for (i, j) in common_subsequence(&forms(&gold[gold_run.clone()]), &forms(&system[system_run.clone()])) {
+            let forms =
+                |words: &[Word]| words.iter().map(|word| word.form.to_lowercase()).collect::<Vec<_>>();
+            for (i, j) in
+                common_subsequence(&forms(&gold[gold_run.clone()]), &forms(&system[system_run.clone()]))
+            {
                 twins[system_run.start + j] = Some(gold_run.start + i);
             }
             (g, s) = (gold_run.end, system_run.end);
@@ -40,7 +43,8 @@ fn multiword_region(sides: [&[Word]; 2], mut places: [usize; 2]) -> [Range<usize
     loop {
         let upcoming = || (0..2).filter_map(|side| Some((side, sides[side].get(places[side])?)));
         // A token of nothing but spaces has no extent, and must still be passed.
-        let is_inside = |word: &Word| word.extent.end <= end || (word.in_multiword && word.extent.start < end);
+        let is_inside =
+            |word: &Word| word.extent.end <= end || (word.in_multiword && word.extent.start < end);
         let first = upcoming().min_by_key(|(_, word)| word.extent.start);
         let Some((side, word)) = first.filter(|_| upcoming().any(|(_, word)| is_inside(word))) else {
             return [firsts[0]..places[0], firsts[1]..places[1]];

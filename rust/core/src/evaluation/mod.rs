@@ -51,7 +51,8 @@ impl Reader<'_> {
 /// # Errors
 /// If the two texts differ in more than spaces. Without gold sentences, nothing is counted.
 pub fn evaluate<'a>(gold: Batches<'a>, system: Batches<'a>, no_punct: bool) -> Result<Tally> {
-    let mut readers = [gold, system].map(|batches| Reader { batches, batch: Batch::default(), next_sentence: 0 });
+    let mut readers =
+        [gold, system].map(|batches| Reader { batches, batch: Batch::default(), next_sentence: 0 });
     let mut tally = Tally::default();
     loop {
         let mut sides = [Side::default(), Side::default()];
@@ -78,7 +79,12 @@ pub fn evaluate<'a>(gold: Batches<'a>, system: Batches<'a>, no_punct: bool) -> R
     }
 }
 
-fn difference(readers: &mut [Reader; 2], sides: &mut [Side; 2], mut at: usize, before: usize) -> Result<Error> {
+fn difference(
+    readers: &mut [Reader; 2],
+    sides: &mut [Side; 2],
+    mut at: usize,
+    before: usize,
+) -> Result<Error> {
     while !sides[0].text.is_char_boundary(at) {
         at -= 1;
     }

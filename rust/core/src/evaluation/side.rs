@@ -41,7 +41,11 @@ pub(super) struct Word {
 
 impl Word {
     pub fn is_punctuation(&self) -> bool {
-        if self.upos.is_empty() { PUNCTUATION_XPOS.contains(&self.xpos.as_str()) } else { self.upos == "PUNCT" }
+        if self.upos.is_empty() {
+            PUNCTUATION_XPOS.contains(&self.xpos.as_str())
+        } else {
+            self.upos == "PUNCT"
+        }
     }
 }
 

@@ -7,9 +7,35 @@ use super::side::{Extent, Head, Side, Word};
 
 /// The shared task's lists of relations.
 const CONTENT: [&str; 29] = [
-    "acl", "advcl", "advmod", "amod", "appos", "ccomp", "compound", "conj", "csubj", "dep", "discourse",
-    "dislocated", "expl", "fixed", "flat", "goeswith", "iobj", "list", "nmod", "nsubj", "nummod", "obj",
-    "obl", "orphan", "parataxis", "reparandum", "root", "vocative", "xcomp",
+    "acl",
+    "advcl",
+    "advmod",
+    "amod",
+    "appos",
+    "ccomp",
+    "compound",
+    "conj",
+    "csubj",
+    "dep",
+    "discourse",
+    "dislocated",
+    "expl",
+    "fixed",
+    "flat",
+    "goeswith",
+    "iobj",
+    "list",
+    "nmod",
+    "nsubj",
+    "nummod",
+    "obj",
+    "obl",
+    "orphan",
+    "parataxis",
+    "reparandum",
+    "root",
+    "vocative",
+    "xcomp",
 ];
 const FUNCTIONAL: [&str; 7] = ["aux", "case", "cc", "clf", "cop", "det", "mark"];
 
@@ -60,7 +86,8 @@ fn count_extents(count: &mut Count, gold: &[Extent], system: &[Extent]) {
     count.gold += gold.len();
     count.system += system.len();
     let key = |extent: &Extent| (extent.start, extent.end);
-    count.correct += system.iter().filter(|extent| gold.binary_search_by_key(&key(extent), key).is_ok()).count();
+    count.correct +=
+        system.iter().filter(|extent| gold.binary_search_by_key(&key(extent), key).is_ok()).count();
 }
 
 /// For each word, the indices of its functional dependents.
@@ -169,7 +196,8 @@ impl Tally {
     }
 
     fn count_tags(&mut self, gold: &Word, system: &Word) {
-        let (upos, xpos, feats) = (gold.upos == system.upos, gold.xpos == system.xpos, gold.feats == system.feats);
+        let (upos, xpos, feats) =
+            (gold.upos == system.upos, gold.xpos == system.xpos, gold.feats == system.feats);
         self.words.correct += 1;
         self.right.upos += usize::from(upos);
         self.right.xpos += usize::from(xpos);

@@ -43,7 +43,10 @@ pub enum Values {
     Float64(Vec<f64>),
     Text(Strings),
     /// Row `i` has the items `offsets[i]..offsets[i + 1]`.
-    List { offsets: Vec<i32>, items: Box<Array> },
+    List {
+        offsets: Vec<i32>,
+        items: Box<Array>,
+    },
     Struct(Vec<(String, Array)>),
     /// A map's keys and values.
     Pair(Box<[Array; 2]>),

@@ -51,7 +51,9 @@ impl<'a> Block<'a> {
         } else if !self.word_lines.is_empty() && found != before {
             format!("expected {before} columns as in the line above, found {found}")
         } else if !allowed.contains(&found) {
-            format!("expected {layout}, found {found}; for plain text give --from text, or name another format")
+            format!(
+                "expected {layout}, found {found}; for plain text give --from text, or name another format"
+            )
         } else {
             return Ok(());
         };

@@ -69,7 +69,10 @@ pub(super) fn read_sentence(block: &mut Block) -> Result<()> {
                 ));
             }
             Id::Word(id) if !line.contains('\t') => {
-                return Err(Error::at(number, format!("expected ID {}, found {id}; {OTHER_FORMAT}", words + 1)));
+                return Err(Error::at(
+                    number,
+                    format!("expected ID {}, found {id}; {OTHER_FORMAT}", words + 1),
+                ));
             }
             Id::Word(id) => return Err(Error::at(number, format!("expected ID {}, found {id}", words + 1))),
             Id::Range(first, last) if first == words + 1 && first <= last && range_end.0 < first => {

@@ -7,7 +7,8 @@ use crate::document::Column;
 pub(super) const DECLARATION: &str = "# global.columns";
 pub(super) const STANDARD_DECLARATION: &str =
     "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC";
-const STANDARD: [&str; 10] = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"];
+const STANDARD: [&str; 10] =
+    ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"];
 
 /// The columns that a declaration names, unless they are the standard ones.
 pub(super) fn declared_columns(line: &str) -> Option<Vec<String>> {

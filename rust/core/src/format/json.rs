@@ -19,7 +19,11 @@ pub(crate) struct Member<'a> {
 impl<'a> Member<'a> {
     /// A column of text, or null.
     pub fn of_text(name: impl Into<Cow<'a, str>>, text: Option<&str>) -> Self {
-        Self { name: name.into(), value: text.map_or("null".into(), |text| quote(text).into()), is_text: false }
+        Self {
+            name: name.into(),
+            value: text.map_or("null".into(), |text| quote(text).into()),
+            is_text: false,
+        }
     }
 
     pub fn into_owned(self) -> Member<'static> {

@@ -65,7 +65,9 @@ impl Type {
                 exact_integer: integer.unsigned_abs() > 1 << 53,
             },
             _ if !number.contains(['.', 'e', 'E', 'N', 'I']) => return Self::Json,
-            _ if number.ends_with(['N', 'y']) || is_exact_float(number) => Needs { fraction: true, ..Needs::default() },
+            _ if number.ends_with(['N', 'y']) || is_exact_float(number) => {
+                Needs { fraction: true, ..Needs::default() }
+            }
             _ => return Self::Json,
         };
         Self::Number(needs)
@@ -90,7 +92,11 @@ impl Type {
                 }
             }
             (opening @ (b'[' | b'{'), _) => {
-                self.merge(if opening == b'[' { Self::List(Box::default()) } else { Self::Struct(Shape::default()) });
+                self.merge(if opening == b'[' {
+                    Self::List(Box::default())
+                } else {
+                    Self::Struct(Shape::default())
+                });
                 self.observe(value, depth);
             }
             (b'"', _) if value.contains("\\u") && json::unquote(value).is_err() => *self = Self::Json,

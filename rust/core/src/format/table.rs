@@ -55,7 +55,12 @@ pub(crate) struct Table<'a> {
 /// Reads a chunk of JSON Lines, CSV or TSV.
 pub(crate) fn read_table<'a>(chunk: &'a Chunk, column: &'a str) -> Table<'a> {
     if chunk.is_oversized {
-        let row = Row { content: Err(too_large("a line")), line: Some(chunk.line), members: Vec::new(), spelled: None };
+        let row = Row {
+            content: Err(too_large("a line")),
+            line: Some(chunk.line),
+            members: Vec::new(),
+            spelled: None,
+        };
         return Table { rows: vec![row], ..Table::default() };
     }
     match &chunk.layout {
@@ -96,7 +101,8 @@ fn read_delimited<'a>(chunk: &'a Chunk, header: &'a Header, dialect: Dialect) ->
         let content = if raw.contains('\0') {
             Err(NOT_TEXT.into())
         } else if !split.is_balanced {
-            Err("the row's quotes are unbalanced; if the file does not quote cells, give --quoting none".into())
+            Err("the row's quotes are unbalanced; if the file does not quote cells, give --quoting none"
+                .into())
         } else if !fits {
             Err(format!("expected {width} cells as in the header, found {found}"))
         } else {
@@ -123,12 +129,14 @@ fn read_jsonl<'a>(chunk: &'a Chunk, column: &'a str) -> Table<'a> {
         if line.is_empty() {
             continue;
         }
-        let mut row = Row { content: Ok(Content::Null), line: Some(number), members: Vec::new(), spelled: None };
+        let mut row =
+            Row { content: Ok(Content::Null), line: Some(number), members: Vec::new(), spelled: None };
         let mended = repaired(line);
         match &mended {
             Cow::Borrowed(line) => read_object(line, column, &mut row, &mut table),
             Cow::Owned(line) => {
-                let mut copy = Row { content: Ok(Content::Null), line: None, members: Vec::new(), spelled: None };
+                let mut copy =
+                    Row { content: Ok(Content::Null), line: None, members: Vec::new(), spelled: None };
                 read_object(line, column, &mut copy, &mut table);
                 row.spelled = copy.spelled.map(|object| object.into_owned().into());
                 row.members = copy.members.into_iter().map(Member::into_owned).collect();
@@ -144,7 +152,8 @@ fn read_jsonl<'a>(chunk: &'a Chunk, column: &'a str) -> Table<'a> {
     let text_member = table.rows.iter().flat_map(|row| &row.members).find(|member| member.is_text);
     let name = text_member.map_or(column.into(), |member| member.name.clone());
     for (index, line) in broken {
-        table.rows[index].members = vec![Member { is_text: true, ..Member::of_text(name.clone(), Some(&line)) }];
+        table.rows[index].members =
+            vec![Member { is_text: true, ..Member::of_text(name.clone(), Some(&line)) }];
     }
     table
 }
@@ -193,12 +202,16 @@ fn locate<'a>(members: &[(Cow<str>, &'a str)], path: &str) -> Result<Option<&'a 
 }
 
 fn content_of<'a>(value: &'a str) -> Result<Content<'a>, String> {
-    let unfit = || format!("expected a text or a list of tokens, found {}", value.chars().take(40).collect::<String>());
+    let unfit = || {
+        format!("expected a text or a list of tokens, found {}", value.chars().take(40).collect::<String>())
+    };
     let text = |json: &'a str| match json {
         "null" | "NaN" | "Infinity" | "-Infinity" => Ok(None),
         _ if json.starts_with('"') => match json::unquote(json) {
             Ok(text) => Ok(Some(text)),
-            Err(_) => Err("the text is not UTF-8: it has half of a surrogate pair, as of a cut emoji".to_owned()),
+            Err(_) => {
+                Err("the text is not UTF-8: it has half of a surrogate pair, as of a cut emoji".to_owned())
+            }
         },
         // A number is the text that spells it.
         _ if json.starts_with(|c: char| c == '-' || c.is_ascii_digit()) => Ok(Some(json.into())),

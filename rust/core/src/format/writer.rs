@@ -30,7 +30,8 @@ pub(crate) fn unwritable(form: &str) -> Option<String> {
 pub fn check_writable(batch: &Batch) -> Result<()> {
     let forms = (0..batch.words()).map(|word| batch.get(Column::Form, word));
     let cells = (0..batch.words()).flat_map(|word| Column::ALL.map(|column| batch.get(column, word)));
-    let lines = batch.sentences().iter().flat_map(|sentence| batch.extra_lines(sentence).map(|(_, line)| line));
+    let lines =
+        batch.sentences().iter().flat_map(|sentence| batch.extra_lines(sentence).map(|(_, line)| line));
     let with_nul = cells.chain(lines).filter(|text| text.contains('\0'));
     forms.chain(with_nul).find_map(unwritable).map_or(Ok(()), |cause| Err(Error::input(cause)))
 }
@@ -66,14 +67,17 @@ impl Rendered {
             self.push_document_id(id);
         }
         if let Some(number) = number {
-            while let Some((_, line)) = lines.next_if(|&(place, line)| place == 0 && line.starts_with("# new")) {
+            while let Some((_, line)) =
+                lines.next_if(|&(place, line)| place == 0 && line.starts_with("# new"))
+            {
                 self.push_line(line);
             }
             self.push("# sent_id = ");
             self.push_gap(number);
             self.push("\n");
             if !has_comment(batch, sentence, "# text") {
-                let forms: Vec<_> = sentence.words.clone().map(|word| batch.get(Column::Form, word)).collect();
+                let forms: Vec<_> =
+                    sentence.words.clone().map(|word| batch.get(Column::Form, word)).collect();
                 self.push("# text = ");
                 self.push_line(&forms.join(" "));
             }

@@ -49,9 +49,15 @@ fn carried(shape: &Shape, decoded: &Decoded) -> Result<Array> {
     Ok(columns)
 }
 
-pub(super) fn render(plan: &Plan, file: Option<&str>, shape: Option<&Shape>, decoded: &mut Decoded) -> Result<Columns> {
+pub(super) fn render(
+    plan: &Plan,
+    file: Option<&str>,
+    shape: Option<&Shape>,
+    decoded: &mut Decoded,
+) -> Result<Columns> {
     let view = plan.view_or_words();
-    let fields: Vec<_> = view.fields().into_iter().map(|field| (field.name, Array::of_kind(field.kind))).collect();
+    let fields: Vec<_> =
+        view.fields().into_iter().map(|field| (field.name, Array::of_kind(field.kind))).collect();
     let nulls = vec![Value::Null; fields.len()];
     let mut builder = Builder { fields, rows: 0, counts: &mut decoded.counts };
     let (mut offsets, mut origins) = (vec![0], Vec::new());

@@ -46,7 +46,8 @@ pub(super) struct Decoded<'a> {
 impl Row<'_> {
     /// Its sentences that have words.
     pub fn located<'b>(&self, batch: &'b Batch) -> impl Iterator<Item = Located<'b>> + use<'b> {
-        let (sentences, origin) = (&batch.sentences()[self.sentences.clone().unwrap_or_default()], self.origin);
+        let (sentences, origin) =
+            (&batch.sentences()[self.sentences.clone().unwrap_or_default()], self.origin);
         let with_words = sentences.iter().filter(|sentence| !sentence.words.is_empty());
         with_words.zip(0..).map(move |(sentence, number)| Located { batch, sentence, number, origin })
     }
@@ -74,9 +75,13 @@ impl<'a> Decoder<'a> {
     pub fn decode(&self, job: &'a Job) -> Result<Decoded<'a>> {
         let mut decoded = Decoded::default();
         match &job.records {
-            Records::Chunk(chunk, format) if format.is_treebank() => self.treebank(chunk, *format, &mut decoded)?,
+            Records::Chunk(chunk, format) if format.is_treebank() => {
+                self.treebank(chunk, *format, &mut decoded)?
+            }
             Records::Chunk(chunk, Format::Text) => self.running_text(chunk, &mut decoded)?,
-            Records::Chunk(chunk, format) if !format.is_table() => self.lines(chunk, *format, &mut decoded)?,
+            Records::Chunk(chunk, format) if !format.is_table() => {
+                self.lines(chunk, *format, &mut decoded)?
+            }
             Records::Chunk(chunk, _) => {
                 for row in self.table(chunk, &mut decoded) {
                     self.push_row(row, &mut decoded)?;
@@ -84,7 +89,10 @@ impl<'a> Decoder<'a> {
             }
             Records::Columns(columns, rows) => {
                 for row in rows.clone() {
-                    self.push_row(table::read_row(&columns.texts, columns.carried.as_ref(), row), &mut decoded)?;
+                    self.push_row(
+                        table::read_row(&columns.texts, columns.carried.as_ref(), row),
+                        &mut decoded,
+                    )?;
                 }
             }
         }
@@ -107,10 +115,15 @@ impl<'a> Decoder<'a> {
                 self.push_sentence_row(index, Some(0), decoded);
             } else if let Some(Error::Input { line, cause }) = skipped.next() {
                 let batch = &decoded.batch;
-                let lines: Vec<_> = batch.extra_lines(&batch.sentences[index]).map(|(_, line)| line).collect();
+                let lines: Vec<_> =
+                    batch.extra_lines(&batch.sentences[index]).map(|(_, line)| line).collect();
                 let error = Some(format!("line {}: {cause}", line.unwrap_or(chunk.line)));
                 decoded.faults.push(Fault { line, row: decoded.rows.len(), cause });
-                decoded.rows.push(Row { members: self.text_member(Some(&lines.join("\n"))), error, ..Row::default() });
+                decoded.rows.push(Row {
+                    members: self.text_member(Some(&lines.join("\n"))),
+                    error,
+                    ..Row::default()
+                });
             }
         }
         Ok(())
@@ -118,7 +131,13 @@ impl<'a> Decoder<'a> {
 
     fn running_text(&self, chunk: &Chunk, decoded: &mut Decoded<'a>) -> Result<()> {
         let mut place = Place { offset: 0, new_document: chunk.first, new_paragraph: chunk.first };
-        self.segmenter()?.segment_text(&chunk.text, &self.input.text, &mut place, &mut decoded.batch, self.check)?;
+        self.segmenter()?.segment_text(
+            &chunk.text,
+            &self.input.text,
+            &mut place,
+            &mut decoded.batch,
+            self.check,
+        )?;
         // A sentence's text has lost its markup, so offsets into it would be of no use.
         let counts_from_file = self.plan.offsets || self.input.text.markup.is_some();
         let origin = counts_from_file.then(|| (chunk.offset as u32).wrapping_neg());
@@ -137,7 +156,9 @@ impl<'a> Decoder<'a> {
             place.offset = 0;
             match format {
                 _ if is_blank(line) => place.new_paragraph = true,
-                Format::Lines => self.segmenter()?.segment_line(line, &self.input.text, &mut place, &mut decoded.batch),
+                Format::Lines => {
+                    self.segmenter()?.segment_line(line, &self.input.text, &mut place, &mut decoded.batch)
+                }
                 _ => push_given_tokens(line, &mut place, &mut decoded.batch),
             }
             match self.plan.blank_lines {
@@ -197,7 +218,9 @@ impl<'a> Decoder<'a> {
         decoded.missing_columns.extend(keep.iter().filter(is_missing).cloned());
         if !decoded.missing_columns.is_empty() {
             let present = &mut decoded.present_columns;
-            for member in rows.iter().flat_map(|row| &row.members).filter(|member| has_column || !member.is_text) {
+            for member in
+                rows.iter().flat_map(|row| &row.members).filter(|member| has_column || !member.is_text)
+            {
                 if present.len() < MOST_LISTED && !present.iter().any(|name| *name == member.name) {
                     present.push(member.name.to_string());
                 }
@@ -272,5 +295,10 @@ impl<'a> Decoder<'a> {
 fn with_member(object: &str, members: &[Member]) -> String {
     let Some((member, others)) = members.split_last() else { return object.to_owned() };
     let comma = if others.is_empty() { "" } else { "," };
-    format!("{}{comma}{}:{}}}", &object[..object.len() - 1], serde_json::Value::from(&*member.name), member.value)
+    format!(
+        "{}{comma}{}:{}}}",
+        &object[..object.len() - 1],
+        serde_json::Value::from(&*member.name),
+        member.value
+    )
 }

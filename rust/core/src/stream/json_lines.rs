@@ -47,7 +47,9 @@ impl Rows for Writer<'_> {
             (false, 0) => self.json.push("{"),
             (false, _) => self.json.push(",{"),
             (true, 0) => {}
-            (true, _) if self.opening.len() > MOST_COPIED_BYTES => self.json.push_gap(Gap::Copy(self.opening.clone())),
+            (true, _) if self.opening.len() > MOST_COPIED_BYTES => {
+                self.json.push_gap(Gap::Copy(self.opening.clone()))
+            }
             (true, _) => self.json.bytes.extend_from_within(self.opening.clone()),
         }
         let bytes = &mut self.json.bytes;
@@ -81,7 +83,9 @@ impl Writer<'_> {
         self.json.push("{");
         for member in &row.members {
             let mut name = Cow::from(&*member.name);
-            while is_added(&name) || (name != member.name && row.members.iter().any(|other| other.name == name)) {
+            while is_added(&name)
+                || (name != member.name && row.members.iter().any(|other| other.name == name))
+            {
                 name = format!("input_{name}").into();
             }
             if name != member.name {

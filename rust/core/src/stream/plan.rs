@@ -78,7 +78,8 @@ impl Plan {
     }
 
     pub(super) fn view_or_words(&self) -> Arc<dyn View> {
-        let words = Words { is_exploded: self.explode, confidence: self.options.confidence, enhanced: self.enhanced };
+        let words =
+            Words { is_exploded: self.explode, confidence: self.options.confidence, enhanced: self.enhanced };
         self.view.clone().unwrap_or_else(|| Arc::new(words))
     }
 

@@ -37,7 +37,9 @@ impl View for Words {
             values.extend([Value::Integer(located.number), Value::Integer(id)]);
             values.extend([Column::Form, Column::Lemma, Column::Upos, Column::Xpos, Column::Feats].map(cell));
             values.extend([head.map_or(Value::Null, Value::Integer), cell(Column::Deprel)]);
-            values.extend(located.offsets(word).map_or([Value::Null; 2], |offsets| offsets.map(Value::Integer)));
+            values.extend(
+                located.offsets(word).map_or([Value::Null; 2], |offsets| offsets.map(Value::Integer)),
+            );
             if self.confidence {
                 values.push(batch.head_prob(word).map_or(Value::Null, Value::Float));
             }

@@ -68,7 +68,13 @@ impl Plan {
     }
 
     /// Fills the columns of `batch`, and adds to `counts`. Without a `parser`, its trees stay.
-    pub fn annotate(&self, parser: Option<&Parser>, batch: &mut Batch, counts: &mut Counts, check: Check) -> Result<()> {
+    pub fn annotate(
+        &self,
+        parser: Option<&Parser>,
+        batch: &mut Batch,
+        counts: &mut Counts,
+        check: Check,
+    ) -> Result<()> {
         if let Some(parser) = parser {
             let mut report = parser.annotate(batch, self.options, check)?;
             if self.enhanced {
@@ -88,14 +94,19 @@ impl Plan {
     fn conllu(&self, job: &Job, decoded: &mut Decoded) -> (Rendered, usize) {
         let Decoded { batch, rows, counts, .. } = decoded;
         if self.offsets {
-            batch.write_token_ranges(if let Records::Chunk(chunk, _) = &job.records { chunk.offset } else { 0 });
+            batch.write_token_ranges(if let Records::Chunk(chunk, _) = &job.records {
+                chunk.offset
+            } else {
+                0
+            });
         }
         if job.is_treebank() && self.view.is_none() {
             // Skipped sentences and stray comments are in no row's range.
             return (Rendered::conllu(batch), rows.len());
         }
         let (mut conllu, mut written) = (Rendered::default(), 0);
-        let starts_file = matches!(&job.records, Records::Chunk(chunk, _) if chunk.first) && !job.is_treebank();
+        let starts_file =
+            matches!(&job.records, Records::Chunk(chunk, _) if chunk.first) && !job.is_treebank();
         let mut opens = job.input.name.as_deref().filter(|_| starts_file).map(DocumentId::File);
         for (index, row) in rows.iter().enumerate() {
             if job.is_table() {
@@ -119,11 +130,14 @@ impl Plan {
 
     fn survey<'a>(&self, decoder: &Decoder<'a>, job: &'a Job) -> Piece {
         let (mut decoded, mut shape) = (Decoded::default(), Shape::default());
-        let Records::Chunk(chunk, _) = &job.records else { return piece(Output::Shape(shape), 0, 0, decoded) };
+        let Records::Chunk(chunk, _) = &job.records else {
+            return piece(Output::Shape(shape), 0, 0, decoded);
+        };
         let rows = decoder.table(chunk, &mut decoded);
         // Cells are all text, so one chunk tells the shape of a file with a header, even if it has no rows.
         let header = chunk.layout.as_ref().map(|(header, _)| &header.names[..]).unwrap_or_default();
-        let kept: Option<Vec<_>> = self.keep.as_ref().map(|keep| keep.iter().flat_map(|name| matching(name, header)).collect());
+        let kept: Option<Vec<_>> =
+            self.keep.as_ref().map(|keep| keep.iter().flat_map(|name| matching(name, header)).collect());
         for (index, name) in header.iter().enumerate() {
             if kept.as_ref().is_none_or(|kept| kept.contains(&index)) {
                 shape.add_text(name);

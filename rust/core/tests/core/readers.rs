@@ -1,14 +1,16 @@
 //! Properties of the readers and the writer.
 
-use deprs_core::format::{Conllu, ConlluWriter, Format, ReadOptions};
+use deprs_core::format::{Format, Numbering, ReadOptions, Rendered};
 use deprs_core::{Batch, Error};
 use proptest::prelude::*;
 
 use crate::{TINY, read, seeded};
 
 fn written(batches: &[Batch]) -> String {
-    let (mut writer, mut bytes) = (ConlluWriter::default(), Vec::new());
-    batches.iter().for_each(|batch| writer.write(&Conllu::new(batch), &mut bytes).unwrap());
+    let mut bytes = Vec::new();
+    for batch in batches {
+        Rendered::conllu(batch).write(Numbering::default(), &mut bytes).unwrap();
+    }
     String::from_utf8(bytes).unwrap()
 }
 
