@@ -35,7 +35,7 @@ class Unit:
 def _embeddings(parser: Parser, table: str) -> tuple[dict[str, int], Floats]:
     """A table's rows by name, and all its rows."""
     arch = parser.info["arch"]
-    if arch == "tagger" or (arch == "context" and table == "tags"):
+    if arch == "tagger" or arch == "transformer" or (arch == "context" and table == "tags"):
         raise ModelError(f"a {arch} model has no embeddings of {table}")
     model = parser._model
     return {name: row for row, name in enumerate(model.vocabulary(table), _RESERVED)}, model.weights(table)
@@ -125,7 +125,7 @@ def hidden_units(parser: Parser, *, count: int = 5) -> list[Unit]:
 
 
 def _blocks(arch: str) -> list[tuple[int, str]]:
-    """The direction and slot of each block of the hidden layer's columns, as `network/window.rs` has them."""
+    """The direction and slot of each block of the hidden layer's columns, as `window/layout.rs` has them."""
     roles = "hms" if arch == "2-order-phrase" else "hm"
     blocks = [(d, f"{role}{offset or ''}") for offset in range(-2, 3) for d in (0, 1) for role in roles]
     if arch != "1-order-atomic":

@@ -26,15 +26,21 @@ _BLOCK_TEXTS, _BLOCK_CHARACTERS = 4096, 1 << 20
 
 
 def load(
-    model: PathLike | None = None, *, threads: int = 1, kernel: str | None = None, int8: bool = True
+    model: PathLike | None = None,
+    *,
+    threads: int = 1,
+    kernel: str | None = None,
+    int8: bool = True,
+    base: PathLike | None = None,
 ) -> Parser:
     """Load a model: a file, a bundled one (`default`, `fast` or `large`), or `hf://OWNER/REPO/FILE`.
 
     `threads` caps the threads of each call, the caller's included. `kernel` names an instruction set
     from `deprs.kernels()`; the default is `$DEPRS_KERNEL`, or else the fastest. `int8=False` runs a
-    model's layers in floating point, which is slower.
+    model's layers in floating point, which is slower. `base` is a folder with the pretrained weights of
+    `large`; the default is `$DEPRS_BASE`, or else the Hugging Face hub.
     """
-    return Parser._load(model, threads=threads, kernel=kernel, int8=int8)
+    return Parser._load(model, threads=threads, kernel=kernel, int8=int8, base=base)
 
 
 class Parser(LoadedModel):

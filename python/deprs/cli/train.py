@@ -5,8 +5,11 @@ from typing import Annotated, Any, Literal
 import typer
 
 from .common import Encoding, Threads, TreebankFormat, progress_bar, say, thread_count
+from .info import format_scores
 
-Architecture = Literal["context", "1-order-atomic", "1-order-phrase", "2-order-phrase", "tagger"]
+Architecture = Literal[
+    "context", "1-order-atomic", "1-order-phrase", "2-order-phrase", "tagger", "transformer"
+]
 
 
 def _option(help: str) -> Any:
@@ -14,10 +17,15 @@ def _option(help: str) -> Any:
 
 
 def train(
-    files: Annotated[list[str], typer.Argument(metavar="TRAIN", help="Treebanks to learn from.")],
+    context: typer.Context,
     output: Annotated[str, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="TRAIN", help="Treebanks to learn from, or the folder of a UD treebank."),
+    ] = None,
     dev: Annotated[
-        str | None, typer.Option(metavar="DEV", help="Picks the best epoch. [default: 5% of TRAIN]")
+        str | None,
+        typer.Option(metavar="DEV", help="Picks the best epoch. [default: a UD folder's, else 5% of TRAIN]"),
     ] = None,
     arch: Annotated[Architecture | None, typer.Option(help="[default: context, or that of --init]")] = None,
     activation: Annotated[
@@ -29,8 +37,30 @@ def train(
     ] = None,
     init: Annotated[
         str | None,
-        typer.Option(metavar="MODEL", help="Continue from this model; `bundled` is the English one."),
+        typer.Option(metavar="MODEL", help="Continue from this model: default, fast, large or a file."),
     ] = None,
+    silver: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="Model-labelled CoNLL-U, as a file or folder. May be repeated."),
+    ] = None,
+    text: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="Raw text, for abbreviations and lemmas. May be repeated."),
+    ] = None,
+    lexicon: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Inflections in UniMorph's columns: lemma, form, features."),
+    ] = None,
+    base: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="A transformer's pretrained model, or its folder. [default: FacebookAI/roberta-base]",
+        ),
+    ] = None,
+    adapter_only: Annotated[
+        bool, typer.Option("--adapter-only", help="Write a transformer without its base's weights.")
+    ] = False,
     epochs: Annotated[int | None, _option("Passes over the data. [default: by its size]")] = None,
     seed: Annotated[int | None, _option("The same seed gives the same model. [default: 0]")] = None,
     threads: Threads = None,
@@ -55,7 +85,9 @@ def train(
     rare_word_dropout: Annotated[float | None, _option("Adds N / (N + the word's count) to that.")] = None,
     affix_dropout: Annotated[float | None, _option("How often an affix becomes unknown.")] = None,
     embedding_rate: Annotated[float | None, _option("The embeddings' share of the learning rate.")] = None,
-    init_range: Annotated[float | None, _option("Weights start within ± this. [paper: 0.01]")] = None,
+    init_range: Annotated[
+        float | None, _option("Weights start within ± this; 0 suits each layer. [default: 0]")
+    ] = None,
     jackknife: Annotated[
         int | None, _option("Folds for predicted training tags; 0 for gold tags. [paper: 10]")
     ] = None,
@@ -75,29 +107,50 @@ def train(
     label_size: Annotated[
         int | None, _option("Hidden units of context's label scorer. [default: 96]")
     ] = None,
+    warmup_steps: Annotated[int | None, _option("Steps over which the learning rate rises.")] = None,
+    int8_steps: Annotated[
+        int | None, _option("1 for context's steps to multiply in int8, 0 for floats.")
+    ] = None,
+    gold_share: Annotated[float | None, _option("TRAIN's share of a minibatch, beside --silver.")] = None,
+    silver_words: Annotated[int | None, _option("Words that --silver may add. [default: 50000]")] = None,
+    checkpoint_steps: Annotated[int | None, _option("Steps between checkpoints within an epoch.")] = None,
+    transformer_layers: Annotated[int | None, _option("Layers of the base to use. [default: 8]")] = None,
+    adapter_rank: Annotated[int | None, _option("[default: 16]")] = None,
+    dot_size: Annotated[
+        int | None, _option("The width of a transformer's dot product. [default: 128]")
+    ] = None,
 ) -> None:
-    """Train a model on treebanks.
+    """Train a model on treebanks, on model-labelled text, or on both.
 
-    The paper's values are the defaults of its three models. The context model has its own.
+    Each architecture has its own defaults, which depend on the size of the data.
     """
-    from ..model_file import BUNDLED_MODEL
-    from ..training import Epoch, plot_curve, train
+    from dataclasses import fields
+
+    from ..training import Epoch, Settings, plot_curve, train
     from ..training.progress import check_plot
 
     def show(epoch: Epoch) -> None:
         mark = "  (best so far)" if epoch.best else ""
-        say(f"epoch {epoch.number}/{epoch.epochs}  loss {epoch.loss:.3f}  dev {_scores(epoch.scores)}{mark}")
+        say(
+            f"epoch {epoch.number}/{epoch.epochs}  loss {epoch.loss:.3f}  dev {format_scores(epoch.scores)}{mark}"
+        )
 
+    if not (files or silver):
+        raise typer.BadParameter("name a treebank, or --silver data", param_hint="TRAIN")
     if plot:
         check_plot(plot)
     with progress_bar("Training") as on_progress:
         info = train(
-            files,
+            files or (),
             output,
             dev=dev,
-            arch=arch,
             embeddings=embeddings,
-            init=BUNDLED_MODEL if init == "bundled" else init,
+            init=init,
+            silver=silver or (),
+            text=text or (),
+            lexicon=lexicon,
+            base=base,
+            adapter_only=adapter_only,
             threads=thread_count(threads),
             resume=resume,
             format=format,
@@ -106,41 +159,13 @@ def train(
             data_license=data_license,
             on_epoch=show,
             on_progress=on_progress,
-            activation=activation,
-            epochs=epochs,
-            seed=seed,
-            batch_size=batch_size,
-            embedding_size=embedding_size,
-            hidden_size=hidden_size,
-            learning_rate=learning_rate,
-            l2=l2,
-            margin=margin,
-            dropout=dropout,
-            word_dropout=word_dropout,
-            rare_word_dropout=rare_word_dropout,
-            affix_dropout=affix_dropout,
-            embedding_rate=embedding_rate,
-            init_range=init_range,
-            jackknife=jackknife,
-            adagrad_start=adagrad_start,
-            clip_norm=clip_norm,
-            average_steps=average_steps,
-            tagger_epochs=tagger_epochs,
-            decoder=decoder,
-            shards=shards,
-            max_vectors=max_vectors,
-            lstm_layers=lstm_layers,
-            lstm_size=lstm_size,
-            label_size=label_size,
+            # Each setting is an option of the same name.
+            **{field.name: context.params[field.name] for field in fields(Settings)},
         ).info
-    say(f"wrote {output}: epoch {info['best_epoch']}, dev {_scores(info['scores'])}")
+    say(f"wrote {output}: epoch {info['best_epoch']}, dev {format_scores(info['scores'])}")
     if plot:
         plot_curve(
             {name: [epoch[name] for epoch in info["epochs"]] for name in info["scores"]},
             plot,
             title=info["arch"],
         )
-
-
-def _scores(scores: dict[str, float]) -> str:
-    return "  ".join(f"{name} {score:.2f}" for name, score in sorted(scores.items()))

@@ -3,61 +3,66 @@
 from __future__ import annotations
 
 import math
-import random
 import warnings
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
 from .. import _core
 from ..errors import DataWarning, TrainingError
-from ..options import Call
+from ..parser import Parser
 from ..sentence import Sentence
 
-_HELD_OUT_SHARE = 0.05
-_MOST_HELD_OUT = 2000
-#: A smaller treebank cannot spare any sentences.
-_FEWEST_TO_SPLIT = 40
+#: About so many words choose the temperature, which takes nine parses.
+_CALIBRATION_WORDS = 8000
 #: Ratios of this make a golden-section search.
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
-def hold_out(sentences: list[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
-    """Split into training and dev sentences, the same way for every seed."""
-    if len(sentences) < _FEWEST_TO_SPLIT:
-        message = f"too few sentences ({len(sentences)}) to hold any out: dev scores are of the training data"
-        warnings.warn(message, DataWarning, stacklevel=3)
-        return sentences, sentences
-    count = min(round(_HELD_OUT_SHARE * len(sentences)), _MOST_HELD_OUT)
-    chosen = set(random.Random(0).sample(range(len(sentences)), count))
-    return [s for i, s in enumerate(sentences) if i not in chosen], [sentences[i] for i in sorted(chosen)]
-
-
 class DevSet:
-    """Gold sentences, of which models see only the forms."""
+    """Gold sentences, of which models see only the forms. `parser_of` makes a model ready to run."""
 
     def __init__(
-        self, sentences: list[Sentence], *, tags_only: bool, threads: int, kernel: str | None
+        self, sentences: list[Sentence], parser_of: Callable[[_core.Model], Parser], *, tags_only: bool
     ) -> None:
-        self._inputs: list[tuple[Any, ...]] = [
-            ([sentence.forms, *[None] * 8], [], False) for sentence in sentences
-        ]
+        self._sentences = sentences
         self._gold = _Columns(sentences)
+        self._parser_of = parser_of
         self._tags_only = tags_only
-        self._threads = threads
-        self._kernel = kernel
         known = self._gold.tags.values() if tags_only else [self._gold.heads]
         if not any((column != ("" if tags_only else -1)).any() for column in known):
             raise TrainingError(f"the dev data has no {'tags' if tags_only else 'heads'} to score")
 
-    def _predict(self, model: _core.Model, *, int8: bool, confidence: bool = False) -> list[Sentence]:
-        call = Call(self._threads, tags_only=self._tags_only, confidence=confidence)
-        parsed, _, _ = _core.Parser(model, self._kernel, int8).parse_sentences(self._inputs, call)
-        return [Sentence._unpack(fields) for fields in parsed]
+    def _predict(
+        self, model: _core.Model, sentences: list[Sentence], *, confidence: bool = False
+    ) -> list[Sentence]:
+        parser, forms = self._parser_of(model), [sentence.forms for sentence in sentences]
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", DataWarning)
+            return parser.tag(forms) if self._tags_only else parser.parse(forms, confidence=confidence)
 
-    def scores(self, model: _core.Model, *, int8: bool = False) -> dict[str, float]:
+    def neighbour_baseline(self) -> float:
+        """The UAS of attaching each word to the one before it, or else to the one after it."""
+        heads = self._gold.heads
+        places = np.concatenate([np.arange(1, len(sentence) + 1) for sentence in self._sentences])
+        is_last = np.append(places[1:] == 1, True)
+        guesses = places - 1, np.where(is_last, 0, places + 1)
+        return round(100 * max(float((guess == heads)[heads >= 0].mean()) for guess in guesses), 2)
+
+    def is_learned(self, model: _core.Model) -> bool:
+        """Whether `model` gives every known head, label with its subtype, UPOS and XPOS."""
+        parsed = self._predict(model, self._sentences)
+        gold, system = self._gold, _Columns(parsed)
+        pairs = [(gold.tags[name], system.tags[name]) for name in gold.tags]
+        if not self._tags_only:
+            if (gold.heads != system.heads)[gold.heads >= 0].any():
+                return False
+            pairs.append((gold.labels, system.labels))
+        return all((wanted == found)[wanted != ""].all() for wanted, found in pairs)
+
+    def scores(self, model: _core.Model) -> dict[str, float]:
         """Percentages over the words whose answers are known."""
-        gold, system = self._gold, _Columns(self._predict(model, int8=int8))
+        gold, system = self._gold, _Columns(self._predict(model, self._sentences))
         right = {name: (tags == system.tags[name])[tags != ""] for name, tags in gold.tags.items()}
         if not self._tags_only:
             attached = gold.heads == system.heads
@@ -77,14 +82,16 @@ class DevSet:
 
     def best_temperature(self, model: _core.Model, decoder: str) -> float:
         """The temperature whose probabilities best predict whether a head is right (Brier score)."""
-        known = self._gold.heads >= 0
+        annotated = [sentence for sentence in self._sentences if (sentence.heads >= 0).any()]
+        sample = annotated[:: math.ceil(sum(map(len, annotated)) / _CALIBRATION_WORDS)]
+        heads = np.concatenate([sentence.heads for sentence in sample])
 
         def error(log_temperature: float) -> float:
             model.set_decoding(decoder, math.exp(log_temperature))
-            parsed = self._predict(model, int8=False, confidence=True)
+            parsed = self._predict(model, sample, confidence=True)
             probabilities = np.concatenate([s.head_probs for s in parsed if s.head_probs is not None])
-            right = np.concatenate([s.heads for s in parsed]) == self._gold.heads
-            return float(np.square(probabilities - right)[known].mean())
+            right = np.concatenate([s.heads for s in parsed]) == heads
+            return float(np.square(probabilities - right)[heads >= 0].mean())
 
         low, high = math.log(0.05), math.log(4.0)
         inner = high - _GOLDEN * (high - low)
@@ -101,9 +108,8 @@ class DevSet:
 class _Columns:
     def __init__(self, sentences: list[Sentence]) -> None:
         self.heads = np.concatenate([s.heads for s in sentences] or [np.zeros(0, np.int32)])
-        self.relations = np.array(
-            [(label or "").partition(":")[0] for s in sentences for label in s.deprels], object
-        )
+        self.labels = np.array([label or "" for s in sentences for label in s.deprels], object)
+        self.relations = np.array([label.partition(":")[0] for label in self.labels], object)
         self.tags = {
             "UPOS": np.array([tag or "" for s in sentences for tag in s.upos], object),
             "XPOS": np.array([tag or "" for s in sentences for tag in s.xpos], object),

@@ -1,38 +1,57 @@
-"""The training loop."""
+"""`deprs.train`: from files and options to a saved model."""
 
 from __future__ import annotations
 
 import json
 import os
-import random
+import tempfile
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .. import _core
-from ..errors import ArgumentError, DataWarning, FileError, TrainingError
-from ..files import PathLike
+from ..errors import ArgumentError, DataWarning, FileError, extra
+from ..files import PathLike, write_whole
 from ..options import fitting_threads
-from ..parser import Parser, load
+from ..parser import Parser
 from ..treebank import Treebank, gather
 from .checkpoint import Checkpoint
-from .dev import DevSet, hold_out
+from .data import Data, split
+from .dev import DevSet
+from .epochs import Loop
 from .progress import Epoch
+from .schedule import Schedule
 from .settings import SHAPE_SETTINGS, Settings
+from .silver import Silver
 from .text_stages import learn_text_stages
+from .trainer import Sources, Trainer, census_of
+from .treebank_folder import read_treebank_folder
 from .vectors import pretrained_vectors
+
+if TYPE_CHECKING:
+    from .transformer import AdapterTrainer
+
+Paths = PathLike | Iterable[PathLike]
+#: So few words, given to a model that exists, are corrections.
+_MOST_CORRECTED_WORDS = 2000
 
 
 def train(
-    train: Treebank,
+    train: Treebank = (),
     output: PathLike | None = None,
     *,
     dev: Treebank | None = None,
     arch: str | None = None,
     embeddings: PathLike | None = None,
     init: Parser | PathLike | None = None,
+    silver: Paths = (),
+    text: Paths = (),
+    lexicon: PathLike | None = None,
+    base: PathLike | None = None,
+    adapter_only: bool = False,
     threads: int = 1,
     resume: bool = False,
     format: str | None = None,
@@ -43,74 +62,117 @@ def train(
     on_progress: Callable[[float], None] | None = None,
     **settings: Any,
 ) -> Parser:
-    """Train a model on treebank files or Sentences, and return the epoch that is best on `dev`.
+    """Train a model on treebank files, a UD folder or Sentences, and return the epoch that is best on `dev`.
 
-    Without `dev`, 5% of the sentences are held out. `arch` defaults to `context`, or to that of
-    `init`, a model to continue from. `embeddings` is a word2vec or GloVe file. Other keywords are
-    fields of `Settings`. With `output` the model is saved there, and `resume` continues from the
-    checkpoint that an interrupted run left beside it. The result depends on the seed, not on `threads`.
+    Without `dev`, 5% of the sentences are held out. `arch` defaults to `context`, or to that of `init`,
+    a model to continue from. `embeddings` is a word2vec or GloVe file. `silver` is model-labelled
+    CoNLL-U, `text` is raw text for the segmenter and the lemmatiser, and `lexicon` is a UniMorph file.
+    `base` is a transformer's pretrained model, by its name on the hub or its folder; with `adapter_only`,
+    `output` lacks its weights. Other keywords are fields of `Settings`. With `output` the model is saved
+    there, and `resume` continues from the checkpoint that an interrupted run left beside it. The result
+    depends on the seed and, but for a transformer, not on `threads`.
     """
     threads = fitting_threads(threads)
     if resume and output is None:
         raise ArgumentError("resume needs the output beside which the checkpoint lies")
-    start = init if init is None or isinstance(init, Parser) else load(init)
-    if not isinstance(train, str | os.PathLike):
-        train = list(train)
-    _check_output(output, [train, dev, embeddings])
-    sentences = gather(train, format=format, encoding=encoding, trees=True)
-    if not sentences:
-        raise TrainingError("the training data has no sentences")
-    if dev is None:
-        sentences, dev_sentences = hold_out(sentences)
-    else:
-        dev_sentences = gather(dev, format=format, encoding=encoding, trees=True)
-    words = sum(map(len, sentences))
-    chosen = _choose_settings(arch, settings, words, start)
-    checkpoint = None if output is None else Checkpoint(output, chosen)
-    epochs = checkpoint.open() if checkpoint and resume else []
+    start = init if init is None or isinstance(init, Parser) else Parser._load(init, base=_folder(base))
+    files, silver, text = _listed(train), _listed(silver), _listed(text)
+    if len(files) == 1 and (folder := _folder(files[0])):
+        found = read_treebank_folder(folder)
+        files, dev = list(found.train), found.dev if dev is None else dev
+        data_name, data_license = data_name or found.name, data_license or found.licence
+    _check_output(output, [*files, *silver, *text, dev, embeddings, lexicon])
+    checkpoint = None if output is None else Checkpoint(output)
+    saved_settings = checkpoint.open({**settings, "arch": arch}) if checkpoint and resume else None
 
-    kernel = os.environ.get("DEPRS_KERNEL") or None
-    trainer = _core.Trainer(
-        (sentence._pack() for sentence in sentences),
-        json.dumps(chosen.for_core()),
-        None if embeddings is None else pretrained_vectors(embeddings, sentences, chosen),
-        None if start is None else start._model,
-        kernel,
-        threads,
-    )
-    text_stages = learn_text_stages(sentences, start=start and start._model.text_stages(), seed=chosen.seed)
-    census = json.loads(trainer.census())
-    _warn_about(census, chosen)
-    dev_set = DevSet(dev_sentences, tags_only=chosen.arch == "tagger", threads=threads, kernel=kernel)
-    best = _run_epochs(
-        trainer, len(census["lengths"]), chosen, dev_set, epochs, checkpoint, on_epoch, on_progress
-    )
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="deprs-"))) if silver else None
+        data = split(
+            gather(files, format=format, encoding=encoding, trees=True),
+            None if dev is None else gather(dev, format=format, encoding=encoding, trees=True),
+            Silver.read(silver, encoding, scratch) if scratch else None,
+            continues=start is not None,
+        )
+        chosen = saved_settings or _choose_settings(arch, settings, data, start)
+        _check_options(chosen, base=base, adapter_only=adapter_only, silver=silver, embeddings=embeddings)
+        vectors = None if embeddings is None else pretrained_vectors(embeddings, data.sentences, chosen)
+        sources = Sources(
+            (sentence._pack() for sentence in data.sentences),
+            data.silver.store if data.silver else None,
+            vectors,
+            start._model if start else None,
+        )
+        adapter = _adapter_trainer(sources, chosen, base, threads) if chosen.arch == "transformer" else None
+        kernel = os.environ.get("DEPRS_KERNEL") or None
+        trainer: Trainer = adapter or _core.Trainer(sources, json.dumps(chosen.for_core()), kernel, threads)
+        census = census_of(trainer)
+        _warn_about(census, chosen)
+        old_stages = start._model.text_stages() if start else None
+        stages = learn_text_stages(
+            data.sentences, start=old_stages, seed=chosen.seed, text=text, lexicon=lexicon
+        )
 
-    model = _core.Model(best)
-    model.set_text_stages(text_stages)
+        def runnable(model: _core.Model) -> _core.Model:
+            return adapter.merged(model) if adapter and model.is_adapter else model
+
+        def dev_set(sentences: list[Any]) -> DevSet:
+            tags_only = chosen.arch == "tagger"
+            return DevSet(
+                sentences, lambda model: Parser._of(runnable(model), threads=threads), tags_only=tags_only
+            )
+
+        dev_data = dev_set(data.dev)
+        corrects = (
+            start
+            and not silver
+            and settings.get("epochs") is None
+            and data.gold_words <= _MOST_CORRECTED_WORDS
+        )
+        schedule = Schedule(chosen, census["sentences"] if data.has_gold else 0, data.silver_range)
+        corrections = dev_set(data.sentences) if corrects else None
+        progress = Loop(
+            trainer, chosen, schedule, dev_data, corrections, checkpoint, on_epoch, on_progress
+        ).run()
+
+    model = _core.Model(progress.best)
+    model.set_text_stages(stages)
+    whole = runnable(model)
     info = {
         "arch": chosen.arch,
         "release": _core.VERSION,
         "settings": asdict(chosen),
         "data": {
-            "name": data_name or _name_of(train),
+            "name": data_name or _name_of([*files, *silver]),
             "license": data_license,
-            "sentences": len(sentences),
-            "words": words,
-            "vectors": census["vectors"],
+            "sentences": len(data.sentences) if data.has_gold else 0,
+            "words": data.gold_words,
+            "silver_words": data.silver_words,
+            "vectors": len(vectors[0]) if vectors else 0,
             "continues": start and {"checksum": start.info["checksum"], **start.info.get("data", {})},
         },
-        **_tune_decoding(model, chosen, dev_set),
-        "best_epoch": max(epoch.number for epoch in epochs if epoch.best),
-        "epochs": [{"loss": epoch.loss, **epoch.scores} for epoch in epochs],
-        "scores": dev_set.scores(model, int8=True),
+        **({"base": adapter.base_info} if adapter else {}),
+        **_tune_decoding(whole, chosen, dev_data),
+        "best_epoch": max(epoch.number for epoch in progress.epochs if epoch.best),
+        "epochs": [{"loss": epoch.loss, **epoch.scores} for epoch in progress.epochs],
+        "scores": dev_data.scores(whole),
     }
-    model.set_info(json.dumps(info))
-    parser = Parser(model.to_bytes(), threads=threads)
+    _warn_of_collapse(info["scores"], dev_data)
+    for version in (model, whole):
+        version.set_info(json.dumps(info))
+        version.set_decoding(info.get("decoder", "eisner"), info.get("temperature", 1.0))
+    parser = Parser(whole.to_bytes(), threads=threads)
     if output is not None and checkpoint:
-        parser.save(output)
+        write_whole(output, (model if adapter_only else parser._model).to_bytes())
         checkpoint.remove()
     return parser
+
+
+def _listed(given: Any) -> list[Any]:
+    return [given] if isinstance(given, str | os.PathLike) else list(given)
+
+
+def _folder(given: object) -> Path | None:
+    return Path(given) if isinstance(given, str | os.PathLike) and Path(given).is_dir() else None
 
 
 def _check_output(output: PathLike | None, inputs: list[Any]) -> None:
@@ -118,65 +180,41 @@ def _check_output(output: PathLike | None, inputs: list[Any]) -> None:
         return
     if Path(output).is_dir() or not os.access(Path(output).parent, os.W_OK):
         raise FileError("cannot write a model there", os.fspath(output))
-    items = (item for given in inputs for item in (given if isinstance(given, list) else [given]))
-    if any(
-        isinstance(item, str | os.PathLike) and Path(item).resolve() == Path(output).resolve()
-        for item in items
-    ):
-        raise FileError("the model would replace its own training data", os.fspath(output))
+    for given in inputs:
+        for item in given if isinstance(given, list) else [given]:
+            if isinstance(item, str | os.PathLike) and Path(item).resolve() == Path(output).resolve():
+                raise FileError("the model would replace its own training data", os.fspath(output))
 
 
-def _choose_settings(arch: str | None, given: dict[str, Any], words: int, start: Parser | None) -> Settings:
-    if start is None:
-        return Settings.default(arch or "context", words).override(given)
-    old = start.info["settings"]
+def _check_options(settings: Settings, **options: object) -> None:
+    unusable = ("silver", "embeddings") if settings.arch == "transformer" else ("base", "adapter_only")
+    for name in unusable:
+        if options[name]:
+            raise ArgumentError(f"the {settings.arch} architecture takes no {name}")
+
+
+def _choose_settings(arch: str | None, given: dict[str, Any], data: Data, start: Parser | None) -> Settings:
+    old = start.info["settings"] if start else {}
+    shapes = {name: old[name] for name in SHAPE_SETTINGS if name in old}
     for name, value in {**given, "arch": arch}.items():
-        if name in SHAPE_SETTINGS and value not in (None, old[name]):
-            raise ArgumentError(f"the model to continue from has {name} {old[name]}, which cannot change")
-    defaults = Settings.default(old["arch"], words)
-    # Smaller steps, and fewer, keep what the model knows.
-    epochs = max(defaults.epochs // 3, 3, defaults.fewest_epochs(words))
-    gentle = {"learning_rate": defaults.learning_rate / 4, "epochs": epochs}
-    return defaults.override({**gentle, **{name: old[name] for name in SHAPE_SETTINGS}}).override(given)
+        if name in shapes and value not in (None, shapes[name]):
+            raise ArgumentError(f"the model to continue from has {name} {shapes[name]}, which cannot change")
+    words = data.gold_words + data.silver_words
+    defaults = Settings.default(old.get("arch") or arch or "context", words)
+    if data.silver:
+        defaults = defaults.with_silver(data.gold_words, data.silver_words)
+    if start:
+        defaults = defaults.for_continuing(words)
+    return defaults.override(shapes).override(given)
 
 
-def _run_epochs(
-    trainer: _core.Trainer,
-    sentences: int,
-    settings: Settings,
-    dev: DevSet,
-    epochs: list[Epoch],
-    checkpoint: Checkpoint | None,
-    on_epoch: Callable[[Epoch], None] | None,
-    on_progress: Callable[[float], None] | None,
-) -> bytes:
-    """Add the remaining epochs to `epochs`, and return the best model."""
-    best = checkpoint.restore(trainer) if checkpoint else b""
-    starts = range(0, sentences, settings.batch_size)
-    steps = settings.epochs * len(starts)
-    # A checkpoint holds no state of a lone tagger, whose finished epochs take seconds to repeat.
-    for done in range(0 if settings.arch == "tagger" else len(epochs), settings.epochs):
-        order = random.Random(f"{settings.seed}/{done}").sample(range(sentences), sentences)
-        loss = 0.0
-        for step, first in enumerate(starts, done * len(starts)):
-            loss += trainer.step(
-                order[first : first + settings.batch_size], settings.learning_rate_at(step, steps)
-            )
-            if on_progress:
-                on_progress((step + 1) / steps)
-        if done < len(epochs):
-            continue
-        model = trainer.model()
-        scores = dev.scores(model)
-        is_best = all(dev.merit(scores) >= dev.merit(epoch.scores) for epoch in epochs)
-        if is_best:
-            best = model.to_bytes()
-        epochs.append(Epoch(done + 1, settings.epochs, round(loss / len(starts), 4), scores, is_best))
-        if checkpoint:
-            checkpoint.save(trainer, epochs, best)
-        if on_epoch:
-            on_epoch(epochs[-1])
-    return best
+def _adapter_trainer(
+    sources: Sources, settings: Settings, base: PathLike | None, threads: int
+) -> AdapterTrainer:
+    with extra("transformer"):
+        from .transformer import AdapterTrainer
+
+    return AdapterTrainer(sources, settings, base, threads)
 
 
 def _tune_decoding(model: _core.Model, settings: Settings, dev: DevSet) -> dict[str, Any]:
@@ -190,7 +228,7 @@ def _tune_decoding(model: _core.Model, settings: Settings, dev: DevSet) -> dict[
     return {"decoder": decoder, "temperature": temperature}
 
 
-def _warn_about(census: dict[str, Any], settings: Settings) -> None:
+def _warn_about(census: dict[str, int], settings: Settings) -> None:
     notes = {"too_long": f"sentences of more than {_core.MAX_WORDS} words are left out of training"}
     if settings.arch != "tagger":
         notes["crossing"] = "training sentences have crossing arcs; they are trained on as they are"
@@ -200,6 +238,14 @@ def _warn_about(census: dict[str, Any], settings: Settings) -> None:
             warnings.warn(f"{census[name]} {note}", DataWarning, stacklevel=3)
 
 
-def _name_of(train: Treebank) -> str | None:
-    items = [train] if isinstance(train, str | os.PathLike) else train
+def _warn_of_collapse(scores: dict[str, float], dev: DevSet) -> None:
+    if "UAS" in scores and scores["UAS"] < 100 and scores["UAS"] <= (baseline := dev.neighbour_baseline()):
+        message = (
+            f"the model has not learned to parse: its dev UAS of {scores['UAS']:.2f} is no better than attaching "
+            f"each word to its neighbour ({baseline:.2f}); try more epochs, or a lower learning rate"
+        )
+        warnings.warn(message, DataWarning, stacklevel=3)
+
+
+def _name_of(items: list[Any]) -> str | None:
     return ", ".join(Path(item).name for item in items if isinstance(item, str | os.PathLike)) or None

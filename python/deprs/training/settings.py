@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import ArgumentError
 from ..files import one_of
 
-ARCHITECTURES = ("context", "1-order-atomic", "1-order-phrase", "2-order-phrase", "tagger")
+ARCHITECTURES = ("context", "1-order-atomic", "1-order-phrase", "2-order-phrase", "tagger", "transformer")
 ACTIVATIONS = ("tanh-cube", "cube", "tanh")
 DECODERS = ("auto", "eisner", "mst")
 _SENTENCE_WORDS, _FEWEST_STEPS = 16, 300
@@ -22,12 +22,17 @@ SHAPE_SETTINGS = (
     "lstm_layers",
     "lstm_size",
     "label_size",
+    "transformer_layers",
+    "adapter_rank",
+    "dot_size",
 )
+#: The architectures that AdamW trains, by cross-entropy. AdaGrad trains the paper's, by max-margin.
+_NEURAL = ("context", "transformer")
 
 
 @dataclass(frozen=True)
 class Settings:
-    """One run's hyper-parameters. The values here are the paper's, or else those for its models."""
+    """One run's hyper-parameters. The values here are those for the paper's models."""
 
     arch: str = "1-order-phrase"
     activation: str = "tanh-cube"
@@ -49,10 +54,10 @@ class Settings:
     rare_word_dropout: float = 2.0
     affix_dropout: float = 0.0
     #: The learning rate of embeddings, as a share of the other weights'.
-    embedding_rate: float = 1.0
+    embedding_rate: float = 8.0
     #: Weights start within ± this; with 0, at a scale that suits each layer.
-    init_range: float = 0.01
-    #: Where AdaGrad's accumulators start. From zero, the first step saturates tanh-cube for good.
+    init_range: float = 0.0
+    #: Where AdaGrad's accumulators start.
     adagrad_start: float = 0.003
     #: The largest norm of a gradient; 0 for no limit.
     clip_norm: float = 0.0
@@ -70,6 +75,22 @@ class Settings:
     lstm_layers: int = 2
     lstm_size: int = 96
     label_size: int = 96
+    #: The learning rate rises over so many steps. At full rate, AdaGrad's first steps move every weight
+    #: by all of it, which saturates tanh-cube for good.
+    warmup_steps: int = 200
+    #: 1 to multiply in int8 in `context`'s steps, but for the weights' own gradients; 0 for floats.
+    int8_steps: int = 0
+    #: Beside silver data, the treebank's share of each minibatch.
+    gold_share: float = 0.2
+    #: The most words that silver data adds to the vocabulary.
+    silver_words: int = 50_000
+    #: Steps between checkpoints within an epoch.
+    checkpoint_steps: int = 1000
+    #: How many of the base's layers a transformer uses.
+    transformer_layers: int = 8
+    adapter_rank: int = 16
+    #: The width of a transformer's dot product of head and dependent.
+    dot_size: int = 128
 
     @classmethod
     def default(cls, arch: str, words: int) -> Settings:
@@ -83,6 +104,8 @@ class Settings:
 
         if arch == "context":
             settings = cls._context(epochs(45), words)
+        elif arch == "transformer":
+            settings = cls._transformer(epochs(4), words)
         elif arch == "2-order-phrase":
             settings = cls(arch=arch, epochs=epochs(7), average_steps=3000)
         else:
@@ -114,7 +137,50 @@ class Settings:
             clip_norm=2.0,
             average_steps=1000,
             decoder="auto",
+            warmup_steps=100,
+            int8_steps=int(words > 2000),
         )
+
+    @classmethod
+    def _transformer(cls, epochs: int, words: int) -> Settings:
+        return cls(
+            arch="transformer",
+            epochs=epochs,
+            batch_size=24 if words > 60_000 else 12 if words > 2000 else 4,
+            hidden_size=128,
+            label_size=256,
+            learning_rate=0.0012,
+            l2=0.01,
+            dropout=0.15,
+            clip_norm=1.0,
+            decoder="auto",
+            warmup_steps=100,
+            checkpoint_steps=100,
+        )
+
+    def with_silver(self, gold_words: int, silver_words: int) -> Settings:
+        """These defaults, changed for that much model-labelled data, which needs little dropout."""
+        is_large = silver_words > 500_000
+        # The treebank is seen at most four times for each pass over the silver data.
+        gold_share = min(self.gold_share, 4 * gold_words / (silver_words + 4 * gold_words))
+        return replace(
+            self,
+            batch_size=128 if is_large else min(self.batch_size, 64),
+            shards=8 if is_large else self.shards,
+            epochs=max(2, min(self.epochs, round(12e6 / silver_words))) if is_large else self.epochs,
+            l2=0.02,
+            dropout=0.08 if is_large else 0.15,
+            word_dropout=0.03,
+            rare_word_dropout=0.5,
+            affix_dropout=0.05,
+            gold_share=round(gold_share, 3),
+        )
+
+    def for_continuing(self, words: int) -> Settings:
+        """These defaults, with smaller and fewer steps, which keep what a starting model knows."""
+        epochs = max(self.epochs // 3, min(self.epochs, 3), self.fewest_epochs(words))
+        share = 0.5 if words > 500_000 else 0.25
+        return replace(self, learning_rate=self.learning_rate * share, epochs=epochs)
 
     def override(self, given: dict[str, Any]) -> Settings:
         """These settings with the `given` ones, which are checked. None means the default."""
@@ -132,37 +198,44 @@ class Settings:
         return settings
 
     def learning_rate_at(self, step: int, steps: int) -> float:
-        """AdaGrad's is constant. AdamW's warms up, and falls to zero over the last two thirds."""
-        if self.arch != "context":
-            return self.learning_rate
-        return self.learning_rate * min((step + 1) / min(100, steps / 10), 1.0, 1.5 * (1 - step / steps))
+        """Both warm up. Then AdaGrad's is constant, and AdamW's falls to zero over the last two thirds."""
+        if self.arch not in _NEURAL:
+            return self.learning_rate * min((step + 1) / max(min(self.warmup_steps, steps / 3), 1), 1.0)
+        warming = (step + 1) / max(min(self.warmup_steps, steps / 10), 1)
+        return self.learning_rate * min(warming, 1.0, 1.5 * (1 - step / steps))
 
-    def for_core(self) -> dict[str, Any]:
-        is_context = self.arch == "context"
-        encoder: dict[str, Any] = (
-            {
-                "kind": "context",
+    def heads_for_core(self) -> dict[str, Any]:
+        return {
+            "arc_size": self.hidden_size,
+            "dot_size": self.dot_size if self.arch == "transformer" else 0,
+            "label_size": self.label_size,
+            "activation": self.activation,
+        }
+
+    def _network_for_core(self) -> dict[str, Any]:
+        if self.arch == "tagger":
+            return {"kind": "tagger"}
+        if self.arch == "context":
+            encoder = {
+                "embedding_size": self.embedding_size,
                 "layers": self.lstm_layers,
                 "units": self.lstm_size,
-                "label_size": self.label_size,
             }
-            if is_context
-            else {
-                "kind": "window",
-                "phrases": self.arch != "1-order-atomic",
-                "siblings": self.arch == "2-order-phrase",
-                "labelled": True,
-            }
-        )
-        network = {
-            "encoder": encoder,
+            return {"kind": "context", "encoder": encoder, "heads": self.heads_for_core()}
+        return {
+            "kind": "paper",
+            "phrases": self.arch != "1-order-atomic",
+            "siblings": self.arch == "2-order-phrase",
             "embedding_size": self.embedding_size,
             "hidden_size": self.hidden_size,
             "activation": self.activation,
-            "hidden_dropout": 0.0 if is_context else self.dropout,
+            "hidden_dropout": self.dropout,
         }
+
+    def for_core(self) -> dict[str, Any]:
+        is_context = self.arch == "context"
         return {
-            "network": None if self.arch == "tagger" else network,
+            "network": self._network_for_core(),
             "seed": self.seed,
             "tagger_epochs": self.tagger_epochs,
             "jackknife": self.jackknife,
@@ -176,18 +249,37 @@ class Settings:
             "margin": self.margin,
             "tag_loss_weight": 0.7,
             "optimizer": {
-                "adagrad_start": None if is_context else self.adagrad_start,
+                "rule": {"kind": "adamw"} if is_context else {"kind": "adagrad", "start": self.adagrad_start},
                 "l2": self.l2,
                 "table_rate": self.embedding_rate,
                 "clip_norm": self.clip_norm or None,
                 "average_steps": self.average_steps,
             },
             "shards": self.shards,
+            "int8_products": is_context and bool(self.int8_steps),
+            "silver_words": self.silver_words,
         }
 
 
-_POSITIVE = {"epochs", "batch_size", "learning_rate", "tagger_epochs", "shards"}
-_BELOW = {"dropout": 1, "word_dropout": 1, "affix_dropout": 1, "shards": 257, "seed": 2**64}
+_POSITIVE = {
+    "epochs",
+    "batch_size",
+    "learning_rate",
+    "tagger_epochs",
+    "shards",
+    "checkpoint_steps",
+    "transformer_layers",
+    "adapter_rank",
+}
+_BELOW = {
+    "dropout": 1,
+    "word_dropout": 1,
+    "affix_dropout": 1,
+    "gold_share": 1,
+    "int8_steps": 2,
+    "shards": 257,
+    "seed": 2**64,
+}
 
 
 def _check_number(name: str, value: object, *, whole: bool) -> None:

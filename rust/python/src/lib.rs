@@ -62,14 +62,15 @@ mod _core {
         super::graph::register(module)?;
         super::model::register(module)?;
         super::text_stages::register(module)?;
-        module.add_class::<super::trainer::Trainer>()
+        super::trainer::register(module)
     }
 
     #[pymodule_export]
     use super::{
+        available_threads,
         decode::{eisner, mst, sibling_eisner, viterbi},
         evaluation::tally,
-        available_threads, find_column, is_encoding, kernels, matching_columns, normalize,
+        find_column, is_encoding, kernels, matching_columns, normalize,
         parser::Parser,
         piece::Piece,
         plan::{Shape, added_columns},

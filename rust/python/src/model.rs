@@ -1,8 +1,11 @@
 //! A model as data.
 
-use deprs_core::kernel::Backend;
-use deprs_core::{Decoding, Tuning};
-use numpy::{PyArray1, PyArray2, PyArrayMethods};
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use deprs_core::kernel::{Backend, Matrix, Shared};
+use deprs_core::{Decoding, Precision, Tuning};
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
@@ -21,10 +24,42 @@ pub fn bad_json(error: serde_json::Error) -> PyErr {
     ArgumentError::new_err(error.to_string())
 }
 
+pub fn matrix_of(array: &PyReadonlyArray2<f32>) -> Matrix {
+    let values = array.as_array();
+    Matrix::from_fn(values.nrows(), values.ncols(), |row, column| values[[row, column]])
+}
+
+pub fn array_of<'py>(py: Python<'py>, matrix: &Matrix) -> PyResult<Bound<'py, PyArray2<f32>>> {
+    PyArray1::from_vec(py, matrix.to_vec()).reshape([matrix.rows(), matrix.columns()])
+}
+
+fn mapped(path: &Path) -> std::io::Result<Shared<u8>> {
+    Shared::map(&File::open(path)?)
+}
+
 #[pyclass(module = "deprs._core")]
-pub struct Model(pub deprs_core::Model);
+pub struct Model {
+    pub model: deprs_core::Model,
+    /// What it was read from, as long as it is unchanged.
+    file: Option<Shared<u8>>,
+}
+
+impl From<deprs_core::Model> for Model {
+    fn from(model: deprs_core::Model) -> Self {
+        Self { model, file: None }
+    }
+}
 
 impl Model {
+    fn open(file: Shared<u8>) -> deprs_core::Result<Self> {
+        Ok(Self { model: deprs_core::Model::open(&file)?, file: Some(file) })
+    }
+
+    fn changed(&mut self) -> &mut deprs_core::Model {
+        self.file = None;
+        &mut self.model
+    }
+
     /// The model at work, and its kernel's name.
     pub fn parser(
         &self,
@@ -33,7 +68,7 @@ impl Model {
         int8: bool,
     ) -> PyResult<(deprs_core::Parser, &'static str)> {
         let tuning = Tuning { backend: backend(kernel)?, int8, caches: true };
-        detached(py, 1, |_| Ok((deprs_core::Parser::new(self.0.clone(), tuning), tuning.backend.name())))
+        detached(py, 1, |_| Ok((deprs_core::Parser::new(self.model.clone(), tuning)?, tuning.backend.name())))
     }
 }
 
@@ -41,51 +76,73 @@ impl Model {
 impl Model {
     #[new]
     fn new(py: Python, bytes: &[u8]) -> PyResult<Self> {
-        detached(py, 1, |_| deprs_core::Model::from_bytes(bytes)).map(Self)
+        detached(py, 1, |_| Self::open(Shared::copy_of(bytes)))
     }
 
+    #[staticmethod]
+    fn map(py: Python, path: PathBuf) -> PyResult<Self> {
+        detached(py, 1, |_| Self::open(mapped(&path)?))
+    }
+
+    /// The file that it was read from or, if it is new or changed, one in the present format.
     fn to_bytes<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
-        PyBytes::new(py, &self.0.to_bytes())
+        match &self.file {
+            Some(file) => PyBytes::new(py, file),
+            None => PyBytes::new(py, &self.model.to_bytes()),
+        }
     }
 
     #[getter]
     fn info(&self) -> String {
-        self.0.info.to_string()
+        self.model.info.to_string()
     }
 
     #[getter]
     fn checksum(&self) -> &str {
-        &self.0.checksum
+        &self.model.checksum
+    }
+
+    #[getter]
+    fn size(&self) -> usize {
+        self.file.as_ref().map_or_else(|| self.model.to_bytes().len(), |file| file.len())
+    }
+
+    #[getter]
+    fn is_adapter(&self) -> bool {
+        self.model.is_adapter()
+    }
+
+    fn merged(&self, py: Python, weights: PathBuf, tokenizer: &[u8], int8: bool) -> PyResult<Self> {
+        let precision = if int8 { Precision::Int8 } else { Precision::Floats };
+        detached(py, 1, |workers| self.model.merged(&mapped(&weights)?, tokenizer, precision, workers.check))
+            .map(Self::from)
     }
 
     fn text_stages(&self) -> TextStages {
-        TextStages(self.0.text_stages().clone())
+        TextStages(self.model.text_stages().clone())
     }
 
     fn set_text_stages(&mut self, stages: &TextStages) {
-        self.0.set_text_stages(stages.0.clone());
+        self.changed().set_text_stages(stages.0.clone());
     }
 
     fn set_info(&mut self, json: &str) -> PyResult<()> {
-        self.0.info = serde_json::from_str(json).map_err(bad_json)?;
+        self.changed().info = serde_json::from_str(json).map_err(bad_json)?;
         Ok(())
     }
 
     fn set_decoding(&mut self, decoder: &str, temperature: f32) -> PyResult<()> {
-        self.0.decoding =
-            Decoding { decoder: serde_json::from_value(decoder.into()).map_err(bad_json)?, temperature };
+        let decoder = serde_json::from_value(decoder.into()).map_err(bad_json)?;
+        self.changed().decoding = Decoding { decoder, temperature };
         Ok(())
     }
 
     fn vocabulary(&self, name: &str) -> Vec<&String> {
-        self.0.vocabulary(name).unwrap_or_default().iter().collect()
+        self.model.vocabulary(name).unwrap_or_default().iter().collect()
     }
 
     fn weights<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyArray2<f32>>> {
-        let matrix = self
-            .0
-            .weights(name)
-            .ok_or_else(|| ArgumentError::new_err(format!("this model has no {name} weights")))?;
-        PyArray1::from_vec(py, matrix.to_vec()).reshape([matrix.rows(), matrix.columns()])
+        let missing = || ArgumentError::new_err(format!("this model has no {name} weights"));
+        array_of(py, &self.model.weights(name).ok_or_else(missing)?)
     }
 }

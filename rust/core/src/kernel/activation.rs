@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Backend, Lanes, Vector, each, vectorize};
+use super::lanes::{Vector, each};
+use super::{Backend, Lanes, Matrix, vectorize};
 
 /// The hidden layer's non-linearity (Pei, Ge and Chang, section 2.4).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,7 +34,29 @@ pub(super) fn tanh_fractions<S: Lanes, const N: usize>(x: [Vector<S>; N]) -> [[V
     [each!(N, |i| x[i] * above[i]), below]
 }
 
+/// What the numerators of [`rough_tanh_fractions`] lack.
+pub(crate) const ROUGH_FACTOR: f32 = 13.38322;
+
+/// As [`tanh_fractions`] in two thirds of the time: a minimax [3/4] approximant, within 1e-3. That is far
+/// less than rounding to a byte adds. The caller multiplies by [`ROUGH_FACTOR`] where that is free.
+#[inline(always)]
+pub(super) fn rough_tanh_fractions<S: Lanes, const N: usize>(x: [Vector<S>; N]) -> [[Vector<S>; N]; 2] {
+    let s = x[0].0;
+    let x = each!(N, |i| x[i].min(s.splat(4.50)));
+    let x = each!(N, |i| x[i].max(s.splat(-4.50)));
+    let square = each!(N, |i| x[i] * x[i]);
+    let above = each!(N, |i| (square[i] + s.splat(12.73543)) * x[i]);
+    [above, each!(N, |i| (square[i] + s.splat(69.4900)).mul_add(square[i], s.splat(170.7860)))]
+}
+
 impl<S: Lanes> Vector<S> {
+    /// tanh-cube over [`ROUGH_FACTOR`], for networks that compute in bytes.
+    #[inline(always)]
+    pub fn rough_tanh_cube(self) -> Self {
+        let [[above], [below]] = rough_tanh_fractions([(self * self).mul_add(self, self)]);
+        above / below
+    }
+
     #[inline(always)]
     pub fn tanh(self) -> Self {
         let [[above], [below]] = tanh_fractions([self]);
@@ -70,6 +93,42 @@ impl Activation {
 }
 
 impl Backend {
+    /// Applies GELU to padded rows: x · Φ(x), with Φ as the tanh of a fitted polynomial, to within 2e-4.
+    pub fn gelu(self, values: &mut [f32]) {
+        #[inline(always)]
+        fn run<S: Lanes>(s: S, values: &mut [f32]) {
+            for value in S::as_mut_simd_f32s(values).0 {
+                // The polynomial turns back beyond this range, where Φ is 0 or 1 anyway.
+                let x = s.of(*value).min(s.splat(6.0)).max(s.splat(-6.0));
+                let square = x * x;
+                let factor = square.mul_add(s.splat(-3.515e-4), s.splat(0.037_006));
+                let share = (x * factor.mul_add(square, s.splat(0.797_508))).tanh();
+                *value = (s.of(*value) * share.mul_add(s.splat(0.5), s.splat(0.5))).1;
+            }
+        }
+        vectorize!(self, |s| run(s, values))
+    }
+
+    /// Takes `gradient` from the outputs of `activation`, each times its column's scale, back to `inputs`.
+    pub fn chain_activation(
+        self,
+        activation: Activation,
+        inputs: &Matrix,
+        scales: &[f32],
+        gradient: &mut Matrix,
+    ) {
+        #[inline(always)]
+        fn run<S: Lanes>(s: S, activation: Activation, inputs: &[f32], scales: &[f32], gradient: &mut [f32]) {
+            let factors = S::as_simd_f32s(inputs).0.iter().zip(S::as_simd_f32s(scales).0);
+            for (cell, (&x, &scale)) in S::as_mut_simd_f32s(gradient).0.iter_mut().zip(factors) {
+                *cell = (s.of(*cell) * s.of(scale) * activation.slope(s.of(x), activation.value(s.of(x)))).1;
+            }
+        }
+        vectorize!(self, |s| for row in 0..inputs.rows() {
+            run(s, activation, inputs.row(row), scales, gradient.row_mut(row));
+        })
+    }
+
     /// Applies `activation` to a padded row.
     pub fn activate(self, activation: Activation, row: &mut [f32]) {
         #[inline(always)]

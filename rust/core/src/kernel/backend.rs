@@ -17,7 +17,10 @@ pub(crate) enum Isa {
         vnni: bool,
     },
     #[cfg(target_arch = "aarch64")]
-    Neon(pulp::aarch64::Neon),
+    Neon {
+        simd: pulp::aarch64::Neon,
+        dot: bool,
+    },
 }
 
 impl Backend {
@@ -35,7 +38,12 @@ impl Backend {
             }
         }
         #[cfg(target_arch = "aarch64")]
-        found.extend(pulp::aarch64::Neon::try_new().map(Isa::Neon));
+        if let Some(simd) = pulp::aarch64::Neon::try_new() {
+            found.push(Isa::Neon { simd, dot: false });
+            if std::arch::is_aarch64_feature_detected!("dotprod") {
+                found.push(Isa::Neon { simd, dot: true });
+            }
+        }
         found.into_iter().map(Self).collect()
     }
 
@@ -64,7 +72,9 @@ impl Backend {
             #[cfg(target_arch = "x86_64")]
             Isa::Avx512 { vnni: true, .. } => "avx512-vnni",
             #[cfg(target_arch = "aarch64")]
-            Isa::Neon(_) => "neon",
+            Isa::Neon { dot: false, .. } => "neon",
+            #[cfg(target_arch = "aarch64")]
+            Isa::Neon { dot: true, .. } => "neon-dot",
         }
     }
 
@@ -96,7 +106,7 @@ macro_rules! vectorize {
                 $crate::kernel::vectorize!(@with simd, $simd, $body)
             }
             #[cfg(target_arch = "aarch64")]
-            $crate::kernel::Isa::Neon(simd) => $crate::kernel::vectorize!(@with simd, $simd, $body),
+            $crate::kernel::Isa::Neon { simd, .. } => $crate::kernel::vectorize!(@with simd, $simd, $body),
         }
     };
     (@with $token:ident, $simd:pat_param, $body:expr) => {

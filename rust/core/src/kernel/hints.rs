@@ -14,7 +14,7 @@ pub(crate) fn prefetch<T>(value: &T) {
 }
 
 /// Asks for huge pages under memory that has not been touched yet, which saves page faults and walks.
-pub(super) fn prefer_huge_pages<T>(memory: &mut [T]) {
+pub(crate) fn prefer_huge_pages<T>(memory: &mut [T]) {
     #[cfg(target_os = "linux")]
     {
         const HUGE_PAGE: usize = 2 << 20;

@@ -2,6 +2,10 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
+/// Adding this, 1.5 · 2²³, leaves the nearest integer in a float's low bits. Compilers turn that into
+/// vector code, where `round` and `as` stay scalar.
+const ROUNDER: f32 = 12_582_912.0;
+
 /// An instruction set that vector code is compiled for.
 pub(crate) trait Lanes: pulp::Simd {
     /// Without the instruction, a fused multiply-add is a slow library call.
@@ -16,13 +20,31 @@ pub(crate) trait Lanes: pulp::Simd {
     fn of(self, values: Self::f32s) -> Vector<Self> {
         Vector(self, values)
     }
+
+    /// The nearest integers to `values · factor`, which must be within ±127, each plus 128.
+    #[inline(always)]
+    fn round_to_bytes(self, values: &[f32; 16], factor: f32) -> [u8; 16] {
+        values.map(|value| (value * factor + (ROUNDER + 128.0)).to_bits() as u8)
+    }
 }
 
 impl Lanes for pulp::Scalar128b {
     const FUSED: bool = false;
 }
 #[cfg(target_arch = "x86_64")]
-impl Lanes for pulp::x86::V3 {}
+impl Lanes for pulp::x86::V3 {
+    /// AVX2 has no narrowing store, and the compiler does not find these packs.
+    #[inline(always)]
+    fn round_to_bytes(self, values: &[f32; 16], factor: f32) -> [u8; 16] {
+        let (avx, avx2, sse2) = (self.avx, self.avx2, self.sse2);
+        let ([low, high], factor) = (bytemuck::cast(*values), avx._mm256_set1_ps(factor));
+        let low = avx._mm256_cvtps_epi32(avx._mm256_mul_ps(low, factor));
+        let high = avx._mm256_cvtps_epi32(avx._mm256_mul_ps(high, factor));
+        let shorts = avx2._mm256_permute4x64_epi64::<0b11_01_10_00>(avx2._mm256_packs_epi32(low, high));
+        let [low, high] = bytemuck::cast(shorts);
+        bytemuck::cast(sse2._mm_xor_si128(sse2._mm_packs_epi16(low, high), sse2._mm_set1_epi8(i8::MIN)))
+    }
+}
 #[cfg(target_arch = "x86_64")]
 impl Lanes for pulp::x86::V4 {}
 #[cfg(target_arch = "aarch64")]
@@ -52,9 +74,10 @@ impl<S: Lanes> Vector<S> {
     /// `self * factor + term`
     #[inline(always)]
     pub fn mul_add(self, factor: Self, term: Self) -> Self {
-        match S::FUSED {
-            true => Vector(self.0, self.0.mul_add_f32s(self.1, factor.1, term.1)),
-            false => self * factor + term,
+        if S::FUSED {
+            Vector(self.0, self.0.mul_add_f32s(self.1, factor.1, term.1))
+        } else {
+            self * factor + term
         }
     }
 
@@ -98,3 +121,9 @@ macro_rules! each {
     }};
 }
 pub(super) use each;
+
+/// The integer nearest to `value`, which must be within ±2²².
+#[inline(always)]
+pub(super) fn nearest(value: f32) -> i32 {
+    (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()) as i32
+}

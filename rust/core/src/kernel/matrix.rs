@@ -12,6 +12,7 @@ pub(super) const BLOCK: usize = 16;
 pub(super) struct Block([u32; BLOCK]);
 
 /// `width` rounded up to whole registers.
+#[inline(always)]
 pub const fn padded(width: usize) -> usize {
     width.next_multiple_of(BLOCK)
 }
@@ -44,10 +45,20 @@ impl Matrix {
         matrix
     }
 
+    /// A matrix of `values`, which are in row-major order.
+    pub fn from_slice(rows: usize, columns: usize, values: &[f32]) -> Self {
+        let mut matrix = Self::zeros(rows, columns);
+        for row in 0..rows {
+            matrix.row_mut(row)[..columns].copy_from_slice(&values[row * columns..][..columns]);
+        }
+        matrix
+    }
+
     /// Changes the shape. Rows survive if the width stays; all else is left for the caller to write.
     pub fn reshape(&mut self, rows: usize, columns: usize) {
-        (self.rows, self.columns) = (rows, columns);
-        let blocks = rows * self.stride() / BLOCK;
+        // The products write through pointers, and rely on this size.
+        let values = columns.checked_next_multiple_of(BLOCK).and_then(|stride| stride.checked_mul(rows));
+        let blocks = values.expect("a size that fits in memory") / BLOCK;
         if self.blocks.len() < blocks {
             if self.blocks.is_empty() {
                 self.blocks.reserve(blocks);
@@ -55,6 +66,7 @@ impl Matrix {
             }
             self.blocks.resize(blocks, Block::zeroed());
         }
+        (self.rows, self.columns) = (rows, columns);
     }
 
     /// Changes the shape and zeroes the contents.
@@ -125,6 +137,13 @@ impl Matrix {
     /// The values without padding, row after row.
     pub fn to_vec(&self) -> Vec<f32> {
         (0..self.rows).flat_map(|row| &self.row(row)[..self.columns]).copied().collect()
+    }
+
+    /// The transpose.
+    pub fn transposed(&self) -> Self {
+        let mut target = Self::default();
+        self.transpose_into(&mut target);
+        target
     }
 
     /// Writes the transpose to `target`, which must be new or hold an earlier transpose.

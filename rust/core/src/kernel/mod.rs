@@ -1,4 +1,4 @@
-//! Vector code, chosen at run time. The crate's only `unsafe` is here.
+//! Vector code, chosen at run time, and the memory that it reads. The crate's only `unsafe` is here.
 
 mod activation;
 mod backend;
@@ -12,14 +12,19 @@ mod matrix;
 #[allow(unsafe_code)]
 mod product;
 mod rows;
+#[allow(unsafe_code)]
+mod shared;
+mod tiles;
 
 pub use activation::Activation;
+pub(crate) use activation::ROUGH_FACTOR;
 pub use backend::Backend;
 pub(crate) use backend::{Isa, called_once, vectorize};
-pub(crate) use hints::prefetch;
+pub(crate) use hints::{prefer_huge_pages, prefetch};
 pub use int8::{Int8Matrix, Int8Rows};
 pub(crate) use lanes::{Lanes, vectors, vectors_mut};
-use lanes::{Vector, each};
+pub use lstm_cell::{Fixed, GateInput, HiddenRow};
 pub use matrix::{Matrix, padded};
-pub(crate) use product::TILE_ROWS;
 pub use product::{Left, Start};
+pub use shared::Shared;
+pub(crate) use tiles::TILE_ROWS;

@@ -3,6 +3,7 @@
 use std::mem::MaybeUninit;
 
 use super::matrix::{BLOCK, Block};
+use super::tiles::{TILE_ROWS, with_tile_shape};
 use super::{Backend, Lanes, Matrix, vectorize};
 
 /// The left factor of a product.
@@ -25,35 +26,10 @@ pub enum Start<'a> {
     Target,
 }
 
-/// Products are fastest on multiples of this many rows.
-pub(crate) const TILE_ROWS: usize = 6;
 /// Rows of the right factor per pass, so that a panel of it stays in the first-level cache.
 const PANEL_DEPTH: usize = 96;
 /// From this many rows on, it pays to copy a panel: spread out, its rows evict each other.
 const PACKING_ROWS: usize = 24;
-
-/// Calls `$tile::<$isa, ROWS, REGISTERS>` with the run-time tile shape as constants.
-macro_rules! with_tile_shape {
-    ($rows:expr, $registers:expr, $tile:ident::<$isa:ty>$arguments:tt) => {
-        match $registers {
-            1 => with_tile_shape!(@rows $rows, 1, $tile, $isa, $arguments),
-            2 => with_tile_shape!(@rows $rows, 2, $tile, $isa, $arguments),
-            3 => with_tile_shape!(@rows $rows, 3, $tile, $isa, $arguments),
-            _ => with_tile_shape!(@rows $rows, 4, $tile, $isa, $arguments),
-        }
-    };
-    (@rows $rows:expr, $registers:literal, $tile:ident, $isa:ty, $arguments:tt) => {
-        match $rows {
-            1 => $tile::<$isa, 1, $registers>$arguments,
-            2 => $tile::<$isa, 2, $registers>$arguments,
-            3 => $tile::<$isa, 3, $registers>$arguments,
-            4 => $tile::<$isa, 4, $registers>$arguments,
-            5 => $tile::<$isa, 5, $registers>$arguments,
-            _ => $tile::<$isa, 6, $registers>$arguments,
-        }
-    };
-}
-pub(super) use with_tile_shape;
 
 /// A corner of each operand, and the steps between their rows.
 struct Tile {

@@ -1,5 +1,6 @@
 //! Arithmetic on rows of floats.
 
+use super::lanes::nearest;
 use super::{Backend, Lanes, vectorize, vectors, vectors_mut};
 
 impl Backend {
@@ -80,16 +81,53 @@ impl Backend {
 
     /// Turns scores into probabilities.
     pub fn softmax(self, scores: &mut [f32]) {
-        let largest = self.max(scores);
-        let mut total = 0.0;
-        for score in scores.iter_mut() {
-            // Tiny probabilities would become subnormal floats, which are very slow.
-            let below = *score - largest;
-            *score = if below < -20.0 { 0.0 } else { below.exp() };
-            total += *score;
+        #[inline(always)]
+        fn run<S: Lanes>(s: S, scores: &mut [f32]) {
+            let largest = largest(s, scores);
+            for score in scores.iter_mut() {
+                *score = exp_below_zero(*score - largest);
+            }
+            let share = 1.0 / scores.iter().sum::<f32>();
+            for score in scores {
+                *score *= share;
+            }
         }
-        scores.iter_mut().for_each(|score| *score /= total);
+        vectorize!(self, |s| run(s, scores))
     }
+
+    /// Gives `row` a mean of 0 and a variance of 1, then applies `gains` and `biases`. None has padding.
+    pub fn normalize(self, row: &mut [f32], gains: &[f32], biases: &[f32], epsilon: f32) {
+        #[inline(always)]
+        fn run<S: Lanes>(s: S, row: &mut [f32], gains: &[f32], biases: &[f32], epsilon: f32) {
+            let mut sum = s.splat(0.0);
+            for &values in S::as_simd_f32s(row).0 {
+                sum = sum + s.of(values);
+            }
+            let (mean, mut squares) = (sum.sum() / row.len() as f32, s.splat(0.0));
+            for &values in S::as_simd_f32s(row).0 {
+                let centred = s.of(values) - s.splat(mean);
+                squares = centred.mul_add(centred, squares);
+            }
+            let factor = 1.0 / (squares.sum() / row.len() as f32 + epsilon).sqrt();
+            for ((value, gain), bias) in row.iter_mut().zip(gains).zip(biases) {
+                *value = (*value - mean) * factor * gain + bias;
+            }
+        }
+        vectorize!(self, |s| run(s, row, gains, biases, epsilon))
+    }
+}
+
+/// e^x as 2^n · e^r, with r within ±ln(2) / 2. Below -20 it is 0: subnormal floats are very slow.
+#[inline(always)]
+fn exp_below_zero(x: f32) -> f32 {
+    let bounded = if x < -20.0 { -20.0 } else { x };
+    let n = nearest(bounded * std::f32::consts::LOG2_E);
+    let r = bounded - n as f32 * std::f32::consts::LN_2;
+    let mut series = 1.0 / 720.0;
+    for coefficient in [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
+        series = series * r + coefficient;
+    }
+    if x < -20.0 { 0.0 } else { series * f32::from_bits((n.wrapping_add(127) as u32) << 23) }
 }
 
 #[inline(always)]

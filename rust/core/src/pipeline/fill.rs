@@ -2,11 +2,12 @@
 
 use std::fmt::Write;
 
-use super::predict::Prediction;
-use super::{Options, Parser, Report};
+use super::options::{Options, Report};
+use super::prediction::Prediction;
 use crate::document::{Batch, Column, Span};
 use crate::inventory::FEATS;
 use crate::lexicon::Query;
+use crate::model::Model;
 
 const HEAD_PROB: &str = "HeadProb=";
 
@@ -27,73 +28,78 @@ impl<'a> Names<'a> {
     }
 }
 
-impl Parser {
-    pub(super) fn fill(
-        &self,
-        batch: &mut Batch,
-        options: Options,
-        predictions: &[Prediction],
-        report: &mut Report,
-    ) {
-        let mut query = Query::default();
-        let is_open = |batch: &Batch, column, word| options.retag || batch.get(column, word).is_empty();
-        // Column by column: short loops keep their tables in the cache, and overlap their misses.
-        for (index, (column, tags)) in Column::TAGS.into_iter().zip(&self.inventory.tags).enumerate() {
-            let mut names = Names::new(tags.strings());
-            for (word, prediction) in predictions.iter().enumerate() {
-                if let Some(tag) = prediction.tags[index].filter(|_| is_open(batch, column, word)) {
-                    names.set(batch, column, word, tag);
-                }
-            }
-        }
-        if let Some(table) = &self.stages.feats {
-            let mut bundles = Names::new(self.inventory.tags[FEATS].strings());
-            for word in 0..batch.words() {
-                if is_open(batch, Column::Feats, word) {
-                    query.set(batch, word, false);
-                    match table.classes(&query).next() {
-                        Some(bundle) => bundles.set(batch, Column::Feats, word, bundle),
-                        None => batch.set(Column::Feats, word, ""),
-                    }
-                }
-            }
-        }
-        if let Some(lemmatizer) = &self.stages.text.lemmatizer {
-            lemmatizer.fill(batch, options.retag);
-        }
-        if options.tags_only {
-            return;
-        }
-        let mut labels = Names::new(&self.inventory.labels);
+pub(super) fn fill(
+    model: &Model,
+    batch: &mut Batch,
+    options: Options,
+    predictions: &[Prediction],
+    report: &mut Report,
+) {
+    fill_tags(model, batch, options.retag, predictions);
+    if let Some(lemmatizer) = &model.text.lemmatizer {
+        lemmatizer.fill(batch, options.retag);
+    }
+    if options.tags_only {
+        return;
+    }
+    let mut labels = Names::new(&model.inventory.labels);
+    for (word, prediction) in predictions.iter().enumerate() {
+        batch.set_head(word, prediction.head);
+        labels.set(batch, Column::Deprel, word, prediction.label);
+    }
+    replace_probabilities(batch, options.confidence, predictions);
+    if options.retag {
+        batch.drop_enhanced_graph();
+    }
+    let has_deps = |word| !batch.get(Column::Deps, word).is_empty();
+    report.stale_deps =
+        batch.sentences().iter().filter(|sentence| sentence.words.clone().any(has_deps)).count();
+}
+
+fn fill_tags(model: &Model, batch: &mut Batch, retag: bool, predictions: &[Prediction]) {
+    let is_open = |batch: &Batch, column, word| retag || batch.get(column, word).is_empty();
+    // Column by column: short loops keep their tables in the cache, and overlap their misses.
+    for (index, (column, tags)) in Column::TAGS.into_iter().zip(&model.inventory.tags).enumerate() {
+        let mut names = Names::new(tags.strings());
         for (word, prediction) in predictions.iter().enumerate() {
-            batch.set_head(word, prediction.head);
-            labels.set(batch, Column::Deprel, word, prediction.label);
+            if let Some(tag) = prediction.tags[index]
+                && is_open(batch, column, word)
+            {
+                names.set(batch, column, word, tag);
+            }
         }
-        if options.confidence {
-            record_probabilities(batch, predictions);
+    }
+    if let Some(table) = &model.tagger.feats {
+        let (mut bundles, mut query) = (Names::new(model.inventory.tags[FEATS].strings()), Query::default());
+        for word in 0..batch.words() {
+            if is_open(batch, Column::Feats, word) {
+                query.set(batch, word, false);
+                match table.classes(&query).next() {
+                    Some(bundle) => bundles.set(batch, Column::Feats, word, bundle),
+                    None => batch.set(Column::Feats, word, ""),
+                }
+            }
         }
-        if options.retag {
-            batch.drop_enhanced_graph();
-        }
-        let has_deps = |word| !batch.get(Column::Deps, word).is_empty();
-        report.stale_deps =
-            batch.sentences().iter().filter(|sentence| sentence.words.clone().any(has_deps)).count();
     }
 }
 
-fn record_probabilities(batch: &mut Batch, predictions: &[Prediction]) {
-    batch.head_probs = predictions.iter().map(|prediction| prediction.probability).collect();
+/// Removes the probabilities of the heads that were replaced and, if they are `wanted`, adds the new ones.
+fn replace_probabilities(batch: &mut Batch, wanted: bool, predictions: &[Prediction]) {
+    batch.head_probs.clear();
     let mut misc = String::new();
     for (word, prediction) in predictions.iter().enumerate() {
+        let old = batch.get(Column::Misc, word);
+        if !wanted && (old.len() < HEAD_PROB.len() || !old.contains(HEAD_PROB)) {
+            continue;
+        }
         misc.clear();
-        for entry in batch
-            .get(Column::Misc, word)
-            .split('|')
-            .filter(|entry| !(entry.is_empty() || entry.starts_with(HEAD_PROB)))
-        {
+        for entry in old.split('|').filter(|entry| !entry.is_empty() && !entry.starts_with(HEAD_PROB)) {
             misc.extend([entry, "|"]);
         }
-        write!(misc, "{HEAD_PROB}{:.3}", prediction.probability).expect("a string");
-        batch.set(Column::Misc, word, &misc);
+        if wanted {
+            write!(misc, "{HEAD_PROB}{:.3}", prediction.probability).expect("a string");
+            batch.head_probs.push(prediction.probability);
+        }
+        batch.set(Column::Misc, word, misc.trim_end_matches('|'));
     }
 }

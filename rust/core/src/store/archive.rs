@@ -1,29 +1,17 @@
-//! The container of models and checkpoints: a safetensors file with a format number and a checksum.
+//! Named tensors in memory.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use bytemuck::Pod;
-use safetensors::tensor::TensorView;
-use safetensors::{Dtype, SafeTensors};
+use safetensors::Dtype;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-use crate::kernel::Matrix;
+use crate::kernel::Shared;
 use crate::{Error, Result};
 
 /// The newest layout that this release reads, and the one that it writes.
-pub const FORMAT_VERSION: u32 = 1;
-/// The largest model file.
-pub const MAX_MODEL_BYTES: usize = 1 << 30;
-/// The one metadata key. With several, their order and so the file's bytes would vary.
-const SEAL: &str = "deprs";
-
-#[derive(Serialize, Deserialize)]
-struct Seal {
-    format: u32,
-    #[serde(default)]
-    checksum: String,
-}
+pub const FORMAT_VERSION: u32 = 2;
 
 /// A number type that tensors hold.
 pub(crate) trait Element: Pod {
@@ -33,147 +21,89 @@ pub(crate) trait Element: Pod {
 macro_rules! elements {
     ($($type:ty => $dtype:ident),*) => { $(impl Element for $type { const DTYPE: Dtype = Dtype::$dtype; })* };
 }
-elements!(u8 => U8, i8 => I8, u16 => U16, u32 => U32, u64 => U64, f32 => F32);
+elements!(u8 => U8, i8 => I8, u16 => U16, i16 => I16, u32 => U32, i32 => I32, u64 => U64);
+elements!(half::f16 => F16, half::bf16 => BF16, f32 => F32);
 
-fn checksum(tensors: &BTreeMap<String, TensorView>) -> String {
-    let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-    for (name, tensor) in tensors {
-        hasher.update(name.as_bytes());
-        tensor.shape().iter().for_each(|&size| hasher.update(&(size as u64).to_le_bytes()));
-        hasher.update(tensor.data());
+#[derive(Clone, Debug)]
+pub(super) struct Tensor {
+    pub dtype: Dtype,
+    pub shape: Vec<usize>,
+    pub data: Shared<u8>,
+}
+
+/// Tensors by name. A clone shares their memory.
+#[derive(Clone, Debug)]
+pub(crate) struct Archive {
+    pub(super) tensors: BTreeMap<String, Tensor>,
+    /// Of the file that it was read from.
+    pub format: u32,
+    pub checksum: String,
+}
+
+impl Default for Archive {
+    fn default() -> Self {
+        Self { tensors: BTreeMap::new(), format: FORMAT_VERSION, checksum: String::new() }
     }
-    format!("{:016x}", hasher.digest())
 }
 
-fn seal(tensors: BTreeMap<String, TensorView>) -> Vec<u8> {
-    let seal = Seal { format: FORMAT_VERSION, checksum: checksum(&tensors) };
-    let metadata = HashMap::from([(SEAL.to_owned(), serde_json::to_string(&seal).expect("plain data"))]);
-    safetensors::serialize(tensors, Some(metadata)).expect("valid tensors")
-}
+impl Archive {
+    pub fn has(&self, name: &str) -> bool {
+        self.tensors.contains_key(name)
+    }
 
-/// Any safetensors file with a correct checksum, so that tests and fuzzers reach the checks behind it.
-#[doc(hidden)]
-pub fn reseal(bytes: &[u8]) -> Option<Vec<u8>> {
-    Some(seal(SafeTensors::deserialize(bytes).ok()?.tensors().into_iter().collect()))
-}
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.tensors.keys().map(String::as_str)
+    }
 
-#[derive(Default)]
-pub(crate) struct ArchiveWriter {
-    tensors: Vec<(String, Dtype, Vec<usize>, Vec<u8>)>,
-}
+    pub(super) fn tensor(&self, name: &str) -> Result<&Tensor> {
+        self.tensors.get(name).ok_or_else(|| Error::damaged(format!("{name} is missing")))
+    }
 
-impl ArchiveWriter {
-    fn put_shaped<T: Element>(&mut self, name: &str, shape: Vec<usize>, values: &[T]) {
-        self.tensors.push((name.to_owned(), T::DTYPE, shape, bytemuck::cast_slice(values).to_vec()));
+    pub fn shape(&self, name: &str) -> Result<&[usize]> {
+        Ok(&self.tensor(name)?.shape)
+    }
+
+    /// A tensor's values where they lie.
+    pub fn view<T: Element>(&self, name: &str) -> Result<Shared<T>> {
+        let tensor = self.tensor(name)?;
+        let values = if tensor.dtype == T::DTYPE { tensor.data.cast() } else { None };
+        values.ok_or_else(|| Error::damaged(format!("{name} does not hold aligned {} values", T::DTYPE)))
+    }
+
+    pub fn get<T: Element>(&self, name: &str) -> Result<Vec<T>> {
+        Ok(self.view::<T>(name)?.to_vec())
+    }
+
+    pub fn json<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        serde_json::from_slice(&self.view::<u8>(name)?)
+            .map_err(|error| Error::damaged(format!("{name}: {error}")))
+    }
+
+    pub(super) fn put_shared<T: Element>(&mut self, name: &str, shape: &[usize], values: &Shared<T>) {
+        let data = values.cast().expect("any number is bytes");
+        self.tensors.insert(name.to_owned(), Tensor { dtype: T::DTYPE, shape: shape.to_vec(), data });
     }
 
     pub fn put<T: Element>(&mut self, name: &str, values: &[T]) {
-        self.put_shaped(name, vec![values.len()], values);
+        self.put_shared(name, &[values.len()], &Shared::copy_of(values));
     }
 
     pub fn put_json(&mut self, name: &str, value: &impl Serialize) {
         self.put(name, &serde_json::to_vec(value).expect("plain data"));
     }
 
-    pub fn put_matrix(&mut self, name: &str, matrix: &Matrix) {
-        self.put_shaped(name, vec![matrix.rows(), matrix.columns()], &matrix.to_vec());
+    /// The tensors whose names start with `section` and a dot, without those.
+    pub fn section(&self, section: &str) -> Self {
+        let prefix = format!("{section}.");
+        let inside =
+            |(name, tensor): (&String, &Tensor)| Some((name.strip_prefix(&prefix)?.into(), tensor.clone()));
+        Self { tensors: self.tensors.iter().filter_map(inside).collect(), ..Self::default() }
     }
 
-    /// Stores a byte per value and a scale per row.
-    pub fn put_rounded_matrix(&mut self, name: &str, matrix: &Matrix) {
-        let (mut bytes, mut scales) = (Vec::new(), Vec::new());
-        for row in 0..matrix.rows() {
-            let row = &matrix.row(row)[..matrix.columns()];
-            let scale = row.iter().fold(1e-20, |largest, value| value.abs().max(largest)) / 127.0;
-            bytes.extend(row.iter().map(|value| (value / scale).round() as i8));
-            scales.push(scale);
+    /// The inverse of [`Archive::section`].
+    pub fn put_section(&mut self, section: &str, archive: &Self) {
+        for (name, tensor) in &archive.tensors {
+            self.tensors.insert(format!("{section}.{name}"), tensor.clone());
         }
-        self.put_shaped(name, vec![matrix.rows(), matrix.columns()], &bytes);
-        self.put(&format!("{name}.scales"), &scales);
-    }
-
-    pub fn finish(&self) -> Vec<u8> {
-        let views = self.tensors.iter().map(|(name, dtype, shape, bytes)| {
-            (name.clone(), TensorView::new(*dtype, shape.clone(), bytes).expect("the shape fits the data"))
-        });
-        seal(views.collect())
-    }
-}
-
-pub(crate) struct Archive<'a> {
-    tensors: BTreeMap<String, TensorView<'a>>,
-    pub checksum: String,
-}
-
-impl<'a> Archive<'a> {
-    pub fn open(bytes: &'a [u8]) -> Result<Self> {
-        let foreign = || Error::Model("this is not a dep-rs model".into());
-        let (_, header) = SafeTensors::read_metadata(bytes).map_err(|error| {
-            let names_us =
-                bytes.get(8..).is_some_and(|rest| rest.starts_with(br#"{"__metadata__":{"deprs""#));
-            if names_us {
-                Error::Model(format!("the file is truncated or damaged: {error}"))
-            } else {
-                foreign()
-            }
-        })?;
-        let seal = header.metadata().as_ref().and_then(|metadata| metadata.get(SEAL)).ok_or_else(foreign)?;
-        let seal: Seal = serde_json::from_str(seal).map_err(Error::damaged)?;
-        if seal.format > FORMAT_VERSION {
-            return Err(Error::Model(format!(
-                "the file has format {}, newer than this release's format {FORMAT_VERSION}; upgrade dep-rs",
-                seal.format
-            )));
-        }
-        let tensors =
-            SafeTensors::deserialize(bytes).map_err(Error::damaged)?.tensors().into_iter().collect();
-        if seal.format == 0 || checksum(&tensors) != seal.checksum {
-            return Err(Error::damaged("its checksum does not match"));
-        }
-        Ok(Self { tensors, checksum: seal.checksum })
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        self.tensors.contains_key(name)
-    }
-
-    fn bytes<T: Element>(&self, name: &str) -> Result<&'a [u8]> {
-        let tensor = self.tensors.get(name).filter(|tensor| tensor.dtype() == T::DTYPE);
-        Ok(tensor.ok_or_else(|| Error::damaged(format!("{name} is missing")))?.data())
-    }
-
-    pub fn get<T: Element>(&self, name: &str) -> Result<Vec<T>> {
-        Ok(bytemuck::pod_collect_to_vec(self.bytes::<T>(name)?))
-    }
-
-    pub fn json<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
-        serde_json::from_slice(self.bytes::<u8>(name)?)
-            .map_err(|error| Error::damaged(format!("{name}: {error}")))
-    }
-
-    /// A plain or rounded matrix, which must have this shape and finite values.
-    pub fn matrix(&self, name: &str, rows: usize, columns: usize) -> Result<Matrix> {
-        let fault = || Error::damaged(format!("{name} is not {rows} by {columns} finite numbers"));
-        let tensor =
-            self.tensors.get(name).filter(|tensor| tensor.shape() == [rows, columns]).ok_or_else(fault)?;
-        let is_rounded = tensor.dtype() == Dtype::I8;
-        let floats = self.get::<f32>(&if is_rounded { format!("{name}.scales") } else { name.to_owned() })?;
-        if (is_rounded && floats.len() != rows) || !floats.iter().all(|value| value.is_finite()) {
-            return Err(fault());
-        }
-        let mut matrix = Matrix::zeros(rows, columns);
-        for row in 0..rows {
-            let (cells, source) = (&mut matrix.row_mut(row)[..columns], row * columns..(row + 1) * columns);
-            if is_rounded {
-                let scale = floats[row];
-                cells
-                    .iter_mut()
-                    .zip(&tensor.data()[source])
-                    .for_each(|(cell, &byte)| *cell = f32::from(byte as i8) * scale);
-            } else {
-                cells.copy_from_slice(&floats[source]);
-            }
-        }
-        Ok(matrix)
     }
 }

@@ -1,6 +1,14 @@
-//! The file of models and checkpoints.
+//! The file of models and checkpoints: named tensors, which are read where they lie.
+//!
+//! It is a safetensors file with a format number and a checksum. Tensors whose size is a whole number of
+//! cache lines come first, after a padded header, so that the kernels can use them in a mapped file.
 
 mod archive;
+mod file;
+mod format1;
+mod matrices;
 
-pub(crate) use archive::{Archive, ArchiveWriter};
-pub use archive::{FORMAT_VERSION, MAX_MODEL_BYTES, reseal};
+pub use archive::FORMAT_VERSION;
+pub(crate) use archive::{Archive, Archive as ArchiveWriter};
+pub use file::{MAX_MODEL_BYTES, reseal};
+pub(crate) use matrices::ByteRows;

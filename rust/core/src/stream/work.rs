@@ -81,6 +81,9 @@ impl Plan {
                 report.stale_deps = 0;
             }
             counts.warn_of(&report);
+            let (known, sampled) = parser.known_share(batch);
+            counts.known_words += known;
+            counts.sampled_words += sampled;
         }
         if self.enhanced {
             graph::enhance(batch);

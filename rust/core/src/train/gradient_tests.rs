@@ -1,19 +1,35 @@
 //! Gradients against finite differences, for every architecture and activation.
 
-use super::{OptimizerSettings, Settings, Trainer, Vectors};
+use super::settings::{NetworkSettings, OptimizerSettings, UpdateRule};
+use super::step::Step;
+use super::{Run, Settings, Sources, Vectors};
 use crate::Workers;
+use crate::encoder::{BiLstmSpec, WindowSpec};
 use crate::format::{Chunk, Format, ReadOptions, read_treebank};
+use crate::head::HeadsSpec;
 use crate::kernel::{Activation, Backend, Matrix};
-use crate::network::{EncoderSpec, Spec};
 
 const TINY: &str = include_str!("../../../../tests/fixtures/tiny.conllu");
+const WORD_DROPOUT: [f32; 200] = [0.1; 200];
 const STEP: f32 = 2e-3;
 
-fn trainer(encoder: EncoderSpec, activation: Activation) -> Trainer {
-    let is_window = matches!(encoder, EncoderSpec::Window { .. });
-    let hidden_dropout = if is_window { 0.3 } else { 0.0 };
-    let settings = Settings {
-        network: Some(Spec { encoder, embedding_size: 6, hidden_size: 18, activation, hidden_dropout }),
+fn paper(phrases: bool, siblings: bool, activation: Activation) -> NetworkSettings {
+    let spec =
+        WindowSpec { phrases, siblings, embedding_size: 6, hidden_size: 18, activation, hidden_dropout: 0.3 };
+    NetworkSettings::Paper(spec)
+}
+
+fn context(activation: Activation) -> NetworkSettings {
+    NetworkSettings::Context {
+        encoder: BiLstmSpec { embedding_size: 6, layers: 2, units: 16 },
+        heads: HeadsSpec { arc_size: 18, dot_size: 0, label_size: 10, activation },
+    }
+}
+
+fn settings(network: NetworkSettings) -> Settings {
+    let is_window = matches!(network, NetworkSettings::Paper(_));
+    Settings {
+        network,
         seed: 3,
         tagger_epochs: 1,
         jackknife: 0,
@@ -27,30 +43,38 @@ fn trainer(encoder: EncoderSpec, activation: Activation) -> Trainer {
         margin: 0.3,
         tag_loss_weight: 0.5,
         optimizer: OptimizerSettings {
-            adagrad_start: None,
+            rule: UpdateRule::AdamW,
             l2: 0.0,
             table_rate: 1.0,
             clip_norm: None,
             average_steps: 0,
         },
         shards: 2,
-    };
+        int8_products: false,
+        silver_words: 0,
+    }
+}
+
+fn run(settings: &Settings) -> Run {
     let chunk = Chunk { text: TINY.into(), ..Chunk::default() };
     let (batch, _) = read_treebank(&chunk, Format::Conllu, ReadOptions::default()).unwrap();
     let vectors = Vectors {
         words: ["the", "cat", "lynx"].map(String::from).into(),
         values: Matrix::from_fn(3, 4, |row, column| (row as f32 - column as f32) / 8.0),
     };
-    Trainer::new(&batch, settings, Some(&vectors), None, Backend::best(), Workers::ALONE).unwrap()
+    let sources = Sources { gold: &batch, silver: None, vectors: Some(&vectors), start: None };
+    Run::new(sources, settings.clone(), Backend::best(), Workers::ALONE).unwrap()
 }
 
 /// In each matrix, checks the steepest cell and a random direction. The seed fixes the dropout masks.
-fn check(encoder: EncoderSpec) {
+fn check(network_with: impl Fn(Activation) -> NetworkSettings) {
     for activation in [Activation::TanhCube, Activation::Cube, Activation::Tanh] {
-        let Trainer { learners, examples, settings, word_dropout, .. } = &mut trainer(encoder, activation);
-        let batch = [&examples[10], &examples[3], &examples[0], &examples[1]];
-        for learner in learners {
-            learner.gradient(&batch, settings, word_dropout, 5, Workers::ALONE).unwrap();
+        let settings = settings(network_with(activation));
+        let Run { trainer, gold, .. } = &mut run(&settings);
+        let batch = [&gold[10], &gold[3], &gold[0], &gold[1]];
+        let step = Step::new(&settings, &WORD_DROPOUT, &batch);
+        for learner in &mut trainer.learners {
+            learner.gather_gradient(step, &batch, 5, Workers::ALONE).unwrap();
             let gradients: Vec<_> = learner.moments.iter().map(|moments| moments.gradient()).collect();
             for (index, gradient) in gradients.iter().enumerate() {
                 let (name, original) = (
@@ -58,7 +82,7 @@ fn check(encoder: EncoderSpec) {
                     learner.params.weights[index].values.clone(),
                 );
                 let steepest = gradient.values().iter().fold(0.0, |largest, slope| slope.abs().max(largest));
-                assert!(steepest > 1e-5, "{name} of {encoder:?} has no gradient");
+                assert!(steepest > 1e-5, "{name} has no gradient");
                 let (rows, columns, mut rng) =
                     (gradient.rows(), gradient.columns(), fastrand::Rng::with_seed(1));
                 let first = gradient.to_vec().iter().position(|slope| slope.abs() == steepest);
@@ -69,11 +93,11 @@ fn check(encoder: EncoderSpec) {
                     Matrix::from_fn(rows, columns, |_, _| (2.0 * rng.f32() - 1.0) * 0.3),
                 ];
                 for direction in directions {
-                    let mut loss_at = |step: f32| {
+                    let mut loss_at = |distance: f32| {
                         let weights = &mut learner.params.weights[index].values;
                         weights.clone_from(&original);
-                        Backend::best().add_scaled(weights.values_mut(), step, direction.values());
-                        learner.gradient(&batch, settings, word_dropout, 5, Workers::ALONE).unwrap().0
+                        Backend::best().add_scaled(weights.values_mut(), distance, direction.values());
+                        learner.gather_gradient(step, &batch, 5, Workers::ALONE).unwrap().loss
                     };
                     let [above, below, here] = [STEP, -STEP, 0.0].map(&mut loss_at);
                     let exact: f32 =
@@ -83,7 +107,7 @@ fn check(encoder: EncoderSpec) {
                         [(above - below) / 2.0, above - here, here - below].map(|rise| rise / STEP);
                     assert!(
                         measured.iter().any(|slope| (slope - exact).abs() <= 0.02 * exact.abs() + 6e-4),
-                        "{name} of {encoder:?} with {activation:?}: {exact} against {measured:?}"
+                        "{name} with {activation:?}: {exact} against {measured:?}"
                     );
                 }
             }
@@ -93,20 +117,41 @@ fn check(encoder: EncoderSpec) {
 
 #[test]
 fn first_order_atomic() {
-    check(EncoderSpec::Window { phrases: false, siblings: false, labelled: true });
+    check(|activation| paper(false, false, activation));
 }
 
 #[test]
 fn first_order_phrase() {
-    check(EncoderSpec::Window { phrases: true, siblings: false, labelled: true });
+    check(|activation| paper(true, false, activation));
 }
 
 #[test]
 fn second_order_phrase_and_its_pruner() {
-    check(EncoderSpec::Window { phrases: true, siblings: true, labelled: true });
+    check(|activation| paper(true, true, activation));
 }
 
 #[test]
-fn context() {
-    check(EncoderSpec::Context { layers: 2, units: 16, label_size: 10 });
+fn bilstm() {
+    check(context);
+}
+
+#[test]
+fn int8_products_give_nearly_the_gradient_of_floats() {
+    let [floats, bytes] = [false, true].map(|int8_products| {
+        let settings = Settings { int8_products, ..settings(context(Activation::TanhCube)) };
+        let Run { trainer, gold, .. } = &mut run(&settings);
+        let (batch, learner) = ([&gold[10], &gold[3], &gold[0], &gold[1]], &mut trainer.learners[0]);
+        learner
+            .gather_gradient(Step::new(&settings, &WORD_DROPOUT, &batch), &batch, 5, Workers::ALONE)
+            .unwrap();
+        learner.moments.iter().map(|moments| moments.gradient()).collect::<Vec<_>>()
+    });
+    for (exact, mut error) in floats.iter().zip(bytes) {
+        let backend = Backend::best();
+        backend.add_scaled(error.values_mut(), -1.0, exact.values());
+        assert!(
+            backend.squared_norm(error.values())
+                <= 0.1_f32.powi(2) * backend.squared_norm(exact.values()) + 1e-12
+        );
+    }
 }

@@ -1,15 +1,15 @@
-//! One network in training: its weights, its optimiser and a step of both.
+//! One network with its weights and its optimiser, and a step of all three.
 
-use super::corpus::Example;
+use super::example::Example;
+use super::network::{Network, Tape};
 use super::optimizer::{Moments, Update};
-use super::shard::{Shard, Step};
-use super::{OptimizerSettings, Settings};
-use crate::inventory::Inventory;
-use crate::kernel::{Backend, Matrix};
-use crate::model::TrainedNetwork;
-use crate::network::{Kind, Network, Params, UNKNOWN};
+use super::params::{Gradients, Params, Pass};
+use super::settings::OptimizerSettings;
+use super::step::{Shard, Step};
+use crate::kernel::Matrix;
+use crate::layer::Arithmetic;
 use crate::spelling::key;
-use crate::store::{Archive, ArchiveWriter};
+use crate::store::Archive;
 use crate::{Error, Result, Workers};
 
 /// A mean loss per word that only a network that has blown up reaches.
@@ -20,50 +20,14 @@ pub(super) struct Learner {
     pub params: Params,
     pub moments: Vec<Moments>,
     optimizer: OptimizerSettings,
-    shards: Vec<Shard>,
+    /// Per shard. They, not the threads, fix the order of sums.
+    workspaces: Vec<(Gradients, Tape)>,
 }
 
-/// Random weights. Those of `start` replace them where both have a cell, so new words, tags and
-/// labels are simply further rows and columns.
-pub(super) fn initial_weights(
-    network: &Network,
-    range: Option<f32>,
-    start: Option<&TrainedNetwork>,
-    seed: u64,
-) -> Vec<Matrix> {
-    let mut rng = fastrand::Rng::with_seed(seed);
-    let shapes = network.layout.shapes.iter();
-    let mut weights: Vec<_> = shapes
-        .map(|shape| {
-            let range = range.unwrap_or(match shape.kind {
-                Kind::Weights { .. } => (1.0 / shape.rows as f32).sqrt(),
-                Kind::Plain if shape.rows == 1 => 0.0,
-                _ => 0.15,
-            });
-            let old = start.and_then(|start| {
-                Some(
-                    &start.weights
-                        [start.network.layout.shapes.iter().position(|old| old.name == shape.name)?],
-                )
-            });
-            Matrix::from_fn(shape.rows, shape.columns, |row, column| match old {
-                Some(old) if row < old.rows() && column < old.columns() => old.row(row)[column],
-                // A new word starts as what the model took it for.
-                Some(old) if shape.name == "words" => old.row(UNKNOWN as usize)[column],
-                _ => range * (2.0 * rng.f32() - 1.0),
-            })
-        })
-        .collect();
-    // With the paper's tiny weights, embeddings start as the pretrained vectors themselves.
-    if let Some((projection, _)) =
-        network.words.pretrained.as_ref().filter(|_| range.is_some() || start.is_some())
-    {
-        let projection = &mut weights[projection.weights.0];
-        *projection = Matrix::from_fn(projection.rows(), projection.columns(), |row, column| {
-            f32::from(row == column && start.is_none())
-        });
-    }
-    weights
+/// What [`Learner::gather_gradient`] finds.
+pub(super) struct Gathered {
+    pub loss: f32,
+    pub norm: f32,
 }
 
 fn diverged() -> Error {
@@ -72,85 +36,71 @@ fn diverged() -> Error {
     )
 }
 
+/// Cuts `examples`, which have `words` words, into `count` runs with about as many words each.
+fn split_evenly<'a>(mut examples: &'a [&'a Example], words: usize, count: usize) -> Vec<&'a [&'a Example]> {
+    let (mut runs, mut done) = (Vec::new(), 0);
+    for number in 1..=count {
+        let mut taken = 0;
+        // A sentence goes to the run in which its middle falls.
+        while let Some(next) = examples.get(taken)
+            && (2 * done + next.inputs.len()) * count <= 2 * words * number
+        {
+            done += next.inputs.len();
+            taken += 1;
+        }
+        runs.push(&examples[..taken]);
+        examples = &examples[taken..];
+    }
+    runs
+}
+
 impl Learner {
     pub fn new(
         network: Network,
         weights: Vec<Matrix>,
         optimizer: OptimizerSettings,
         shards: usize,
-        backend: Backend,
+        arithmetic: Arithmetic,
     ) -> Self {
-        let moments = network
-            .layout
-            .shapes
-            .iter()
-            .zip(&weights)
-            .map(|(shape, weights)| Moments::new(shape.kind, weights, &optimizer))
-            .collect();
-        let shards = (0..shards.max(1)).map(|_| Shard::new(&network)).collect();
-        let mut learner = Self { network, params: Params::new(backend, weights), moments, optimizer, shards };
-        learner.transpose();
-        learner
-    }
-
-    pub fn transpose(&mut self) {
-        for (weights, shape) in self.params.weights.iter_mut().zip(&self.network.layout.shapes) {
-            if let Kind::Weights { .. } = shape.kind {
-                weights.values.transpose_into(&mut weights.transposed);
-            }
+        let layout = &network.layout;
+        let pairs = layout.shapes.iter().zip(&weights);
+        Self {
+            moments: pairs.map(|(shape, weights)| Moments::new(shape.kind, weights, &optimizer)).collect(),
+            workspaces: (0..shards.max(1)).map(|_| (Gradients::zeros(layout), Tape::default())).collect(),
+            params: Params::new(layout, weights, arithmetic),
+            network,
+            optimizer,
         }
     }
 
-    /// Gathers the gradient of `examples`, which come longest first. Returns the loss and the gradient's norm.
-    pub fn gradient(
+    /// Gathers the gradient of `examples`, which come longest first.
+    pub fn gather_gradient(
         &mut self,
+        step: Step,
         examples: &[&Example],
-        settings: &Settings,
-        word_dropout: &[f32],
         seed: u64,
         workers: Workers,
-    ) -> Result<(f32, f32)> {
-        let words: usize = examples.iter().map(|example| example.rows.len()).sum();
-        let step = Step {
-            network: &self.network,
-            params: &self.params,
-            settings,
-            word_dropout,
-            sentences: examples.len(),
-            words,
-        };
-        // Runs of sentences with about as many words each.
-        let (shard_count, mut rest, mut done) = (self.shards.len(), examples, 0);
-        let pieces = self.shards.iter_mut().zip(1..).map(|(shard, number)| {
-            let mut count = 0;
-            while rest
-                .get(count)
-                .is_some_and(|next| (2 * done + next.rows.len()) * shard_count <= 2 * words * number)
-            {
-                done += rest[count].rows.len();
-                count += 1;
-            }
-            (shard, rest.split_off(..count).unwrap_or_default(), key([seed, number as u64]))
-        });
-        let losses = workers
-            .map(pieces.filter(|(_, piece, _)| !piece.is_empty()), |(shard, piece, seed), _| {
-                shard.learn(&step, piece, seed).map_err(|_| diverged())
-            })?;
-
-        let mut slopes: Vec<Vec<_>> = self.moments.iter().map(|_| Vec::new()).collect();
-        for shard in &mut self.shards {
-            slopes
-                .iter_mut()
-                .zip(&mut shard.gradient.slopes)
-                .for_each(|(of_param, slope)| of_param.push(slope));
-        }
-        let backend = self.params.backend;
-        let squares = workers.map(self.moments.iter_mut().zip(slopes), |(moments, slopes), _| {
-            Ok(moments.gather(backend, slopes))
+    ) -> Result<Gathered> {
+        let Self { network, params, moments, workspaces, .. } = self;
+        let runs = split_evenly(examples, step.words, workspaces.len());
+        let jobs = workspaces.iter_mut().zip(runs).zip(1..).filter(|((_, run), _)| !run.is_empty());
+        let losses = workers.map(jobs, |(((gradients, tape), run), number), _| {
+            let mut shard = Shard::new(step, run, key([seed, number]));
+            network.learn(&mut Pass { params, gradients }, &mut shard, tape).map_err(|_| diverged())
         })?;
+
+        let mut by_param: Vec<Vec<_>> = moments.iter().map(|_| Vec::new()).collect();
+        for (gradients, _) in workspaces {
+            for (of_shards, gradient) in by_param.iter_mut().zip(&mut gradients.of_params) {
+                of_shards.push(gradient);
+            }
+        }
+        let jobs = moments.iter_mut().zip(by_param);
+        let squares =
+            workers.map(jobs, |(moments, of_shards), _| Ok(moments.gather(params.backend, of_shards)))?;
         let (loss, norm) = (losses.iter().sum::<f32>(), squares.iter().sum::<f32>().sqrt());
-        if norm.is_finite() && loss * (examples.len() as f32 / words as f32) < DIVERGED_LOSS {
-            Ok((loss, norm))
+        if norm.is_finite() && loss * (step.sentences as f32 / step.words as f32) < DIVERGED_LOSS {
+            Ok(Gathered { loss, norm })
         } else {
             Err(diverged())
         }
@@ -158,53 +108,54 @@ impl Learner {
 
     /// Moves the weights by the gathered gradient, whose norm is `norm`.
     pub fn descend(&mut self, norm: f32, learning_rate: f32, step: u64, workers: Workers) -> Result<()> {
-        let scale = self.optimizer.clip_norm.map_or(1.0, |limit| (limit / norm).min(1.0));
-        let update =
-            Update { backend: self.params.backend, settings: self.optimizer, learning_rate, scale, step };
-        let pairs = self.moments.iter_mut().zip(&mut self.params.weights);
-        workers
-            .map(pairs, |(moments, weights), _| {
-                moments.apply(&update, weights);
-                Ok(())
-            })
-            .map(drop)
+        let update = Update::new(self.params.backend, self.optimizer, learning_rate, norm, step);
+        workers.map(self.moments.iter_mut().zip(&mut self.params.weights), |(moments, weights), _| {
+            moments.apply(&update, weights);
+            Ok(())
+        })?;
+        Ok(())
     }
 
-    /// The weights to parse with after `steps` steps.
-    pub fn snapshot(&self, steps: u64) -> Vec<Matrix> {
-        match Update::has_average(&self.optimizer, steps) {
-            true => self.moments.iter().map(|moments| moments.average.clone()).collect(),
-            false => self.params.weights.iter().map(|weights| weights.values.clone()).collect(),
-        }
-    }
-
-    pub fn export(&self, weights: Vec<Matrix>, inventory: &Inventory) -> Result<TrainedNetwork> {
-        let weights = self.network.words.folded(Params::new(self.params.backend, weights));
+    /// The tensors to parse with after `steps` steps, with these rows of the word embeddings.
+    pub fn export(&self, steps: u64, word_rows: &[u32]) -> Result<Archive> {
+        let weights: Vec<&Matrix> = if Update::has_average(&self.optimizer, steps) {
+            self.moments.iter().map(|moments| &moments.average).collect()
+        } else {
+            self.params.weights.iter().map(|weights| &weights.values).collect()
+        };
         if !weights.iter().all(|matrix| self.params.backend.squared_norm(matrix.values()).is_finite()) {
             return Err(diverged());
         }
-        Ok(TrainedNetwork { network: Network::new(self.network.spec, inventory, None), weights })
+        Ok(self.network.export(self.params.backend, &weights, word_rows))
     }
 
     /// Every matrix that a step changes, with its name in a checkpoint.
-    fn state(&mut self, prefix: &str) -> impl Iterator<Item = (String, &mut Matrix)> {
+    fn state(&mut self) -> Vec<(String, &mut Matrix)> {
+        let mut state = Vec::new();
         let params = self.network.layout.shapes.iter().zip(&mut self.params.weights).zip(&mut self.moments);
-        params.flat_map(move |((shape, weights), Moments { mean, square, average, .. })| {
-            let matrices =
+        for ((shape, weights), Moments { mean, square, average, .. }) in params {
+            let roles =
                 [("weights", &mut weights.values), ("mean", mean), ("square", square), ("average", average)];
-            matrices.map(|(role, matrix)| (format!("{prefix}.{role}.{}", shape.name), matrix))
-        })
+            state.extend(roles.map(|(role, matrix)| (format!("{role}.{}", shape.name), matrix)));
+        }
+        state
     }
 
-    pub fn save(&mut self, prefix: &str, archive: &mut ArchiveWriter) {
-        self.state(prefix).for_each(|(name, matrix)| archive.put_matrix(&name, matrix));
+    pub fn save(&mut self) -> Archive {
+        let mut archive = Archive::default();
+        for (name, matrix) in self.state() {
+            archive.put_matrix(&name, matrix);
+        }
+        archive
     }
 
-    pub fn restore(&mut self, prefix: &str, archive: &Archive) -> Result<()> {
-        for (name, matrix) in self.state(prefix) {
+    pub fn restore(&mut self, archive: &Archive) -> Result<()> {
+        for (name, matrix) in self.state() {
             *matrix = archive.matrix(&name, matrix.rows(), matrix.columns())?;
         }
-        self.transpose();
+        for weights in &mut self.params.weights {
+            weights.refresh();
+        }
         Ok(())
     }
 }

@@ -1,9 +1,13 @@
-//! The losses. Each scores one sentence, and returns the parts that have a gradient.
+//! The objectives. Each scores one sentence, returns its loss times `weight`, and leaves the parts that
+//! have a gradient in [`Losses::weighted`].
 
-use super::corpus::Gold;
+use super::example::Targets;
+use super::scorer::WeightedParts;
 use crate::decode::NoTree;
-use crate::kernel::{Backend, Matrix};
-use crate::network::{Decoder, Part, Search, Tables, WeightedParts, best_label, parts_of_tree};
+use crate::head::{
+    ArcScorer, Decoder, LabelScorer, Part, Search, SentenceTerms, best_label, list_arcs, parts_of_tree,
+};
+use crate::kernel::Backend;
 
 /// Smaller gradients at an arc are not worth a backward pass.
 const NEGLIGIBLE: f32 = 1e-4;
@@ -13,139 +17,153 @@ pub(super) struct Losses {
     pub weighted: WeightedParts,
     search: Search,
     gold_heads: Vec<u32>,
-    /// The predicted tree's and the gold tree's.
-    parts: [Vec<Part>; 2],
-    labels: [Vec<(usize, f32)>; 2],
+    predicted: ScoredTree,
+    gold: ScoredTree,
     probabilities: Vec<f32>,
 }
 
+/// Per word.
+#[derive(Default)]
+struct ScoredTree {
+    parts: Vec<Part>,
+    /// The label, and the score with it.
+    choices: Vec<(usize, f32)>,
+}
+
 /// Turns `scores` into `weight` times the gradient of the cross-entropy with `gold`, and returns that loss.
-fn cross_entropy(backend: Backend, scores: &mut [f32], gold: usize, weight: f32) -> f32 {
+pub(super) fn cross_entropy(backend: Backend, scores: &mut [f32], gold: usize, weight: f32) -> f32 {
     let gold_score = scores[gold] - backend.max(scores);
     backend.softmax(scores);
     let loss = -gold_score - backend.max(scores).ln();
     scores[gold] -= 1.0;
-    scores.iter_mut().for_each(|score| *score *= weight);
-    loss
+    for score in scores {
+        *score *= weight;
+    }
+    weight * loss
 }
 
-/// Replaces the tag scores of the sentence whose ROOT is row `root` by their gradient.
-pub(super) fn tag_loss(
-    backend: Backend,
-    tag_scores: &mut [Matrix; 3],
-    root: usize,
-    gold: &[Gold],
-    weight: f32,
-) -> f32 {
-    let mut loss = 0.0;
-    for (column, scores) in tag_scores.iter_mut().enumerate() {
-        let tags = scores.columns();
-        for (row, tag) in (root..).zip([None].into_iter().chain(gold.iter().map(|gold| gold.tags[column]))) {
-            match tag.filter(|_| tags > 0) {
-                Some(tag) => {
-                    loss += weight
-                        * cross_entropy(backend, &mut scores.row_mut(row)[..tags], tag as usize, weight)
-                }
-                None => scores.row_mut(row).fill(0.0),
-            }
+/// What a part costs in loss-augmented decoding: every choice costs `margin`, and the right label gets
+/// it back in `scores`. A word whose head or label is unknown costs nothing for it.
+fn cost(targets: &[Targets], margin: f32, part: Part, scores: &mut [f32]) -> f32 {
+    match targets[usize::from(part.dependent) - 1] {
+        Targets { head: None, .. } => 0.0,
+        Targets { head: Some(head), .. } if head != u32::from(part.head) => margin,
+        Targets { label: None, .. } => 0.0,
+        Targets { label: Some(label), .. } => {
+            scores[label as usize] -= margin;
+            margin
         }
     }
-    loss
 }
 
 impl Losses {
     /// The paper's equation 8: the best tree under scores plus costs, less the gold tree. A word
-    /// with an unknown head or label keeps the predicted one, at no cost.
+    /// with an unknown head or label keeps the predicted one.
     pub fn max_margin(
         &mut self,
-        tables: &mut Tables,
-        gold: &[Gold],
-        siblings: bool,
+        scorer: &LabelScorer,
+        terms: &SentenceTerms,
+        targets: &[Targets],
         margin: f32,
         weight: f32,
     ) -> Result<f32, NoTree> {
-        // Every choice costs the margin, and the right one gets it back.
-        let cost = |part: Part, scores: &mut [f32]| match gold[usize::from(part.modifier) - 1] {
-            Gold { head: None, .. } => 0.0,
-            Gold { head: Some(head), .. } if head != u32::from(part.head) => margin,
-            Gold { label: None, .. } => 0.0,
-            Gold { label: Some(label), .. } => {
-                scores[label as usize] -= margin;
-                margin
-            }
-        };
+        let Self { weighted, search, gold_heads, predicted, gold, .. } = self;
+        let (backend, siblings) = (scorer.hidden.backend, scorer.hidden.slots[0].sibling.is_some());
+        let cost = |part: Part, scores: &mut [f32]| cost(targets, margin, part, scores);
         if siblings {
-            self.search.decode_siblings(tables, None, cost)?;
+            search.decode_siblings(scorer, terms, None, cost)?;
         } else {
-            self.search.score_arcs(tables, cost);
-            self.search.decode_arcs(Decoder::Eisner)?;
+            search.score_labelled_arcs(scorer, terms, cost);
+            search.decode_arcs(Decoder::Eisner)?;
         }
-        self.gold_heads.clear();
-        self.gold_heads.extend(
-            gold.iter().zip(&self.search.heads).map(|(gold, &predicted)| gold.head.unwrap_or(predicted)),
-        );
 
-        let backend = tables.params.backend;
-        for (side, heads) in [&self.search.heads, &self.gold_heads].into_iter().enumerate() {
-            let (parts, labels) = (&mut self.parts[side], &mut self.labels[side]);
-            parts_of_tree(heads, siblings, parts);
-            labels.resize(parts.len(), (0, 0.0));
-            tables.score(parts, |word, scores| {
-                let cost = if side == 0 { cost(parts[word], scores) } else { 0.0 };
-                let known = gold[word].head.and(gold[word].label).filter(|_| side == 1);
-                let label =
-                    known.map_or_else(|| best_label(backend, parts[word], scores), |label| label as usize);
-                labels[word] = (label, scores[label] + cost);
-            });
-        }
-        let labelled_part = |side: usize, word: usize| (self.parts[side][word], self.labels[side][word].0);
-        let differing = (0..gold.len()).filter(|&word| labelled_part(0, word) != labelled_part(1, word));
-        let loss: f32 = differing.clone().map(|word| self.labels[0][word].1 - self.labels[1][word].1).sum();
-        self.weighted.reset(tables.scorer.outputs);
+        parts_of_tree(&search.heads, siblings, &mut predicted.parts);
+        predicted.choices.resize(targets.len(), (0, 0.0));
+        scorer.score(terms, &predicted.parts, &mut search.scorer, |word, scores| {
+            let cost = cost(predicted.parts[word], scores);
+            let label = best_label(backend, predicted.parts[word], scores);
+            predicted.choices[word] = (label, scores[label] + cost);
+        });
+
+        gold_heads.clear();
+        gold_heads.extend(targets.iter().zip(&search.heads).map(|(word, &found)| word.head.unwrap_or(found)));
+        parts_of_tree(gold_heads, siblings, &mut gold.parts);
+        gold.choices.resize(targets.len(), (0, 0.0));
+        scorer.score(terms, &gold.parts, &mut search.scorer, |word, scores| {
+            let label = match targets[word].head.and(targets[word].label) {
+                Some(label) => label as usize,
+                None => best_label(backend, gold.parts[word], scores),
+            };
+            gold.choices[word] = (label, scores[label]);
+        });
+
+        let differs = |&word: &usize| {
+            predicted.parts[word] != gold.parts[word] || predicted.choices[word].0 != gold.choices[word].0
+        };
+        let differing = (0..targets.len()).filter(differs);
+        let loss: f32 = differing.clone().map(|word| predicted.choices[word].1 - gold.choices[word].1).sum();
+        weighted.reset(scorer.labels());
         // A gold tree with crossing arcs can outscore every projective tree.
         if loss <= 0.0 {
             return Ok(0.0);
         }
         for word in differing {
-            for (side, sign) in [(0, 1.0), (1, -1.0)] {
-                let (part, label) = labelled_part(side, word);
-                self.weighted.push(part)[label] = sign * weight;
-            }
+            weighted.push(predicted.parts[word])[predicted.choices[word].0] = weight;
+            weighted.push(gold.parts[word])[gold.choices[word].0] = -weight;
         }
         Ok(weight * loss)
     }
 
     /// Cross-entropy over each word's heads.
-    pub fn heads(&mut self, tables: &mut Tables, gold: &[Gold], weight: f32) -> f32 {
-        self.search.score_arcs(tables, |_, _| 0.0);
-        self.weighted.reset(1);
+    pub fn heads(
+        &mut self,
+        scorer: &ArcScorer,
+        terms: &SentenceTerms,
+        targets: &[Targets],
+        weight: f32,
+    ) -> f32 {
+        let Self { weighted, search, probabilities, .. } = self;
+        list_arcs(terms.words, |_, _| true, &mut search.candidates);
+        scorer.score(terms, &search.candidates, &mut search.scorer, &mut search.arcs);
+        weighted.reset(1);
         let mut loss = 0.0;
-        for (modifier, head) in (1..).zip(gold).filter_map(|(modifier, gold)| Some((modifier, gold.head?))) {
-            self.probabilities.clear();
-            self.probabilities.extend(self.search.arcs.heads_of(modifier));
-            loss += cross_entropy(tables.params.backend, &mut self.probabilities, head as usize, 1.0);
-            for (head, &slope) in
-                self.probabilities.iter().enumerate().filter(|(_, slope)| slope.abs() > NEGLIGIBLE)
-            {
-                self.weighted.push(Part::arc(head, modifier))[0] = weight * slope;
+        for (dependent, word) in (1..).zip(targets) {
+            let Some(head) = word.head else { continue };
+            probabilities.clear();
+            probabilities.extend(search.arcs.heads_of(dependent));
+            loss += cross_entropy(scorer.hidden.backend, probabilities, head as usize, 1.0);
+            for (head, gradient) in probabilities.iter().enumerate() {
+                if gradient.abs() > NEGLIGIBLE {
+                    weighted.push(Part::arc(head, dependent))[0] = weight * gradient;
+                }
             }
         }
         weight * loss
     }
 
     /// Cross-entropy over the labels of the gold arcs. An arc from ROOT has no choice.
-    pub fn labels(&mut self, tables: &mut Tables, gold: &[Gold], weight: f32) -> f32 {
-        let [parts, _] = &mut self.parts;
-        parts.clear();
-        let labelled = (1..).zip(gold).filter(|(_, gold)| gold.label.is_some_and(|label| label > 0));
-        parts.extend(labelled.filter_map(|(modifier, gold)| Some(Part::arc(gold.head? as usize, modifier))));
-        self.weighted.reset(tables.scorer.outputs);
-        let (backend, mut loss) = (tables.params.backend, 0.0);
-        tables.score(parts, |index, scores| {
-            let label = gold[usize::from(parts[index].modifier) - 1].label.unwrap_or(1) as usize;
-            loss += cross_entropy(backend, &mut scores[1..], label - 1, weight);
-            self.weighted.push(parts[index])[1..scores.len()].copy_from_slice(&scores[1..]);
+    pub fn labels(
+        &mut self,
+        scorer: &LabelScorer,
+        terms: &SentenceTerms,
+        targets: &[Targets],
+        weight: f32,
+    ) -> f32 {
+        let Self { weighted, search, gold, .. } = self;
+        gold.parts.clear();
+        gold.choices.clear();
+        for (dependent, word) in (1..).zip(targets) {
+            if let (Some(head), Some(label @ 1..)) = (word.head, word.label) {
+                gold.parts.push(Part::arc(head as usize, dependent));
+                gold.choices.push((label as usize, 0.0));
+            }
+        }
+        weighted.reset(scorer.labels());
+        let mut loss = 0.0;
+        scorer.score(terms, &gold.parts, &mut search.scorer, |index, scores| {
+            loss += cross_entropy(scorer.hidden.backend, &mut scores[1..], gold.choices[index].0 - 1, weight);
+            weighted.push(gold.parts[index])[1..scores.len()].copy_from_slice(&scores[1..]);
         });
-        weight * loss
+        loss
     }
 }

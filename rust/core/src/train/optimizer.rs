@@ -3,9 +3,9 @@
 //! A step touches only the rows of an embedding table that it used. What must happen to all rows
 //! (decay and averaging) happens in a sweep every few steps.
 
-use super::OptimizerSettings;
+use super::params::{Gradient, Kind, Weights};
+use super::settings::{OptimizerSettings, UpdateRule};
 use crate::kernel::{Backend, Matrix, vectorize};
-use crate::network::{Kind, Slope, Weights};
 use crate::vocabulary::KeyIndex;
 
 const SWEEP_STEPS: u64 = 16;
@@ -17,13 +17,16 @@ const TINY: f32 = 1e-24;
 /// One step's constants.
 #[derive(Clone, Copy)]
 pub(super) struct Update {
-    pub backend: Backend,
-    pub settings: OptimizerSettings,
-    pub learning_rate: f32,
+    backend: Backend,
+    settings: OptimizerSettings,
+    learning_rate: f32,
     /// Scales the gradient, to clip it.
-    pub scale: f32,
+    scale: f32,
     /// From 1.
-    pub step: u64,
+    step: u64,
+    /// What makes up for AdamW's moments starting at zero.
+    mean_factor: f32,
+    square_factor: f32,
 }
 
 /// The optimiser's state for one matrix.
@@ -41,22 +44,24 @@ pub(super) struct Moments {
 impl Moments {
     pub fn new(kind: Kind, weights: &Matrix, settings: &OptimizerSettings) -> Self {
         let (rows, columns) = (weights.rows(), weights.columns());
-        let has_mean = settings.adagrad_start.is_none() && kind != Kind::Table;
-        let mut square = Matrix::zeros(rows, columns);
-        square.values_mut().fill(settings.adagrad_start.unwrap_or(0.0));
-        let (mean, sum) = (
-            Matrix::zeros(if has_mean { rows } else { 0 }, columns),
-            Matrix::zeros(rows * usize::from(kind != Kind::Table), columns),
-        );
+        let dense_rows = if kind == Kind::Embeddings { 0 } else { rows };
+        let (mut square, sum) = (Matrix::zeros(rows, columns), Matrix::zeros(dense_rows, columns));
+        let mean = match settings.rule {
+            UpdateRule::AdamW => Matrix::zeros(dense_rows, columns),
+            UpdateRule::AdaGrad { start } => {
+                square.values_mut().fill(start);
+                Matrix::zeros(0, columns)
+            }
+        };
         Self { kind, mean, square, average: weights.clone(), sum, touched: KeyIndex::default() }
     }
 
     /// Sums and clears the shards' gradients, and returns the squared norm of the sum.
-    pub fn gather(&mut self, backend: Backend, mut slopes: Vec<&mut Slope>) -> f32 {
-        if self.kind == Kind::Table {
+    pub fn gather(&mut self, backend: Backend, mut shards: Vec<&mut Gradient>) -> f32 {
+        if self.kind == Kind::Embeddings {
             self.touched.clear();
             self.sum.reshape(0, self.sum.columns());
-            for Slope { values, rows } in slopes {
+            for Gradient { values, rows } in shards {
                 for (index, row) in rows.drain(..).enumerate() {
                     let place = self.touched.add(row.into()) as usize;
                     let sum =
@@ -70,8 +75,8 @@ impl Moments {
             const PIECE: usize = 2048;
             for (sum, start) in self.sum.values_mut().chunks_mut(PIECE).zip((0..).step_by(PIECE)) {
                 sum.fill(0.0);
-                for slope in &mut slopes {
-                    let piece = &mut slope.values.values_mut()[start..][..sum.len()];
+                for shard in &mut shards {
+                    let piece = &mut shard.values.values_mut()[start..][..sum.len()];
                     backend.add(sum, piece);
                     piece.fill(0.0);
                 }
@@ -84,7 +89,7 @@ impl Moments {
     #[cfg(test)]
     pub fn gradient(&self) -> Matrix {
         let place = |row: usize| {
-            if self.kind == Kind::Table { self.touched.id(row as u64) } else { Some(row as u32) }
+            if self.kind == Kind::Embeddings { self.touched.id(row as u64) } else { Some(row as u32) }
         };
         Matrix::from_fn(self.square.rows(), self.square.columns(), |row, column| {
             place(row).map_or(0.0, |place| self.sum.row(place as usize)[column])
@@ -93,18 +98,13 @@ impl Moments {
 
     /// Moves `weights` by the gathered gradient.
     pub fn apply(&mut self, update: &Update, weights: &mut Weights) {
-        let Weights { values, transposed, .. } = weights;
-        if self.kind == Kind::Table {
+        let values = &mut weights.values;
+        if self.kind == Kind::Embeddings {
+            let update =
+                Update { learning_rate: update.learning_rate * update.settings.table_rate, ..*update };
             for (place, &row) in self.touched.keys().iter().enumerate() {
-                let row = row as usize;
-                Update { learning_rate: update.learning_rate * update.settings.table_rate, ..*update }
-                    .descend(
-                        0.0,
-                        self.sum.row(place),
-                        &mut [],
-                        self.square.row_mut(row),
-                        values.row_mut(row),
-                    );
+                let (square, values) = (self.square.row_mut(row as usize), values.row_mut(row as usize));
+                update.descend(0.0, self.sum.row(place), &mut [], square, values);
             }
         } else {
             update.descend(
@@ -116,47 +116,64 @@ impl Moments {
             );
         }
         if update.step.is_multiple_of(SWEEP_STEPS) {
-            if self.kind == Kind::Table {
+            if self.kind == Kind::Embeddings {
                 update.decay_table(self.square.values_mut(), values.values_mut());
             }
             update.average(values.values(), self.average.values_mut());
         }
-        if let Kind::Weights { .. } = self.kind {
-            values.transpose_into(transposed);
-        }
+        weights.refresh();
     }
 }
 
 impl Update {
+    /// For a gradient whose norm is `norm`.
+    pub fn new(
+        backend: Backend,
+        settings: OptimizerSettings,
+        learning_rate: f32,
+        norm: f32,
+        step: u64,
+    ) -> Self {
+        let scale = settings.clip_norm.map_or(1.0, |limit| (limit / norm).min(1.0));
+        let unbiased = |beta: f32| 1.0 / (1.0 - beta.powi(step.min(1000) as i32));
+        Self {
+            backend,
+            settings,
+            learning_rate,
+            scale,
+            step,
+            mean_factor: unbiased(BETAS.0),
+            square_factor: unbiased(BETAS.1),
+        }
+    }
+
     /// Whether the moving average has had a sweep yet.
     pub fn has_average(settings: &OptimizerSettings, steps: u64) -> bool {
         settings.average_steps > 0 && steps >= SWEEP_STEPS
     }
 
-    fn descend(&self, l2: f32, gradient: &[f32], mean: &mut [f32], square: &mut [f32], weights: &mut [f32]) {
-        let Self { learning_rate: rate, scale, .. } = *self;
-        let unbiased = |beta: f32| 1.0 / (1.0 - beta.powi(self.step.min(1000) as i32));
-        let (mean_factor, square_factor) = (unbiased(BETAS.0), unbiased(BETAS.1));
-        let is_adagrad = self.settings.adagrad_start.is_some();
-        let cells = weights.iter_mut().zip(square).zip(gradient);
+    fn descend(&self, l2: f32, gradients: &[f32], mean: &mut [f32], square: &mut [f32], weights: &mut [f32]) {
+        let Self { learning_rate: rate, scale, mean_factor, square_factor, .. } = *self;
+        let is_adagrad = self.settings.rule != UpdateRule::AdamW;
+        let cells = weights.iter_mut().zip(square).zip(gradients);
         vectorize!(self.backend, |_| if is_adagrad {
-            for ((weight, square), &slope) in cells {
-                let slope = scale * slope + l2 * *weight;
-                *square += slope * slope;
-                *weight -= rate * slope / (square.sqrt() + EPSILON);
+            for ((weight, square), &gradient) in cells {
+                let gradient = scale * gradient + l2 * *weight;
+                *square += gradient * gradient;
+                *weight -= rate * gradient / (square.sqrt() + EPSILON);
             }
         } else if mean.is_empty() {
-            for ((weight, square), &slope) in cells {
-                let slope = scale * slope;
-                *square = BETAS.1 * *square + (1.0 - BETAS.1) * slope * slope;
-                *weight -= rate * slope / ((square_factor * *square).sqrt() + EPSILON);
+            for ((weight, square), &gradient) in cells {
+                let gradient = scale * gradient;
+                *square = BETAS.1 * *square + (1.0 - BETAS.1) * gradient * gradient;
+                *weight -= rate * gradient / ((square_factor * *square).sqrt() + EPSILON);
             }
         } else {
-            for (((weight, square), &slope), mean) in cells.zip(mean) {
-                let slope = scale * slope;
-                let moved = BETAS.0 * *mean + (1.0 - BETAS.0) * slope;
+            for (((weight, square), &gradient), mean) in cells.zip(mean) {
+                let gradient = scale * gradient;
+                let moved = BETAS.0 * *mean + (1.0 - BETAS.0) * gradient;
                 *mean = if moved.abs() < TINY { 0.0 } else { moved };
-                *square = BETAS.1 * *square + (1.0 - BETAS.1) * slope * slope + TINY;
+                *square = BETAS.1 * *square + (1.0 - BETAS.1) * gradient * gradient + TINY;
                 *weight -= rate
                     * (mean_factor * *mean / ((square_factor * *square).sqrt() + EPSILON) + l2 * *weight);
             }
@@ -167,7 +184,7 @@ impl Update {
     fn decay_table(&self, square: &mut [f32], weights: &mut [f32]) {
         let decay = SWEEP_STEPS as f32 * self.learning_rate * self.settings.l2;
         let (is_adagrad, forgetting) =
-            (self.settings.adagrad_start.is_some(), BETAS.1.powi(SWEEP_STEPS as i32));
+            (self.settings.rule != UpdateRule::AdamW, BETAS.1.powi(SWEEP_STEPS as i32));
         vectorize!(self.backend, |_| for (weight, square) in weights.iter_mut().zip(square) {
             if is_adagrad {
                 *weight /= 1.0 + decay / (square.sqrt() + EPSILON);

@@ -2,14 +2,16 @@
 
 use serde::Deserialize;
 
-use crate::network::Spec;
+use crate::architecture::Architecture;
+use crate::encoder::{BiLstmSpec, EncoderSpec, WindowSpec};
+use crate::head::HeadsSpec;
+use crate::kernel::Activation;
 
 /// The settings of one training run.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
-    /// The parsing network; none for a tagger alone.
-    pub network: Option<Spec>,
+    pub(super) network: NetworkSettings,
     /// The start of all randomness.
     pub seed: u64,
     /// Passes of the perceptron tagger that comes with a window encoder.
@@ -34,18 +36,63 @@ pub struct Settings {
     pub margin: f32,
     /// The weight of each tag's loss beside those of heads and labels.
     pub tag_loss_weight: f32,
-    /// How weights move.
-    pub optimizer: OptimizerSettings,
+    /// Whether the BiLSTM multiplies in int8, but for the gradients of its weights.
+    pub int8_products: bool,
+    /// The most words that silver data adds to the vocabulary.
+    pub silver_words: usize,
+    pub(super) optimizer: OptimizerSettings,
     /// The pieces that a minibatch is cut into. They, not the threads, fix the order of sums.
     pub shards: usize,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub(super) enum NetworkSettings {
+    Tagger,
+    Paper(WindowSpec),
+    Context { encoder: BiLstmSpec, heads: HeadsSpec },
+}
+
+impl NetworkSettings {
+    pub fn architecture(self) -> Architecture {
+        match self {
+            Self::Tagger => Architecture::Tagger,
+            Self::Paper(parser) => {
+                Architecture::Paper { parser, pruner: parser.siblings.then(|| pruner_of(parser)) }
+            }
+            Self::Context { encoder, heads } => {
+                Architecture::Neural { encoder: EncoderSpec::BiLstm(encoder), heads }
+            }
+        }
+    }
+}
+
+pub(super) fn pruner_of(parser: WindowSpec) -> WindowSpec {
+    WindowSpec {
+        phrases: true,
+        siblings: false,
+        embedding_size: parser.embedding_size.min(32),
+        hidden_size: parser.hidden_size.min(64),
+        activation: Activation::TanhCube,
+        hidden_dropout: 0.1,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase", deny_unknown_fields)]
+pub(super) enum UpdateRule {
+    /// With its accumulators starting at `start`.
+    AdaGrad {
+        start: f32,
+    },
+    AdamW,
 }
 
 /// The update rule, and what surrounds it.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct OptimizerSettings {
-    /// AdaGrad, with its accumulators starting here; without it, AdamW.
-    pub adagrad_start: Option<f32>,
+pub(super) struct OptimizerSettings {
+    pub rule: UpdateRule,
     /// L2 for AdaGrad (λ); decoupled decay for AdamW.
     pub l2: f32,
     /// The learning rate of embedding tables, as a share of the others'.

@@ -1,10 +1,10 @@
 //! Training the perceptron tagger, and jackknifed tags for the parser's training data.
 
-use super::Settings;
-use super::corpus::Example;
+use super::example::Example;
+use super::settings::Settings;
 use crate::document::Batch;
+use crate::encoder::RESERVED;
 use crate::inventory::{Inventory, UPOS, XPOS};
-use crate::network::RESERVED;
 use crate::perceptron::tagger::{FEATURES, Features};
 use crate::perceptron::{Examples, Lattice, Learner, Perceptron, Schedule};
 use crate::{Check, Result, Workers};
@@ -22,9 +22,9 @@ fn tagging_examples(
     let mut tagging =
         Examples::new(&[UPOS, XPOS].map(|column| inventory.tags[column].len()), FEATURES, start);
     let mut features = Features::default();
-    for Example { first_word, gold, .. } in examples {
-        for (features, gold) in features.of(batch, *first_word..first_word + gold.len()).zip(gold) {
-            tagging.push(&features, &gold.tags[..2]);
+    for Example { words, targets, .. } in examples {
+        for (features, word) in features.of(batch, words.clone()).zip(targets) {
+            tagging.push(&features, &word.tags[..2]);
         }
         tagging.end_sequence();
     }
@@ -86,11 +86,11 @@ pub(super) fn train_and_jackknife(
             Ok((tagging.train(&others, Schedule { epochs, ..schedule }, NEGLIGIBLE, check)?, held_out))
         },
         |(tagger, held_out)| {
-            for Example { first_word, rows, .. } in &mut examples[held_out] {
-                features.observe(&tagger, batch, *first_word..*first_word + rows.len(), &mut lattice);
-                rows.iter_mut()
-                    .zip(tagger.decode(inventory.input_tags, &mut lattice))
-                    .for_each(|(row, tag)| row.tag = tag + RESERVED);
+            for Example { words, inputs, .. } in &mut examples[held_out] {
+                features.observe(&tagger, batch, words.clone(), &mut lattice);
+                for (word, tag) in inputs.iter_mut().zip(tagger.decode(inventory.input_tags, &mut lattice)) {
+                    word.tag = tag + RESERVED;
+                }
             }
             whole.get_or_insert(tagger);
             Ok(())

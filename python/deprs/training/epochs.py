@@ -1,0 +1,68 @@
+"""The loop over epochs and minibatches."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .checkpoint import Checkpoint, Progress
+from .dev import DevSet
+from .progress import Epoch
+from .schedule import Schedule
+from .settings import Settings
+from .trainer import Trainer
+
+
+@dataclass(frozen=True)
+class Loop:
+    trainer: Trainer
+    settings: Settings
+    schedule: Schedule
+    dev: DevSet
+    #: A few corrections to a model. The run ends once they are learned, since more steps only cost
+    #: accuracy on other text.
+    corrections: DevSet | None
+    checkpoint: Checkpoint | None
+    on_epoch: Callable[[Epoch], None] | None
+    on_progress: Callable[[float], None] | None
+
+    def run(self) -> Progress:
+        progress = self.checkpoint.restore(self.trainer) if self.checkpoint else Progress()
+        if self.settings.arch == "tagger":
+            # A checkpoint holds no state of a lone tagger, whose finished epochs take seconds to repeat.
+            for epoch in range(len(progress.epochs)):
+                self._take_steps(epoch, Progress())
+        for epoch in range(len(progress.epochs), self.settings.epochs):
+            self._take_steps(epoch, progress)
+            is_learned = self._finish_epoch(progress)
+            if self.checkpoint and not is_learned:
+                self.checkpoint.save(self.trainer, self.settings, progress)
+            if self.on_epoch:
+                self.on_epoch(progress.epochs[-1])
+            if is_learned:
+                break
+        return progress
+
+    def _take_steps(self, epoch: int, progress: Progress) -> None:
+        settings, per_epoch = self.settings, self.schedule.steps_per_epoch
+        for gold, silver in self.schedule.minibatches(epoch, progress.steps):
+            step, steps = epoch * per_epoch + progress.steps, settings.epochs * per_epoch
+            progress.loss += self.trainer.step(gold, silver, settings.learning_rate_at(step, steps))
+            progress.steps += 1
+            is_due = progress.steps % settings.checkpoint_steps == 0 and settings.arch != "tagger"
+            if self.checkpoint and is_due:
+                self.checkpoint.save(self.trainer, settings, progress)
+            if self.on_progress:
+                self.on_progress((step + 1) / steps)
+
+    def _finish_epoch(self, progress: Progress) -> bool:
+        """Record the epoch, and say whether the corrections are learned."""
+        model = self.trainer.model()
+        scores = self.dev.scores(model)
+        is_best = all(self.dev.merit(scores) >= self.dev.merit(epoch.scores) for epoch in progress.epochs)
+        if is_best:
+            progress.best = model.to_bytes()
+        loss = round(progress.loss / self.schedule.steps_per_epoch, 4)
+        progress.epochs.append(Epoch(len(progress.epochs) + 1, self.settings.epochs, loss, scores, is_best))
+        progress.steps, progress.loss = 0, 0.0
+        return self.corrections is not None and self.corrections.is_learned(model)

@@ -1,0 +1,50 @@
+"""Which sentences each step takes. It depends on the seed and the step alone, so a run resumes anywhere."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Iterator
+
+import numpy as np
+
+from .settings import Settings
+
+
+class Schedule:
+    """An epoch is a pass over the silver sentences or, without any, over the treebank."""
+
+    def __init__(self, settings: Settings, gold: int, silver: range) -> None:
+        self._seed, self._gold, self._silver = settings.seed, gold, silver
+        self._batch_size = settings.batch_size
+        # Of each minibatch beside silver data. It need not be whole: the steps take turns to round up.
+        self._gold_per_step = settings.batch_size * settings.gold_share if gold else 0.0
+        self._silver_per_step = max(1, round(settings.batch_size - self._gold_per_step))
+        self._gold_pass: tuple[int, list[int]] = (-1, [])
+        self.steps_per_epoch = math.ceil(
+            len(silver) / self._silver_per_step if silver else gold / settings.batch_size
+        )
+
+    def minibatches(self, epoch: int, skipped: int = 0) -> Iterator[tuple[list[int], list[int]]]:
+        """The gold and the silver sentences of each step of `epoch`, but the first `skipped`."""
+        steps = range(skipped, self.steps_per_epoch)
+        if not self._silver:
+            for step in steps:
+                yield self._gold_order(epoch)[step * self._batch_size : (step + 1) * self._batch_size], []
+            return
+        order = np.arange(self._silver.start, self._silver.stop, dtype=np.uint32)
+        np.random.default_rng([self._seed, epoch]).shuffle(order)
+        for step in steps:
+            overall = epoch * self.steps_per_epoch + step
+            places = range(int(overall * self._gold_per_step), int((overall + 1) * self._gold_per_step))
+            gold = [self._gold_order(place // self._gold)[place % self._gold] for place in places]
+            yield gold, order[step * self._silver_per_step : (step + 1) * self._silver_per_step].tolist()
+
+    def _gold_order(self, number: int) -> list[int]:
+        """The treebank's order in its pass with this number."""
+        if self._gold_pass[0] != number:
+            self._gold_pass = (
+                number,
+                random.Random(f"{self._seed}/{number}").sample(range(self._gold), self._gold),
+            )
+        return self._gold_pass[1]

@@ -1,0 +1,74 @@
+"""Between PyTorch's tensors and the core's: minibatches in, and matrices out and in."""
+
+from __future__ import annotations
+
+import json
+import re
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from .encoder import Pieces
+from .heads import MISSING, Answers
+
+Matrices = dict[str, NDArray[np.float32]]
+
+#: From a parameter's name to that of its tensor in a model's file, in turn.
+_RENAMES = (
+    (r"^(encoder|heads\.tags|heads)\.", ""),
+    (r"norm\.weight$", "norm.gain"),
+    (r"scorer\.(left|right)", r"output.\1"),
+    (r"scorer\.distance\.", "hidden.distance."),
+    (r"scorer\.", ""),
+    (r"\.weight$", ""),
+)
+
+
+def core_name(name: str) -> str:
+    for pattern, replacement in _RENAMES:
+        name = re.sub(pattern, replacement, name)
+    return name
+
+
+def as_in_core(name: str, tensor: Tensor) -> Tensor:
+    """A view of a parameter as the core has it: a matrix, `[input, output]` for a layer."""
+    if tensor.dim() == 1:
+        return tensor[None, :]
+    return tensor.T if name.endswith(".weight") else tensor
+
+
+def to_array(tensor: Tensor) -> NDArray[np.float32]:
+    return np.atleast_2d(tensor.detach().cpu().numpy())
+
+
+def read_minibatch(text: str, device: torch.device) -> tuple[Pieces, Answers]:
+    """From what `_core.AdapterData.minibatch` gives."""
+    minibatch = json.loads(text)
+
+    def tensor(values: object) -> Tensor:
+        return torch.tensor(values, dtype=torch.long, device=device)
+
+    def known(value: int | None) -> int:
+        return MISSING if value is None else value
+
+    lengths = [window["end"] - window["start"] for window in minibatch["pieces"]["windows"]]
+    first, last = tensor(minibatch["pieces"]["rows"]).unbind(1)
+    pieces = Pieces(
+        ids=tensor(minibatch["pieces"]["ids"]),
+        positions=tensor([position for length in lengths for position in range(length)]),
+        filled=torch.arange(max(lengths), device=device) < tensor(lengths)[:, None],
+        first=first,
+        last=last,
+    )
+
+    words, root = [], 0
+    for sentence in minibatch["targets"]:
+        size = len(sentence) + 1
+        for row, word in enumerate(sentence, root + 1):
+            words.append([row, root, size, *map(known, [word["head"], word["label"], *word["tags"]])])
+        root += size
+    columns = tensor(words)
+    rows, roots, sizes, heads, labels = columns[:, :5].unbind(1)
+    return pieces, Answers(rows, roots, sizes, heads, labels, tags=columns[:, 5:])

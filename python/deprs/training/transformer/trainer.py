@@ -1,0 +1,178 @@
+"""An adapter's steps, its checkpoints, and the model that it becomes."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ... import _core
+from ...base_model import TOKENIZER, WEIGHTS, Base, base_of
+from ...errors import ArgumentError, TrainingError
+from ...files import PathLike
+from ..settings import Settings
+from ..trainer import Sources, census_of
+from . import base_files
+from .encoder import Adapted, Encoder
+from .heads import Heads
+from .tensors import Matrices, as_in_core, core_name, read_minibatch, to_array
+
+_DEFAULT_BASE = "FacebookAI/roberta-base"
+_LAYER_DROPOUT = 0.05
+_BETAS = (0.9, 0.98)
+#: So many sentences show how large each layer's inputs get.
+_MEASURED_SENTENCES = 128
+#: AdamW's state for one parameter, beside the number of steps.
+_MOMENTS = ("exp_avg", "exp_avg_sq")
+
+
+class AdapterTrainer:
+    """A `Trainer` whose gradients are PyTorch's, on a GPU if there is one."""
+
+    def __init__(self, sources: Sources, settings: Settings, base: PathLike | None, threads: int) -> None:
+        if settings.activation != "tanh-cube":
+            raise ArgumentError("a transformer's heads use tanh-cube")
+        if any(size % 16 for size in (settings.hidden_size, settings.label_size, settings.dot_size)):
+            raise ArgumentError(
+                "a transformer's hidden_size, label_size and dot_size must be multiples of 16"
+            )
+        self._settings, self._threads, self._steps = settings, threads, 0
+        self._base, self.base_info = _choose_base(base, sources.start)
+        spec = base_files.encoder_spec(self._base, settings.transformer_layers)
+        self._data = _core.AdapterData(
+            sources.gold,
+            json.dumps({"encoder": spec, "heads": settings.heads_for_core()}),
+            self._base.file(TOKENIZER).read_bytes(),
+            self.base_info["sha256"][WEIGHTS],
+            sources.start,
+        )
+        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self._network = self._build(spec).to(self._device)
+        if sources.start:
+            self._continue_from(sources.start)
+        self._optimizer = torch.optim.AdamW(
+            self._network.parameters(), betas=_BETAS, weight_decay=settings.l2, fused=True
+        )
+
+    def _build(self, spec: dict[str, Any]) -> nn.ModuleDict:
+        settings, inventory = self._settings, self._data.model({})
+        torch.manual_seed(settings.seed)
+        self._encoder = Encoder(
+            base_files.weights(self._base),
+            layers=spec["layers"],
+            heads=spec["attention_heads"],
+            first_position=spec["first_position"],
+            epsilon=spec["epsilon"],
+            rank=settings.adapter_rank,
+            dropout=_LAYER_DROPOUT,
+        )
+        self._heads = Heads(
+            spec["width"],
+            arc_size=settings.hidden_size,
+            dot_size=settings.dot_size,
+            label_size=settings.label_size,
+            labels=len(inventory.vocabulary("deprel")),
+            tags=[len(inventory.vocabulary(column)) for column in ("upos", "xpos", "feats")],
+        )
+        return nn.ModuleDict({"encoder": self._encoder, "heads": self._heads})
+
+    @torch.no_grad()
+    def _continue_from(self, start: _core.Model) -> None:
+        """New tags and labels are further columns, and keep their random weights."""
+        for name, parameter in self._network.named_parameters():
+            if not name.startswith("heads.tags.") or start.vocabulary(name.split(".")[2]):
+                old = torch.from_numpy(start.weights(core_name(name)))
+                as_in_core(name, parameter)[: old.shape[0], : old.shape[1]] = old
+
+    def census(self) -> str:
+        return self._data.census()
+
+    def step(self, gold: list[int], silver: list[int], learning_rate: float) -> float:
+        self._steps += 1
+        torch.set_num_threads(self._threads)
+        # Dropout depends on the step alone, so that a resumed run goes on as an unbroken one.
+        torch.manual_seed(hash((self._settings.seed, self._steps)))
+        pieces, answers = read_minibatch(self._data.minibatch(gold), self._device)
+        self._network.train()
+        loss = self._heads(functional.dropout(self._encoder(pieces), self._settings.dropout), answers)
+        if not math.isfinite(loss.item()):
+            raise TrainingError("training diverged: the loss has blown up; lower --learning-rate")
+        self._optimizer.zero_grad()
+        loss.backward()
+        nn.utils.clip_grad_norm_(self._network.parameters(), self._settings.clip_norm or math.inf)
+        self._optimizer.param_groups[0]["lr"] = learning_rate
+        self._optimizer.step()
+        return float(loss.item())
+
+    def model(self) -> _core.Model:
+        parameters = self._network.named_parameters()
+        weights = {core_name(name): to_array(as_in_core(name, parameter)) for name, parameter in parameters}
+        return self._data.model({**weights, **self._measure_inputs()})
+
+    def merged(self, adapter: _core.Model) -> _core.Model:
+        return self._base.merge(adapter, int8=True)
+
+    @torch.no_grad()
+    def _measure_inputs(self) -> Matrices:
+        """Each linear layer's `centres` and `peaks`, by which the core rounds it to int8."""
+        measures: Matrices = {}
+
+        def measure(name: str, inputs: Tensor) -> None:
+            centres = inputs.mean(0)
+            measures[f"{name}.centres"] = to_array(centres)
+            measures[f"{name}.peaks"] = to_array((inputs - centres).abs().amax(0))
+
+        hooks = [
+            layer.register_forward_pre_hook(lambda _, inputs, name=name: measure(name, inputs[0]))
+            for name, layer in self._encoder.named_modules()
+            if isinstance(layer, Adapted)
+        ]
+        sentences = census_of(self)["sentences"]
+        sample = list(range(0, sentences, math.ceil(sentences / _MEASURED_SENTENCES)))
+        self._network.eval()
+        self._encoder(read_minibatch(self._data.minibatch(sample), self._device)[0])
+        for hook in hooks:
+            hook.remove()
+        return measures
+
+    def checkpoint(self, progress: str, best: bytes) -> bytes:
+        state: Matrices = {}
+        for name, parameter in self._network.named_parameters():
+            state[f"weights.{name}"] = to_array(parameter)
+            for moment in _MOMENTS:
+                state[f"{moment}.{name}"] = to_array(self._optimizer.state[parameter][moment])
+        return self._data.checkpoint(self._steps, state, progress, best)
+
+    @torch.no_grad()
+    def restore(self, checkpoint: _core.Checkpoint) -> None:
+        self._steps, state = self._data.restore(checkpoint)
+        for name, parameter in self._network.named_parameters():
+            weights, *moments = (
+                torch.from_numpy(state[f"{role}.{name}"]).to(self._device).view_as(parameter)
+                for role in ("weights", *_MOMENTS)
+            )
+            parameter.copy_(weights)
+            steps = torch.tensor(float(self._steps), device=self._device)
+            self._optimizer.state[parameter] = {"step": steps, **dict(zip(_MOMENTS, moments, strict=True))}
+
+
+def _choose_base(given: PathLike | None, start: _core.Model | None) -> tuple[Base, dict[str, Any]]:
+    """The base, and what a model keeps to find and check it again."""
+    is_folder = given is not None and Path(given).is_dir()
+    if start:
+        info = json.loads(start.info)["base"]
+        if given and not is_folder and given != info["name"]:
+            raise ArgumentError(f"the model to continue from has base {info['name']}, which cannot change")
+        return base_of(start, given if is_folder else None, may_download=True), info
+    base = Base(os.fspath(given or _DEFAULT_BASE))
+    if is_folder:
+        return base, {"name": Path(base.name).resolve().name, "revision": None, "sha256": base.hashes()}
+    # The hub's cache keeps a file in a folder that is named after its commit.
+    base = Base(base.name, revision=base.file(WEIGHTS).parent.name)
+    return base, {"name": base.name, "revision": base.revision, "sha256": base.hashes()}

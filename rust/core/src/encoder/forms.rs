@@ -1,0 +1,76 @@
+//! The vocabulary of the encoders that look whole words up, and how a form becomes rows of their embeddings.
+
+use serde::{Deserialize, Serialize};
+
+use crate::spelling::{hash, key, normalize, prefix, shape, suffix};
+use crate::vocabulary::{KeyIndex, Vocabulary};
+
+/// Rows of the word and tag embeddings that stand before the vocabulary's.
+pub(crate) const UNKNOWN: u32 = 0;
+pub(crate) const ROOT: u32 = 1;
+pub(crate) const OUTSIDE: u32 = 2;
+pub(crate) const RESERVED: u32 = 3;
+/// Slots for the shape, a prefix and four suffixes.
+pub(crate) const AFFIXES: usize = 6;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Forms {
+    /// Normal forms, commonest first. Embedding rows are these ids plus [`RESERVED`].
+    pub words: Vocabulary,
+    /// Embedding rows are these ids plus one unknown row per slot, and ROOT's.
+    pub affixes: KeyIndex,
+    /// The forms whose first-layer products a BiLSTM precomputes.
+    pub frequent_forms: Vocabulary,
+}
+
+/// One form, as rows of embeddings.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FormIds {
+    pub word: u32,
+    /// The row of an unknown affix is its slot's number.
+    pub affixes: [u32; AFFIXES],
+}
+
+impl FormIds {
+    pub const ROOT: Self = Self { word: ROOT, affixes: [AFFIXES as u32; AFFIXES] };
+}
+
+/// A key for each affix slot of `form`, whose normal form is `normal`.
+pub(crate) fn affix_keys(form: &str, normal: &str) -> [u64; AFFIXES] {
+    [
+        key([0, shape(form)]),
+        key([1, hash(prefix(normal, 3))]),
+        key([2, hash(suffix(normal, 1))]),
+        key([3, hash(suffix(normal, 2))]),
+        key([4, hash(suffix(normal, 3))]),
+        key([5, hash(suffix(normal, 4))]),
+    ]
+}
+
+impl Forms {
+    pub fn word_rows(&self) -> usize {
+        RESERVED as usize + self.words.len()
+    }
+
+    pub fn affix_rows(&self) -> usize {
+        AFFIXES + 1 + self.affixes.keys().len()
+    }
+
+    /// The row of `form` among the word embeddings. It leaves the normal form in `normal`.
+    pub fn word(&self, form: &str, normal: &mut String) -> u32 {
+        normalize(form, normal);
+        self.words.id(normal).map_or(UNKNOWN, |id| id + RESERVED)
+    }
+
+    /// `normal` is scratch.
+    pub fn ids(&self, form: &str, normal: &mut String) -> FormIds {
+        let mut ids = FormIds { word: self.word(form, normal), affixes: [0; AFFIXES] };
+        if !self.affixes.keys().is_empty() {
+            for (slot, key) in affix_keys(form, normal).into_iter().enumerate() {
+                ids.affixes[slot] = self.affixes.id(key).map_or(slot as u32, |id| id + AFFIXES as u32 + 1);
+            }
+        }
+        ids
+    }
+}

@@ -1,0 +1,169 @@
+//! A pretrained RoBERTa-style encoder (Liu et al., 2019). A word's state is the layer norm of its first
+//! piece's plus its last piece's.
+
+mod merge;
+mod pieces;
+mod spec;
+
+pub(crate) use merge::{is_merged, merge};
+pub use pieces::Pieces;
+pub(crate) use pieces::Splitter;
+pub(crate) use spec::TransformerSpec;
+
+use super::group::{Group, States};
+use crate::document::{Batch, Column};
+use crate::kernel::{Backend, Int8Rows, Matrix, vectorize};
+use crate::layer::{Arithmetic, AttentionScratch, Input, Linear, Norm, attend};
+use crate::store::{Archive, ByteRows};
+use crate::{Error, Result};
+use spec::LinearPlan;
+
+/// Enough to pay for bringing each layer's weights in from memory.
+const GROUP_ROWS: usize = 192;
+
+pub(crate) struct Transformer {
+    backend: Backend,
+    spec: TransformerSpec,
+    splitter: Splitter,
+    embeddings: ByteRows,
+    positions: Matrix,
+    input_norm: Norm,
+    blocks: Vec<Block>,
+    word_norm: Norm,
+}
+
+struct Block {
+    /// Queries, keys and values.
+    attend: Levelled,
+    mix: Levelled,
+    attention_norm: Norm,
+    expand: Levelled,
+    contract: Levelled,
+    output_norm: Norm,
+}
+
+/// A linear layer whose inputs are first brought to a like size: see [`merge`].
+struct Levelled {
+    centres: Matrix,
+    factors: Matrix,
+    linear: Linear,
+}
+
+/// Matrices have a row per piece, but for `words`.
+#[derive(Default)]
+pub(super) struct Scratch {
+    pieces: Pieces,
+    states: Matrix,
+    wide: Matrix,
+    attended: Matrix,
+    change: Matrix,
+    attention: AttentionScratch,
+    levelled: LevelledScratch,
+    words: Matrix,
+}
+
+#[derive(Default)]
+struct LevelledScratch {
+    input: Matrix,
+    rounded: Int8Rows,
+}
+
+impl Levelled {
+    fn load(weights: &Archive, plan: &LinearPlan, arithmetic: Arithmetic) -> Result<Self> {
+        let row = |part: &str| weights.matrix(&format!("{}.{part}", plan.name), 1, plan.shape[0]);
+        let linear = Linear::affine(weights, &format!("{}.merged", plan.name), plan.shape, arithmetic)?;
+        Ok(Self { centres: row("centres")?, factors: row("factors")?, linear })
+    }
+
+    fn forward(&self, backend: Backend, input: &Matrix, scratch: &mut LevelledScratch, output: &mut Matrix) {
+        scratch.input.reshape(input.rows(), input.columns());
+        vectorize!(backend, |_| for row in 0..input.rows() {
+            let terms = input.row(row).iter().zip(self.centres.row(0)).zip(self.factors.row(0));
+            for (cell, ((value, centre), factor)) in scratch.input.row_mut(row).iter_mut().zip(terms) {
+                *cell = (value - centre) * factor;
+            }
+        });
+        self.linear.forward(Input::Floats(&scratch.input), &mut scratch.rounded, output);
+    }
+}
+
+impl Transformer {
+    pub fn load(spec: &TransformerSpec, weights: &Archive, arithmetic: Arithmetic) -> Result<Self> {
+        if !is_merged(weights) {
+            return Err(Error::Model("this model is an adapter, and needs the weights of its base".into()));
+        }
+        let norm = |weights: &Archive, name| Norm::load(weights, name, spec.width, spec.epsilon);
+        let mut blocks = Vec::new();
+        for layer in 0..spec.layers {
+            let weights = weights.section(&format!("layers.{layer}"));
+            let [attend, mix, expand, contract] =
+                spec.linear_layers().map(|plan| Levelled::load(&weights, &plan, arithmetic));
+            blocks.push(Block {
+                attend: attend?,
+                mix: mix?,
+                attention_norm: norm(&weights, "attention_norm")?,
+                expand: expand?,
+                contract: contract?,
+                output_norm: norm(&weights, "output_norm")?,
+            });
+        }
+        Ok(Self {
+            backend: arithmetic.backend,
+            spec: *spec,
+            splitter: Splitter::new(&weights.view::<u8>("tokenizer")?, *spec)?,
+            embeddings: weights.byte_rows("pieces", spec.pieces, spec.width)?,
+            positions: weights.matrix("positions", spec.positions, spec.width)?,
+            input_norm: norm(weights, "input_norm")?,
+            blocks,
+            word_norm: norm(weights, "word_norm")?,
+        })
+    }
+
+    pub(super) fn group_size(words: usize) -> usize {
+        (GROUP_ROWS / (words + 2)).max(1)
+    }
+
+    pub(super) fn encode<'a>(
+        &self,
+        batch: &Batch,
+        group: &Group,
+        scratch: &'a mut Scratch,
+    ) -> Result<States<'a>> {
+        let Scratch { pieces, states, wide, attended, change, attention, levelled, words } = scratch;
+        let backend = self.backend;
+        pieces.clear();
+        for sentence in &group.words {
+            self.splitter
+                .push_sentence(sentence.clone().map(|word| batch.get(Column::Form, word)), pieces)?;
+        }
+        states.reshape(pieces.ids.len(), self.spec.width);
+        for window in &pieces.windows {
+            for (position, piece) in window.clone().enumerate() {
+                states.row_mut(piece).copy_from_slice(self.positions.row(position));
+                self.embeddings.add_row(pieces.ids[piece] as usize, states.row_mut(piece));
+            }
+        }
+        self.input_norm.apply(backend, states);
+
+        for block in &self.blocks {
+            block.attend.forward(backend, states, levelled, wide);
+            attend(backend, wide, self.spec.attention_heads, &pieces.windows, attention, attended);
+            block.mix.forward(backend, attended, levelled, change);
+            backend.add(states.values_mut(), change.values());
+            block.attention_norm.apply(backend, states);
+
+            block.expand.forward(backend, states, levelled, wide);
+            backend.gelu(wide.values_mut());
+            block.contract.forward(backend, wide, levelled, change);
+            backend.add(states.values_mut(), change.values());
+            block.output_norm.apply(backend, states);
+        }
+
+        words.reshape(pieces.rows.len(), self.spec.width);
+        for (row, ends) in pieces.rows.iter().enumerate() {
+            backend.sum_rows(words.row_mut(row), ends.map(|piece| states.row(piece)));
+        }
+        self.word_norm.apply(backend, words);
+        Ok(States { for_arcs: Input::Floats(words), for_tags: Input::Floats(words) })
+    }
+}

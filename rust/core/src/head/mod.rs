@@ -1,0 +1,22 @@
+//! Heads: arcs, labels and tags from an encoder's states, and the search for the best tree.
+//!
+//! Positions count from ROOT at 0, and `direction` is 0 for an arc whose head is on the right.
+
+mod constraints;
+mod hidden;
+mod neural;
+mod parts;
+mod repair;
+mod scorer;
+mod search;
+mod tags;
+
+pub(crate) use constraints::{Constraints, Reach, Table};
+pub(crate) use hidden::{DISTANCES, Hidden, SentenceTerms, between, distance_bucket};
+pub(crate) use neural::{ArcHead, HeadsSpec, LabelHead};
+pub(crate) use parts::{Part, list_arcs, parts_of_tree};
+pub(crate) use repair::{Labelling, RepairScratch};
+pub(crate) use scorer::{ArcScorer, LabelScorer, best_label, best_labels};
+pub use search::Decoder;
+pub(crate) use search::Search;
+pub(crate) use tags::{TagHead, TagScratch};

@@ -1,0 +1,163 @@
+//! Sentences as numbers: each word's inputs and answers.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use crate::decode::arcs_cross;
+use crate::document::{Batch, Column};
+use crate::encoder::{AFFIXES, FormIds, Forms, RESERVED, ROOT, UNKNOWN};
+use crate::inventory::{FEATS, Inventory};
+use crate::pipeline::MAX_WORDS;
+use crate::vocabulary::Vocabulary;
+use crate::{Error, Result};
+
+/// The input at one position, as rows of embeddings.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Inputs {
+    pub word: u32,
+    /// The row of the pretrained vectors, which dropout treats apart from `word`.
+    pub vector: u32,
+    pub tag: u32,
+    pub affixes: [u32; AFFIXES],
+}
+
+impl Inputs {
+    pub const ROOT: Self = Self { word: ROOT, vector: UNKNOWN, tag: ROOT, affixes: FormIds::ROOT.affixes };
+}
+
+/// A word's answers. One that is missing is left out of the loss.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(super) struct Targets {
+    pub head: Option<u32>,
+    pub label: Option<u32>,
+    pub tags: [Option<u32>; 3],
+}
+
+pub(super) struct Example {
+    /// Its words in the batch that it came from.
+    pub words: Range<usize>,
+    pub inputs: Vec<Inputs>,
+    pub targets: Vec<Targets>,
+}
+
+/// What the user should know about the training data.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Census {
+    /// Sentences that are trained on.
+    pub sentences: usize,
+    /// Their words.
+    pub words: usize,
+    /// Sentences left out for their length.
+    pub too_long: usize,
+    /// Sentences with crossing arcs.
+    pub crossing: usize,
+    /// Words without a head.
+    pub unknown_heads: usize,
+}
+
+impl Census {
+    /// Refuses data from which a parser can learn nothing.
+    pub(super) fn check_trees(&self) -> Result<()> {
+        if self.sentences == 0 {
+            return Err(Error::Training(format!(
+                "the training data has no sentences of at most {MAX_WORDS} words"
+            )));
+        }
+        if self.unknown_heads == self.words {
+            return Err(Error::Training("the training data has no heads".into()));
+        }
+        Ok(())
+    }
+
+    /// Counts the sentences of `batch`, and returns the words of those to train on.
+    pub(super) fn admit(&mut self, batch: &Batch) -> Result<Vec<Range<usize>>> {
+        let mut admitted = Vec::new();
+        for (sentence, number) in batch.sentences().iter().zip(1..) {
+            let length = sentence.words.len();
+            self.too_long += usize::from(length > MAX_WORDS);
+            if !(1..=MAX_WORDS).contains(&length) {
+                continue;
+            }
+            let heads = sentence.words.clone().map(|word| batch.head(word));
+            let arcs = heads.zip(1..).filter_map(|(head, word)| Some((head? as usize, word)));
+            if let Some((head, word)) = arcs.clone().find(|&(head, word)| head > length || head == word) {
+                return Err(Error::input(format!("sentence {number}: word {word} cannot have HEAD {head}")));
+            }
+            self.sentences += 1;
+            self.words += length;
+            self.unknown_heads += length - arcs.clone().count();
+            self.crossing += usize::from(arcs_cross(arcs));
+            admitted.push(sentence.words.clone());
+        }
+        Ok(admitted)
+    }
+}
+
+/// The cells of one word that training reads.
+#[derive(Clone, Copy)]
+pub(super) struct Cells<'a> {
+    pub form: &'a str,
+    pub tags: [&'a str; 3],
+    pub head: Option<u32>,
+    pub label: &'a str,
+}
+
+impl<'a> Cells<'a> {
+    pub fn of(batch: &'a Batch, word: usize) -> Self {
+        Self {
+            form: batch.get(Column::Form, word),
+            tags: Column::TAGS.map(|column| batch.get(column, word)),
+            head: batch.head(word),
+            label: batch.get(Column::Deprel, word),
+        }
+    }
+}
+
+/// Turns cells into numbers.
+pub(super) struct Numbering<'a> {
+    inventory: &'a Inventory,
+    forms: &'a Forms,
+    labels: Vocabulary,
+}
+
+impl<'a> Numbering<'a> {
+    pub fn new(inventory: &'a Inventory, forms: &'a Forms) -> Self {
+        Self { inventory, forms, labels: inventory.labels.clone().into() }
+    }
+
+    /// The sentences of `batch` to train on.
+    pub fn examples(&self, batch: &Batch, census: &mut Census) -> Result<Vec<Example>> {
+        let example = |words: Range<usize>| {
+            let cells: Vec<_> = words.clone().map(|word| Cells::of(batch, word)).collect();
+            Example { words, ..self.example(&cells) }
+        };
+        Ok(census.admit(batch)?.into_iter().map(example).collect())
+    }
+
+    pub fn example(&self, sentence: &[Cells]) -> Example {
+        let mut example = Example { words: 0..sentence.len(), inputs: Vec::new(), targets: Vec::new() };
+        // An empty cell is an answer, unless the whole sentence is without features.
+        let has_feats = sentence.iter().any(|word| !word.tags[FEATS].is_empty());
+        let mut normal = String::new();
+        for word in sentence {
+            let mut tags: [Option<u32>; 3] =
+                std::array::from_fn(|column| self.inventory.tags[column].id(word.tags[column]));
+            if !has_feats {
+                tags[FEATS] = None;
+            }
+            // The root's label on any other arc is one that the parser cannot give.
+            let label = if word.head == Some(0) {
+                Some(0)
+            } else {
+                self.labels.id(word.label).filter(|&label| label > 0)
+            };
+            example.targets.push(Targets { head: word.head, label, tags });
+
+            let FormIds { word, affixes } = self.forms.ids(word.form, &mut normal);
+            let tag = tags[self.inventory.input_tags].map_or(UNKNOWN, |tag| tag + RESERVED);
+            example.inputs.push(Inputs { word, vector: word, tag, affixes });
+        }
+        example
+    }
+}

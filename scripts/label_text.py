@@ -1,0 +1,116 @@
+"""Make silver data for the bundled models: choose sentences of raw text, and let `large` label them.
+
+python scripts/label_text.py TEXT_FOLDER work/silver --words 10000000
+
+TEXT_FOLDER has `GENRE-SOURCE.txt.xz` files with a paragraph per line. The output is a file per shard, and
+shards that exist are not made again, so a run can be stopped, and several can share the work by --turn.
+"""
+
+from __future__ import annotations
+
+import argparse
+import lzma
+import random
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+from reshape import reshaped, with_prefix
+
+import deprs
+from deprs import Sentence
+
+SHARD_WORDS = 50_000
+#: Never labelled for training, so that it can show how a model does on a genre that it has not seen.
+KEPT_OUT = "legal-"
+#: How much likelier a paragraph is to be drawn, by the start of its file's name: the text has little
+#: news, fiction and informal writing for what users bring.
+WEIGHTS = {
+    "web-": 1.3,
+    "fiction-": 1.5,
+    "news-congress": 0.7,
+    "news-": 3.0,
+    "web-masc": 4.0,
+    "speech-masc": 2.0,
+}
+#: A label teaches most where the student is unsure: it expects this share of wrong heads, or more.
+UNSURE = 0.045
+#: The share of the other sentences that is kept all the same.
+SURE_SHARE = 0.2
+LONGEST = 50
+#: Each shard draws on its own so many paragraphs.
+PARAGRAPHS_PER_SHARD = 3000
+
+
+def paragraphs(folder: Path, *, kept_out: bool) -> list[str]:
+    """In a random order, in which those with more weight tend to come first."""
+    chance, keyed = random.Random(0), []
+    for file in sorted(folder.glob("*.txt.xz")):
+        if file.name.startswith(KEPT_OUT) == kept_out:
+            starts = [start for start in WEIGHTS if file.name.startswith(start)]
+            weight = WEIGHTS[max(starts, key=len)] if starts else 1.0
+            with lzma.open(file, "rt", encoding="utf-8") as lines:
+                keyed += [(chance.expovariate(weight), line.strip()) for line in lines if line.strip()]
+    return [paragraph for _, paragraph in sorted(keyed)]
+
+
+def is_prose(sentence: Sentence) -> bool:
+    return len(sentence) <= LONGEST and sum(form[0].isalpha() for form in sentence.forms) >= 0.6 * len(
+        sentence
+    )
+
+
+def chosen(
+    student: deprs.Parser, texts: list[str], chance: random.Random, *, all_prose: bool
+) -> Iterator[Sentence]:
+    for document in student.pipe(texts, confidence=True):
+        for sentence in filter(is_prose, document.sentences):
+            assert sentence.head_probs is not None
+            if all_prose or 1 - sentence.head_probs.mean() >= UNSURE or chance.random() < SURE_SHARE:
+                yield sentence
+
+
+def make_shard(
+    student: deprs.Parser, teacher: deprs.Parser, texts: list[str], seed: int, *, plain: bool
+) -> list[Sentence]:
+    chance, tokens, words = random.Random(seed), [], 0
+    places: list[str] = []
+    for sentence in chosen(student, texts, chance, all_prose=plain):
+        tokens.append(sentence.forms if plain else with_prefix(sentence, places, chance))
+        words += len(tokens[-1])
+        if words >= SHARD_WORDS:
+            break
+    labelled = teacher.parse(tokens)
+    copies = [] if plain else [copy for sentence in labelled if (copy := reshaped(sentence, chance))]
+    return labelled + copies
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    arguments.add_argument("text", type=Path)
+    arguments.add_argument("output", type=Path)
+    arguments.add_argument("--words", type=int, required=True, help="how many to label, without the copies")
+    arguments.add_argument("--kept-out", action="store_true", help="label the kept-out genre, as it is")
+    arguments.add_argument("--student", default="default", help="segments the text, and picks sentences")
+    arguments.add_argument("--teacher", default="large")
+    arguments.add_argument("--threads", type=int, default=1)
+    arguments.add_argument(
+        "--turn", type=int, nargs=2, default=(0, 1), metavar=("I", "N"), help="every Nth shard"
+    )
+    given = arguments.parse_args()
+
+    student, teacher = (deprs.load(model, threads=given.threads) for model in (given.student, given.teacher))
+    texts = paragraphs(given.text, kept_out=given.kept_out)
+    given.output.mkdir(parents=True, exist_ok=True)
+    for shard in count(*given.turn):
+        own = texts[shard * PARAGRAPHS_PER_SHARD :][:PARAGRAPHS_PER_SHARD]
+        if shard * SHARD_WORDS >= given.words or not own:
+            break
+        file = given.output / f"{shard:04}.conllu"
+        if not file.exists():
+            deprs.write(make_shard(student, teacher, own, shard, plain=given.kept_out), file)
+            print(file, flush=True)
+
+
+if __name__ == "__main__":
+    main()
