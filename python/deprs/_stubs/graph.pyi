@@ -1,6 +1,9 @@
 from typing import Any, TypedDict, final
 
-from .._core import View
+import numpy as np
+from numpy.typing import NDArray
+
+from .._core import Parser, View
 
 _Packed = tuple[Any, ...]
 #: The ids of a phrase's words, and that of its root.
@@ -27,3 +30,6 @@ class Pattern:
 def enhanced_deps(sentence: _Packed) -> list[str | None]: ...
 def triples(sentence: _Packed) -> tuple[list[_Triple], str | None]: ...
 def triple_view() -> View: ...
+def annotate_docs(
+    parser: Parser, texts: list[str], tables: list[NDArray[np.int64]], threads: int
+) -> tuple[NDArray[np.int64], list[list[str]]]: ...

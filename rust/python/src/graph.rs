@@ -97,6 +97,7 @@ fn triple_view() -> View {
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<Pattern>()?;
+    module.add_function(wrap_pyfunction!(crate::spacy::annotate_docs, module)?)?;
     module.add_function(wrap_pyfunction!(enhanced_deps, module)?)?;
     module.add_function(wrap_pyfunction!(triples, module)?)?;
     module.add_function(wrap_pyfunction!(triple_view, module)?)

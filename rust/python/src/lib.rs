@@ -13,6 +13,7 @@ mod plan;
 mod rehearsal;
 mod run;
 mod sentences;
+mod spacy;
 mod streams;
 mod text_stages;
 mod trainer;

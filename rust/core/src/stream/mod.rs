@@ -13,9 +13,11 @@ mod decode;
 mod json_lines;
 mod piece;
 mod plan;
+mod starts;
 mod words;
 mod work;
 
 pub use cutter::{Cutter, GivenColumns, Input, Job};
 pub use piece::{Columns, Counts, Output, Piece};
 pub use plan::{BlankLines, Plan, Target};
+pub use starts::sentence_starts;
