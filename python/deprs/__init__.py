@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from . import spacy as spacy
     from . import spark as spark
     from . import tables as tables
+    from .answers import count_matches, enhance_files, find_in_files, triples_in_files
     from .evaluation import breakdown, compare, confusions, evaluate
     from .training import Epoch, Settings, train
 
@@ -59,21 +60,26 @@ __all__ = [
     "breakdown",
     "compare",
     "confusions",
+    "count_matches",
     "decode",
     "display",
+    "enhance_files",
     "evaluate",
+    "find_in_files",
     "inspection",
     "kernels",
     "load",
     "parse_files",
     "read",
     "train",
+    "triples_in_files",
     "write",
 ]
 
 # What parsing does not need is imported on first use, which keeps start-up short.
 _MODULES = {"decode", "display", "inspection", "ray", "spacy", "spark", "tables"}
 _HOMES = {
+    **dict.fromkeys(["count_matches", "enhance_files", "find_in_files", "triples_in_files"], "answers"),
     **dict.fromkeys(["breakdown", "compare", "confusions", "evaluate"], "evaluation"),
     **dict.fromkeys(["Epoch", "Settings", "train"], "training"),
 }

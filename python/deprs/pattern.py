@@ -45,8 +45,16 @@ class Pattern:
             warnings.warn(warning, DataWarning, stacklevel=2)
         return [{node: Word(sentence, id) for node, id in zip(self.nodes, ids, strict=True)} for ids in found]
 
+    # Unlike the core's views and their makers, these methods pickle.
+
     def _match_view(self) -> _core.View:
         return self._compiled.match_view()
+
+    def _concordance_view(self) -> _core.View:
+        return self._compiled.concordance_view()
+
+    def _key_view(self, keys: list[str]) -> _core.View:
+        return self._compiled.key_view(keys)
 
 
 def as_pattern(request: str | Pattern) -> Pattern:

@@ -11,12 +11,15 @@ import typer
 
 from .. import __version__
 from .common import reporting
+from .enhance import enhance
 from .evaluate import evaluate
+from .find import find
 from .info import info
 from .inspect import inspect
 from .parse import parse, tag
 from .show import show
 from .train import train
+from .triples import triples
 
 app = typer.Typer(
     help="A fast dependency parser for CPUs.",
@@ -28,6 +31,9 @@ app = typer.Typer(
 _COMMANDS: dict[str, Callable[..., None]] = {
     "parse": parse,
     "tag": tag,
+    "find": find,
+    "triples": triples,
+    "enhance": enhance,
     "train": train,
     "eval": evaluate,
     "show": show,

@@ -1,16 +1,15 @@
 """`deprs show`."""
 
-from collections.abc import Iterator
-from itertools import chain, islice
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from ..files import TREEBANK_FORMATS, encoding_label, format_of, one_of, open_input
+from ..answers import Enough, each_sentence
+from ..files import TREEBANK_FORMATS, format_of, one_of
 from ..parser import load
 from ..sentence import Sentence
-from ..treebank import read
 from .common import Encoding, Model, Output, emit
 
 Format = Literal["conllu", "malt", "mst", "text"]
@@ -38,19 +37,20 @@ def show(
     Raw text and sentences without heads are parsed first.
     """
     from .. import display
-    from ..streams import decoded
 
-    def sentences_of(path: str) -> Iterator[Sentence]:
+    sentences: list[Sentence] = []
+
+    def take(sentence: Sentence) -> None:
+        sentences.append(sentence)
+        if len(sentences) == limit:
+            raise Enough
+
+    for path in files or ["-"]:
         named = one_of(
             format or format_of(path) or "conllu", (*TREEBANK_FORMATS, "text"), "the input's format"
         )
-        if named != "text":
-            return filter(len, read(path, format=named, encoding=encoding))
-        with open_input(path) as source:
-            [document] = load(model).parse_text([decoded(source.read, encoding_label(encoding)).read()])
-        return iter(document)
-
-    sentences = list(islice(chain.from_iterable(map(sentences_of, files or ["-"])), limit))
+        if len(sentences) != limit:
+            each_sentence(None, path, take, format=named, encoding=encoding, load=partial(load, model))
     if bare := [index for index, sentence in enumerate(sentences) if (sentence.heads < 0).all()]:
         for index, parsed in zip(bare, load(model).parse([sentences[index] for index in bare]), strict=True):
             sentences[index] = parsed
