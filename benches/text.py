@@ -72,7 +72,7 @@ def report_cases(parser: deprs.Parser, folder: Path, verbose: bool) -> None:
 
 
 def report_unseen_lemmas(parser: deprs.Parser, train: Path, gold: Path, work: Path, verbose: bool) -> None:
-    """Of inflected forms that `train` lacks in any case of letters, where XPOS is right and there is no typo."""
+    """Of inflected forms that `train` lacks, capitals aside, where XPOS is right and there is no typo."""
     seen = {form.lower() for sentence in deprs.read(train) for form in sentence.forms}
     parsed = parser.parse(deprs.read(write_blanked(gold, work / "blank.conllu")))
     total = right = 0

@@ -2,30 +2,17 @@
 
 from __future__ import annotations
 
-import lzma
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from .. import _core
-from ..errors import InputError, naming
+from ..errors import InputError
 from ..files import PathLike, open_input
+from ..streams import decoded
 
-#: A longer line is counted in pieces.
-_LONGEST_LINE = 1 << 20
-
-
-def _blocks(path: PathLike) -> Iterator[str]:
-    """A file's text, in blocks of whole lines."""
-    with open_input(path) as source:
-        read = lzma.open(path).read if os.fspath(path).endswith(".xz") else source.read
-        reader, rest = _core.TextReader(read, "utf-8", False), ""
-        while block := reader.read():
-            lines, _, rest = (rest + block.decode()).replace("\r", "\n").rpartition("\n")
-            if len(rest) > _LONGEST_LINE:
-                lines, rest = f"{lines}\n{rest}", ""
-            yield lines + "\n"
-        yield rest
+#: Text is counted in blocks of about so many characters, and a longer line in pieces.
+_BLOCK = 1 << 20
 
 
 def _text_files(path: Path) -> list[Path]:
@@ -42,15 +29,20 @@ def _text_files(path: Path) -> list[Path]:
     return files
 
 
-def count_words(text: PathLike | Iterable[PathLike]) -> _core.TextCounts:
-    paths = [text] if isinstance(text, str | os.PathLike) else text
+def _with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def count_words(paths: Iterable[PathLike], encoding: str) -> _core.TextCounts:
     counts = _core.TextCounts()
     for file in [file for path in paths for file in _text_files(Path(path))]:
-        for lines in _blocks(file):
-            counts.add(lines)
+        with open_input(file) as source:
+            text = decoded(source.read, encoding)
+            while block := text.read(_BLOCK) + text.readline(_BLOCK):
+                counts.add(_with_line_feeds(block))
     return counts
 
 
-def read_lexicon(path: PathLike) -> _core.Lexicon:
-    with naming(os.fspath(path)):
-        return _core.Lexicon("".join(_blocks(path)))
+def read_lexicon(path: PathLike, encoding: str) -> _core.Lexicon:
+    with open_input(path) as source:
+        return _core.Lexicon(_with_line_feeds(decoded(source.read, encoding).read()))
