@@ -12,6 +12,17 @@ from deprs.training import ARCHITECTURES
 
 FIXTURES = Path(__file__).parent.parent / "tests" / "fixtures"
 EPOCHS = 150
+SMALL = {"embedding_size": 4, "hidden_size": 16, "lstm_layers": 1, "lstm_size": 16, "label_size": 16}
+OPTIONS: dict[str, dict[str, Any]] = {
+    "context": {"learning_rate": 0.02},
+    "transformer": {
+        "base": FIXTURES / "tiny-base",
+        "adapter_only": True,
+        "adapter_rank": 2,
+        "dot_size": 16,
+        "learning_rate": 0.01,
+    },
+}
 
 
 def make(arch: str, folder: Path) -> None:
@@ -21,30 +32,17 @@ def make(arch: str, folder: Path) -> None:
         if epoch.number == EPOCHS - 1:
             shutil.copy(f"{model}.checkpoint", folder / "kept")
 
-    settings: dict[str, Any] = {
-        "embedding_size": 4,
-        "hidden_size": 16,
-        "lstm_layers": 1,
-        "lstm_size": 16,
-        "label_size": 16,
-    }
-    settings |= {"learning_rate": 0.02} if arch == "context" else {}
-    parser = deprs.train(
-        treebank,
-        model,
-        dev=treebank,
-        arch=arch,
-        on_epoch=keep_checkpoint,
-        epochs=EPOCHS,
-        batch_size=4,
-        dropout=0.1,
-        jackknife=0,
-        **settings,
-    )
+    options: dict[str, Any] = {"epochs": EPOCHS, "batch_size": 4, "dropout": 0.1, "jackknife": 0, **SMALL}
+    options |= OPTIONS.get(arch, {})
+    parser = deprs.train(treebank, model, dev=treebank, arch=arch, on_epoch=keep_checkpoint, **options)
     (folder / "kept").rename(f"{model}.checkpoint")
-    deprs.parse_files(
-        parser, FIXTURES / "sample.txt", model.with_suffix(".conllu"), tags_only=arch == "tagger"
-    )
+    if arch == "transformer":
+        model.rename(folder / "transformer.adapter")
+        parser.save(model)
+    output = model.with_suffix(".conllu")
+    deprs.parse_files(parser, FIXTURES / "sample.txt", output, tags_only=arch == "tagger")
+    # The recorded output is that of piped text, which has no name.
+    output.write_text(output.read_text("utf-8").replace(" id = sample.txt", ""), "utf-8")
 
 
 def main() -> None:

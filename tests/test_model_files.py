@@ -1,13 +1,16 @@
 """Model files: old ones open, and damaged ones are refused."""
 
+import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
-from support import ARCHITECTURES, FIXTURES, TINY, model_of, refusal, save, succeed
+from support import FIXTURES, TINY, model_of, refusal, save, succeed
 
 import deprs
-from deprs.model_file import BUNDLED_MODEL
+import deprs.training
+from deprs.model_file import BUNDLED_MODEL, BUNDLED_MODELS
 
 RELEASED = sorted(FIXTURES.glob("format-*/*.deprs"))
 MODEL = model_of("context").read_bytes()
@@ -15,25 +18,32 @@ MODEL = model_of("context").read_bytes()
 
 def test_the_present_format_has_fixtures():
     folder = FIXTURES / f"format-{deprs._core.FORMAT_VERSION}"
-    assert {path.stem for path in folder.glob("*.deprs")} == set(ARCHITECTURES)
+    assert {path.stem for path in folder.glob("*.deprs")} == set(deprs.training.ARCHITECTURES)
 
 
-@pytest.mark.parametrize("model", RELEASED, ids=lambda path: f"{path.parent.name}/{path.stem}")
-def test_released_models_give_their_recorded_output(model):
+def name_of(path):
+    return f"{path.parent.name}/{path.name}"
+
+
+@pytest.mark.parametrize("model", RELEASED, ids=name_of)
+def test_released_models_give_their_recorded_output_also_once_saved_again(model):
     command = "tag" if model.stem == "tagger" else "parse"
-    assert succeed(command, FIXTURES / "sample.txt", "-m", model) == model.with_suffix(".conllu").read_text(
-        "utf-8"
-    )
+    text, recorded = (FIXTURES / "sample.txt").read_bytes(), model.with_suffix(".conllu").read_text("utf-8")
+    deprs.load(model).save("again.deprs")
+    for file in (model, "again.deprs"):
+        assert succeed(command, "--from", "text", "-m", file, input=text) == recorded
+    assert deprs.load("again.deprs").info["settings"] == deprs.load(model).info["settings"]
 
 
-@pytest.mark.parametrize(
-    "checkpoint", sorted(FIXTURES.glob("format-*/*.checkpoint")), ids=lambda path: path.stem
-)
+@pytest.mark.parametrize("checkpoint", sorted(FIXTURES.glob("format-*/*.checkpoint")), ids=name_of)
 def test_released_checkpoints_resume(checkpoint):
     finished = deprs.load(checkpoint.with_suffix(""))
     shutil.copy(checkpoint, "model.checkpoint")
     epochs = []
     settings = finished.info["settings"]
+    if settings["arch"] == "transformer":
+        pytest.importorskip("torch", reason="needs the transformer extra")
+        settings["base"] = FIXTURES / "tiny-base"
     resumed = deprs.train(TINY, "model", dev=TINY, resume=True, on_epoch=epochs.append, **settings)
     assert [epoch.number for epoch in epochs] == [settings["epochs"]]
     assert epochs[0].loss == pytest.approx(finished.info["epochs"][-1]["loss"], rel=0.05)
@@ -69,6 +79,35 @@ def test_a_missing_or_huge_model_is_refused():
         deprs.load("huge")
 
 
-def test_the_bundled_model_is_small_and_has_its_notice():
-    assert BUNDLED_MODEL.stat().st_size <= 15_000_000
-    assert "CC BY-SA 4.0" in BUNDLED_MODEL.with_name("NOTICE.md").read_text("utf-8")
+@pytest.mark.parametrize(("name", "megabytes"), [("fast", 10), ("default", 18), ("large", 12)])
+def test_bundled_models_are_small_and_have_their_notice(name, megabytes):
+    assert BUNDLED_MODELS[name].stat().st_size <= megabytes * 10**6
+    assert BUNDLED_MODELS[name].name in BUNDLED_MODEL.with_name("NOTICE.md").read_text("utf-8")
+    assert json.loads(succeed("info", name, "--json"))["data"]["license"] == "CC BY-SA 4.0"
+    assert re.search(rf"^{name} .* MB", succeed("info"), re.M)
+
+
+@pytest.mark.parametrize("name", BUNDLED_MODELS)
+def test_bundled_models_hold_no_addresses(name):
+    # Weights are random bytes, but none make so long a match.
+    address = rb"[a-z][a-z.]{3,}@[a-z]{3,}\.(com|org|net|edu)|https?://[a-z.]{6,}|\b\d{3}-\d{3}-\d{4}\b"
+    assert re.search(address, BUNDLED_MODELS[name].read_bytes()) is None
+
+
+def test_a_file_wins_over_the_name_of_a_bundled_model():
+    assert deprs.load("bundled").info == deprs.load("default").info != deprs.load("fast").info
+    shutil.copy(model_of("context"), "fast")
+    assert deprs.load("fast").info == deprs.load(model_of("context")).info
+
+
+def test_a_language_code_is_told_how_to_get_a_model():
+    assert "deprs train UD_FOLDER -o de.deprs" in refusal("parse", TINY, "-m", "de")
+
+
+def test_a_model_on_the_hub_is_fetched_by_its_address(monkeypatch):
+    hub = pytest.importorskip("huggingface_hub", reason="needs the large extra")
+    files = {("someone/models", "old/tiny.deprs"): model_of("context")}
+    monkeypatch.setattr(hub, "hf_hub_download", lambda repository, file, revision: files[repository, file])
+    assert deprs.load("hf://someone/models/old/tiny.deprs").info == deprs.load(model_of("context")).info
+    assert "cannot get other of someone/models" in refusal("parse", TINY, "-m", "hf://someone/models/other")
+    assert "hf://OWNER/REPO/FILE" in refusal("parse", TINY, "-m", "hf://someone/models")

@@ -1,6 +1,7 @@
 """Training, continuing and resuming."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -206,3 +207,74 @@ def test_hopeless_runs_are_refused_at_once(arguments, cause):
     save("empty.conllu", "")
     save("bare.conllu", "1\tA\n")
     assert cause in refusal("train", *arguments)
+
+
+@pytest.mark.parametrize("activation", ["tanh-cube", "cube", "tanh"])
+@pytest.mark.parametrize("arch", ["1-order-atomic", "1-order-phrase", "2-order-phrase"])
+def test_the_papers_defaults_learn_long_sentences(arch, activation):
+    def joined(sentences):
+        forms, upos, heads, deprels = [], [], [], []
+        for sentence in sentences:
+            start = len(forms)
+            heads += [head + start if head else 2 * bool(start) for head in sentence.heads]
+            deprels += [label.replace("root", "conj") if start else label for label in sentence.deprels]
+            forms, upos = forms + sentence.forms, upos + sentence.upos
+        return deprs.Sentence(forms, upos=upos, heads=heads, deprels=deprels)
+
+    long = [joined(invented(7, seed)) for seed in range(45)]
+    options = {"arch": arch, "activation": activation, "jackknife": 0, "epochs": 25}
+    assert deprs.train(long[5:], dev=long[:5], **options).info["scores"]["UAS"] > 85
+
+
+def test_a_run_that_learns_nothing_says_so():
+    chains = [deprs.Sentence(s.forms * 3, heads=range(3 * len(s))) for s in DEV]
+    with pytest.warns(deprs.DataWarning, match="no better than attaching each word to its neighbour"):
+        train(dev=chains, epochs=1)
+
+
+def test_data_without_feats_leaves_those_of_the_starting_model():
+    gold = list(deprs.read(TINY))
+    bare = [deprs.Sentence(s.forms, upos=s.upos, heads=s.heads, deprels=s.deprels) for s in gold]
+    start = deprs.load(model_of("context"))
+    continued = deprs.train(bare, dev=bare, init=start, epochs=60, learning_rate=0.005)
+    [before], [after] = (parser.parse([gold[0].forms]) for parser in (start, continued))
+    assert any(before.feats)
+    assert after.feats == before.feats
+
+
+@pytest.mark.parametrize("name", ["bundled", "fast"])
+def test_a_few_corrections_are_learned_and_then_training_stops(name):
+    start = deprs.load(name)
+    corrected = start.parse([s.forms for s in deprs.read(TINY)])
+    corrected[0].deprels[4] = "obl"
+    with pytest.warns(deprs.DataWarning, match="too few sentences"):
+        parser = deprs.train(corrected, init=name)
+    assert parser.parse([corrected[0].forms])[0].deprels == corrected[0].deprels
+    assert len(parser.info["epochs"]) < parser.info["settings"]["epochs"]
+    parser.save("mine.deprs")
+    described = succeed("info", "mine.deprs")
+    assert start.info["checksum"] in described
+    assert "CC BY-SA 4.0" in described
+
+
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+def test_no_model_keeps_an_address(arch):
+    secrets = ["ann.lee@example.org", "https://example.org/ann", "555-867-5309"]
+    tags = {"upos": ["NOUN"] * 3, "heads": [0, 1, 1], "deprels": ["root", "list", "list"]}
+    train(TRAIN + [deprs.Sentence(secrets, lemmas=secrets, **tags)] * 30, "model", arch=arch, epochs=1)
+    assert not re.search(rb"example\.org|\d{3}-\d{3}-\d{4}", Path("model").read_bytes())
+
+
+def test_the_probability_of_a_head_does_not_outlive_it():
+    first = succeed("parse", TINY, "--confidence")
+    assert "HeadProb=" in first
+    assert succeed("parse", "--from", "conllu", input=first) == succeed("parse", TINY)
+
+
+def test_a_ud_folder_gives_its_splits_name_and_licence():
+    Path("UD_Toy-One").mkdir()
+    for split, sentences in {"train": TRAIN, "dev": DEV, "test": DEV[:3]}.items():
+        deprs.write(sentences, f"UD_Toy-One/xx_one-ud-{split}.conllu")
+    save("UD_Toy-One/README.md", "License: CC BY 4.0\n")
+    data = train("UD_Toy-One", dev=None, epochs=1).info["data"]
+    assert (data["name"], data["license"], data["sentences"]) == ("UD_Toy-One", "CC BY 4.0", len(TRAIN))

@@ -63,7 +63,9 @@ impl Labelling<'_> {
             if rules.forbidden_upos.get(self.label(word), self.upos[word] as usize)
                 && !self.is_joined(rules, word)
             {
-                self.change_one_of(rules, &[word]);
+                // Its label may stay, even where nothing could resolve a conflict of that label's.
+                let fits = |label| label == self.label(word) || self.fits_the_tree(rules, word, label);
+                self.apply(self.best_change(rules, word, fits));
             }
         }
     }
@@ -85,8 +87,12 @@ impl Labelling<'_> {
     }
 
     fn change_one_of(&mut self, rules: &Constraints, words: &[usize]) {
-        let changes = words.iter().filter_map(|&word| self.best_change(rules, word));
-        if let Some(Change { word, label, upos, .. }) = changes.min_by(|a, b| a.loss.total_cmp(&b.loss)) {
+        let best_for = |&word| self.best_change(rules, word, |label| self.fits_the_tree(rules, word, label));
+        self.apply(words.iter().filter_map(best_for).min_by(|a, b| a.loss.total_cmp(&b.loss)));
+    }
+
+    fn apply(&mut self, change: Option<Change>) {
+        if let Some(Change { word, label, upos, .. }) = change {
             self.labels[word] = label as u32;
             if let Some(upos) = upos {
                 self.upos[word] = upos as u32;
@@ -108,7 +114,8 @@ impl Labelling<'_> {
         })
     }
 
-    fn best_change(&self, rules: &Constraints, word: usize) -> Option<Change> {
+    /// The best of the labels that `fits` takes, with the best UPOS for it.
+    fn best_change(&self, rules: &Constraints, word: usize, fits: impl Fn(usize) -> bool) -> Option<Change> {
         let scores = &self.label_scores.row(word)[..self.label_scores.columns()];
         // The first label is the root's, and no other word's.
         let labels = if self.heads[word] == 0 { 0..1 } else { 1..scores.len() };
@@ -125,7 +132,7 @@ impl Labelling<'_> {
                 change.upos = Some(upos);
                 change.loss += scores[present as usize] - scores[upos];
             }
-            if best.is_none_or(|best| change.loss < best.loss) && self.fits_the_tree(rules, word, label) {
+            if best.is_none_or(|best| change.loss < best.loss) && fits(label) {
                 best = Some(change);
             }
         }

@@ -1,6 +1,6 @@
 //! Every kernel of this CPU against naive loops, at sizes around the vector and tile boundaries.
 
-use deprs_core::kernel::{Activation, Backend, Int8Matrix, Int8Rows, Left, Matrix, Start};
+use deprs_core::kernel::{Activation, Backend, Fixed, HiddenRow, Int8Matrix, Int8Rows, Left, Matrix, Start};
 
 const ROWS: [usize; 8] = [0, 1, 3, 5, 6, 7, 13, 25];
 const DEPTHS: [usize; 7] = [1, 3, 4, 17, 96, 97, 200];
@@ -33,7 +33,8 @@ fn assert_close(backend: Backend, found: &[f32], expected: &[f32], tolerance: f3
 #[test]
 #[cfg(target_arch = "aarch64")]
 fn arm_runs_neon() {
-    assert_eq!(Backend::best().name(), "neon");
+    let has_dot = std::arch::is_aarch64_feature_detected!("dotprod");
+    assert_eq!(Backend::best().name(), if has_dot { "neon-dot" } else { "neon" });
 }
 
 #[test]
@@ -181,18 +182,68 @@ fn lstm_steps_match() {
                 .collect();
             let outputs: Vec<_> = (0..units).map(|i| sigmoid(gate(3, i)) * cells[i].tanh()).collect();
 
-            for keeps_gates in [false, true] {
-                let (mut cell, mut hidden, mut gates) =
-                    (before.clone(), vec![0.0; units], inputs.row(1).to_vec());
-                match keeps_gates {
-                    true => {
-                        backend.lstm_step_keeping_gates(inputs.row(0), &mut gates, &mut cell, &mut hidden)
-                    }
-                    false => backend.lstm_step([inputs.row(0); 2], &mut gates, &mut cell, &mut hidden),
+            let from_input = inputs.row(0);
+            let check = |tolerance, step: &dyn Fn(&mut [f32], &mut [f32], &mut [f32])| {
+                let (mut gates, mut cell, mut hidden) = (inputs.row(1).to_vec(), before.clone(), vec![0.0; units]);
+                step(&mut gates, &mut cell, &mut hidden);
+                assert_close(backend, &cell, &cells, tolerance);
+                assert_close(backend, &hidden, &outputs, tolerance);
+            };
+            check(4e-4, &|gates, cell, hidden| backend.lstm_step_keeping_gates(from_input, gates, cell, hidden));
+            check(4e-4, &|gates, cell, hidden| {
+                backend.lstm_step(from_input, from_input, gates, cell, HiddenRow::Floats(hidden));
+            });
+            // From 16-bit inputs to bytes, with the rougher tanh.
+            check(0.04, &|gates, cell, hidden| {
+                let (mut fixed, mut bytes) = (vec![Fixed::default(); 4 * units], vec![0; units]);
+                backend.round_to_fixed(from_input, &mut fixed);
+                backend.lstm_step(&fixed, &fixed, gates, cell, HiddenRow::Bytes(&mut bytes));
+                for (value, byte) in hidden.iter_mut().zip(bytes) {
+                    *value = (f32::from(byte) - 128.0) * Int8Rows::UNIT_SCALE;
                 }
-                assert_close(backend, &cell, &cells, 4e-4);
-                assert_close(backend, &hidden, &outputs, 4e-4);
-            }
+            });
         }
+    }
+}
+
+#[test]
+fn gelu_matches() {
+    // x · Φ(x), from a table of the normal distribution.
+    let known = [(-30.0, 0.0), (-3.0, -0.004_05), (-1.0, -0.158_655), (0.5, 0.345_731), (2.0, 1.954_5), (30.0, 30.0)];
+    for backend in Backend::available() {
+        for (input, expected) in known {
+            let mut row = [input; 16];
+            backend.gelu(&mut row);
+            assert_close(backend, &row, &[expected; 16], 1e-3 * f32::abs(input).max(1.0));
+        }
+    }
+}
+
+#[test]
+fn layer_norms_match() {
+    for backend in Backend::available() {
+        for width in [16, 48, 768] {
+            let rows = random(3, width, 4.0);
+            let [values, gains, biases] = [0, 1, 2].map(|row| rows.row(row));
+            let mean = values.iter().sum::<f32>() / width as f32;
+            let variance = values.iter().map(|x| (x - mean).powi(2)).sum::<f32>() / width as f32;
+            let cell = |i: usize| (values[i] - mean) / (variance + 0.5).sqrt() * gains[i] + biases[i];
+            let mut found = values.to_vec();
+            backend.normalize(&mut found, gains, biases, 0.5);
+            assert_close(backend, &found, &(0..width).map(cell).collect::<Vec<_>>(), 1e-4);
+        }
+    }
+}
+
+/// As deep as a transformer's, and with more rows than go through in one band.
+#[test]
+fn deep_integer_products_are_the_same_on_every_kernel() {
+    let (left, right, bias) = (random(70, 3072, 1.0), random(3072, 40, 0.9), random(1, 40, 3.0));
+    let near = naive_product(&left, &right, |_, j| bias.row(0)[j]);
+    let portable = int8_product(Backend::available()[0], &left, &right, &bias);
+    for backend in Backend::available() {
+        let found = int8_product(backend, &left, &right, &bias);
+        assert_close(backend, found.values(), near.values(), 0.04 * 3072f32.sqrt());
+        assert_close(backend, found.values(), portable.values(), 1e-4);
     }
 }

@@ -8,18 +8,25 @@ use proptest::prelude::*;
 
 use crate::{TINY, read, seeded};
 
-const NETWORKS: [&str; 4] = ["1-order-atomic", "1-order-phrase", "2-order-phrase", "context"];
+const NETWORKS: [&str; 6] = [
+    "format-1/1-order-atomic",
+    "format-1/1-order-phrase",
+    "format-1/2-order-phrase",
+    "format-1/context",
+    "format-2/2-order-phrase",
+    "format-2/context",
+];
 
-fn fixture(arch: &str) -> Vec<u8> {
-    std::fs::read(format!("{}/../../tests/fixtures/format-1/{arch}.deprs", env!("CARGO_MANIFEST_DIR")))
-        .unwrap()
+/// `name` is a model's folder and architecture.
+fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/../../tests/fixtures/{name}.deprs", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
 fn parse(model: Model, tuning: Tuning) -> deprs_core::Result<Batch> {
     let text = format!("{TINY}1\tUnseen\n2\twords\n3\tsing\n\n");
     let mut batch = read(text.as_bytes(), Format::Conllu, ReadOptions::default())?.remove(0);
     let options = Options { retag: true, confidence: true, ..Options::default() };
-    Parser::new(model, tuning).annotate(&mut batch, options, NEVER)?;
+    Parser::new(model, tuning)?.annotate(&mut batch, options, NEVER)?;
     Ok(batch)
 }
 
@@ -81,7 +88,9 @@ proptest! {
         edits in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..6),
     ) {
         let mut bytes = fixture(arch);
-        edits.into_iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = byte);
+        for (at, byte) in edits {
+*at.get_mut(&mut bytes) = byte;
+}
         let tuning = Tuning { backend: Backend::best(), int8: true, caches: true };
         match Model::from_bytes(&reseal(&bytes).unwrap_or(bytes)).and_then(|model| parse(model, tuning)) {
             Ok(batch) => assert!((0..batch.words()).all(|word| batch.head(word).is_some())),
