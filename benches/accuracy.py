@@ -1,8 +1,6 @@
-"""Score the bundled model, and check that its shortcuts cost nothing: integers, kernels, threads, pruning.
+"""Score the bundled models, and check that their shortcuts cost nothing: integers, kernels, threads, pruning.
 
-python benches/accuracy.py work/ UD_English-EWT
-
-Pruning is checked if training.py has left a 2-order-phrase model in the work folder.
+python benches/accuracy.py work/ UD_English-EWT --model default --model work/2-order-phrase.deprs
 """
 
 from __future__ import annotations
@@ -13,7 +11,6 @@ from pathlib import Path
 import numpy as np
 from common import (
     command_line,
-    model_path,
     official_scores,
     parse_and_score,
     print_machine,
@@ -29,9 +26,11 @@ METRICS = ("Words", "Sentences", "UPOS", "XPOS", "UFeats", "Lemmas", "UAS", "LAS
 BINS = (0.0, 0.5, 0.7, 0.9, 0.99, 1.001)
 
 
-def in_floats(gold: Path, work: Path, model: Path | None) -> dict[str, float]:
+def in_floats(gold: Path, work: Path, model: str) -> dict[str, float]:
     deprs.parse_files(
-        deprs.load(model, int8=False), write_blanked(gold, work / "blank.conllu"), work / "floats.conllu"
+        deprs.load(model, threads=2, int8=False),
+        write_blanked(gold, work / "blank.conllu"),
+        work / "floats.conllu",
     )
     return official_scores(gold, work / "floats.conllu")
 
@@ -77,18 +76,15 @@ def print_calibration(dev: Path) -> None:
 def main() -> None:
     arguments = command_line(__doc__)
     arguments.add_argument("treebank", type=Path, help="the folder of UD English-EWT")
+    arguments.add_argument("--model", action="append", help="default: the three bundled ones")
     given = arguments.parse_args()
 
-    test, work = split(given.treebank, "test"), given.work
-    rows = {
-        "bundled": parse_and_score(test, work),
-        "bundled, in floats": in_floats(test, work, None),
-        "bundled, from raw text": parse_and_score(test, work, from_text=True),
-    }
-    if (model := model_path(work, given.treebank, "2-order-phrase")).exists():
-        rows["2-order-phrase"] = parse_and_score(test, work, "-m", model)
-        rows["2-order-phrase, exact"] = parse_and_score(test, work, "-m", model, "--exact")
-        rows["2-order-phrase, in floats"] = in_floats(test, work, model)
+    test, work, rows = split(given.treebank, "test"), given.work, {}
+    for model in given.model or ("fast", "default", "large"):
+        rows[model] = parse_and_score(test, work, "-m", model)
+        rows[f"{model}, from raw text"] = parse_and_score(test, work, "-m", model, from_text=True)
+        rows[f"{model}, in floats"] = in_floats(test, work, model)
+        rows[f"{model}, without pruning"] = parse_and_score(test, work, "-m", model, "--exact")
     print_machine()
     print_table(
         ["Test set", *METRICS],

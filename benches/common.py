@@ -70,7 +70,9 @@ def paragraphs(gold: Path) -> list[str]:
         if not found or any(comment.startswith(("# newdoc", "# newpar")) for comment in sentence.comments):
             found.append([])
         found[-1].append(sentence.text)
-    return [" ".join(texts) for texts in found]
+    # Scripts without spaces have none between sentences either.
+    is_spaced = sum(" " in text for texts in found for text in texts) > sum(map(len, found)) / 2
+    return [(" " if is_spaced else "").join(texts) for texts in found]
 
 
 def write_text(gold: Path, target: Path, copies: int = 1) -> Path:
@@ -130,8 +132,24 @@ def parse_and_score(
         run_deprs("tag", source, "-o", source, "-m", tagger)
     parsed = work / "scored.conllu"
     run_deprs("parse", source, "-o", parsed, *options, kernel=kernel)
-    output_of([PROGRAMS / "udvalidate", "--lang", "ud", "--level", "2", parsed])
+    validate(parsed)
     return official_scores(gold, parsed)
+
+
+def validate(parsed: Path) -> None:
+    output_of([PROGRAMS / "udvalidate", "--lang", "ud", "--level", "2", parsed])
+
+
+def time_peer(name: str, model: str | Path, source: Path, target: Path) -> float:
+    """The seconds that spaCy or UDPipe takes on one thread, without loading its model."""
+    return float(
+        output_of([sys.executable, Path(__file__).with_name("peers.py"), name, model, source, target])
+    )
+
+
+def ratios(values: Sequence[float], bases: Sequence[float]) -> list[float]:
+    """Round by round."""
+    return [value / base for value, base in zip(values, bases, strict=True)]
 
 
 def spread(values: Sequence[float], digits: int = 0) -> str:

@@ -1,8 +1,6 @@
-"""Measure start-up, latency, memory, the serial part of a run, and an endless sentence.
+"""Measure loading, start-up, latency, memory, and an endless sentence.
 
-python benches/costs.py work/ UD_English-EWT
-
-1-order-phrase is measured too if training.py has left it in the work folder.
+python benches/costs.py work/ UD_English-EWT --model default --model fast
 """
 
 from __future__ import annotations
@@ -15,12 +13,10 @@ from pathlib import Path
 from common import (
     COPIES,
     command_line,
-    model_path,
     print_machine,
     print_table,
     run_deprs,
     split,
-    spread,
     write_blanked,
 )
 
@@ -31,25 +27,16 @@ SENTENCE = (
 )
 
 
-def write_commented(source: Path, target: Path) -> Path:
-    """The same bytes with every line a comment. They are read, cut and written, but give the threads
-    next to no work, so their time is an upper bound of a run's serial part."""
-    with source.open("rb") as lines, target.open("wb") as output:
-        output.writelines(line if line == b"\n" else b"#" + line[1:] for line in lines)
-    return target
-
-
-def measure(gold: Path, work: Path, model: Path | None) -> dict[str, str]:
+def measure(gold: Path, work: Path, model: str) -> dict[str, str]:
     output = work / "parsed.conllu"
 
     def parse(source: Path, threads: int = 1) -> tuple[float, float]:
-        cost = run_deprs(
-            "parse", source, "-o", output, "--threads", threads, *(["-m", str(model)] if model else [])
-        )
+        cost = run_deprs("parse", source, "-o", output, "--threads", threads, "-m", model)
         return cost.seconds, cost.peak_megabytes
 
     deprs.write([deprs.Sentence(SENTENCE.split())], work / "one.conllu")
     start = statistics.median(parse(work / "one.conllu")[0] for _ in range(9))
+    loading = statistics.median(timeit.repeat(lambda: deprs.load(model), number=1, repeat=9))
     parser, tokens = deprs.load(model), [SENTENCE.split()]
     latency = statistics.median(timeit.repeat(lambda: parser.parse(tokens), number=1, repeat=2000))
 
@@ -59,21 +46,14 @@ def measure(gold: Path, work: Path, model: Path | None) -> dict[str, str]:
 
     _, large_peak = parse(write_blanked(gold, work / "copies.conllu", 10 * COPIES), 2)
     _, small_peak = parse(write_blanked(gold, work / "copies.conllu", COPIES), 2)
-    commented = write_commented(output, work / "comments.conllu")
-    serial = []
-    # Start-up varies by a good part of the serial time, so the three runs take turns.
-    for _ in range(11):
-        output.unlink()
-        least, whole, idle = (
-            parse(source)[0] for source in (work / "one.conllu", work / "copies.conllu", commented)
-        )
-        serial.append(100 * (idle - least) / (whole - least))
+    _, single_peak = parse(work / "copies.conllu")
     return {
+        "`deprs.load`": f"{loading:.3f} s",
         "One sentence, start to exit": f"{start:.2f} s",
         f"One sentence of {len(tokens[0])} words from Python": f"{1000 * latency:.2f} ms",
+        f"Peak memory on one thread, {COPIES} copies": f"{single_peak:.0f} MB",
         f"Peak memory on two threads, {COPIES} copies": f"{small_peak:.0f} MB",
         f"Peak memory on two threads, {10 * COPIES} copies": f"{large_peak:.0f} MB",
-        "Serial part after start-up, at most (%)": spread(serial, 1),
         "One sentence of 100,000 words": f"{endless[0]:.1f} s, {endless[1]:.0f} MB",
     }
 
@@ -81,16 +61,15 @@ def measure(gold: Path, work: Path, model: Path | None) -> dict[str, str]:
 def main() -> None:
     arguments = command_line(__doc__)
     arguments.add_argument("treebank", type=Path, help="the folder of UD English-EWT")
+    arguments.add_argument("--model", action="append", help="default: default and fast")
     given = arguments.parse_args()
 
-    gold = split(given.treebank, "test")
-    columns = {"bundled": measure(gold, given.work, None)}
-    if (model := model_path(given.work, given.treebank, "1-order-phrase")).exists():
-        columns["1-order-phrase"] = measure(gold, given.work, model)
+    gold, models = split(given.treebank, "test"), given.model or ["default", "fast"]
+    columns = {model: measure(gold, given.work, model) for model in models}
     print_machine()
     print_table(
         ["", *columns],
-        ([name, *(column[name] for column in columns.values())] for name in columns["bundled"]),
+        ([name, *(column[name] for column in columns.values())] for name in columns[models[0]]),
     )
 
 

@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use criterion::{Criterion, Throughput};
 use deprs_core::decode::{ArcScores, ChuLiuEdmonds, Eisner};
-use deprs_core::kernel::{Activation, Backend, Int8Matrix, Int8Rows, Left, Matrix, Start};
+use deprs_core::kernel::{Activation, Backend, HiddenRow, Int8Matrix, Int8Rows, Left, Matrix, Start};
 
 fn random(rows: usize, columns: usize) -> Matrix {
     let mut rng = fastrand::Rng::with_seed(0);
@@ -18,10 +18,10 @@ fn relative_error(exact: &Matrix, rounded: &Matrix) -> f32 {
 
 /// An element is a multiply-add.
 fn products(criterion: &mut Criterion) {
-    let shapes = [("layer input", 192, 192, 384), ("recurrence", 12, 96, 384), ("labels", 24, 200, 51)];
+    let shapes = [("layer input", 192, 192, 384), ("recurrence", 12, 96, 384), ("labels", 24, 200, 51), ("transformer", 256, 768, 3072)];
     for (name, rows, depth, columns) in shapes {
         let (left, right, bias) = (random(rows, depth), random(depth, columns), random(1, columns));
-        let (rounded, mut room) = (Int8Matrix::new(&right), Int8Rows::default());
+        let (rounded, mut rounded_rows) = (Int8Matrix::new(&right), Int8Rows::default());
         let (mut floats, mut integers) = (Matrix::default(), Matrix::default());
         let mut group = criterion.benchmark_group(name);
         group.throughput(Throughput::Elements((rows * depth * columns) as u64));
@@ -29,8 +29,8 @@ fn products(criterion: &mut Criterion) {
             let mut in_floats =
                 || backend.product(Left::Plain(&left), &right, Start::Bias(bias.row(0)), &mut floats);
             let mut in_integers = || {
-                backend.round_rows(&left, &mut room);
-                backend.int8_product(&room, &rounded, bias.row(0), &mut integers)
+                backend.round_rows(&left, &mut rounded_rows);
+                backend.int8_product(&rounded_rows, &rounded, bias.row(0), &mut integers)
             };
             group.bench_function(format!("f32/{}", backend.name()), |bench| bench.iter(&mut in_floats));
             group.bench_function(format!("int8/{}", backend.name()), |bench| bench.iter(&mut in_integers));
@@ -45,7 +45,7 @@ fn products(criterion: &mut Criterion) {
 /// An element is a hidden unit.
 fn activations(criterion: &mut Criterion) {
     let inputs = random(1, 4 * 96).to_vec();
-    let (mut row, mut cell, mut hidden) = (inputs.clone(), vec![0.0; 96], vec![0.0; 96]);
+    let (mut row, mut cell, mut hidden) = (inputs.clone(), vec![0.0; 96], vec![0; 96]);
     let mut group = criterion.benchmark_group("activations");
     for backend in Backend::available() {
         group.throughput(Throughput::Elements(4 * 96));
@@ -54,7 +54,7 @@ fn activations(criterion: &mut Criterion) {
         });
         group.throughput(Throughput::Elements(96));
         group.bench_function(format!("lstm/{}", backend.name()), |bench| {
-            bench.iter(|| backend.lstm_step([&inputs; 2], black_box(&mut row), &mut cell, &mut hidden))
+            bench.iter(|| backend.lstm_step(&inputs, &inputs, black_box(&mut row), &mut cell, HiddenRow::Bytes(&mut hidden)))
         });
     }
 }

@@ -1,124 +1,175 @@
-"""Rebuild Table 2, Table 3 and Figure 4 of Pei, Ge and Chang (2015) on a Universal Dependencies treebank.
+"""Repeat the comparisons of Pei, Ge and Chang (2015) on a Universal Dependencies treebank.
 
 python benches/paper.py work/ UD_English-EWT vectors.bin --figure docs/convergence.svg
 
-Models that are already in the work folder are not trained again.
+Five seeds of one model show the noise. Each comparison then changes one thing, and gets three seeds if its
+gap is small beside that noise. Models that are already in the work folder are not trained again.
 """
 
 from __future__ import annotations
 
+import math
 import statistics
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
-from common import command_line, print_machine, print_table, run_deprs, split, write_blanked
+from common import (
+    command_line,
+    parse_and_score,
+    print_machine,
+    print_table,
+    run_deprs,
+    split,
+    spread,
+)
 
 import deprs
 from deprs.training import plot_curve
 
 ARCHITECTURES = ("1-order-atomic", "1-order-phrase", "2-order-phrase")
-ACTIVATIONS = ("tanh-cube", "cube", "tanh")
-#: From the paper's tiny weights a cube has no slope and never learns; from larger ones it can blow up.
-CUBE_OPTIONS = ["--init-range", "0.1", "--clip-norm", "1"]
-SPEED_COPIES = 10
+#: One seed settles a gap of so many standard deviations of a difference.
+CLEAR_GAP = 3
 
 
 @dataclass(frozen=True)
 class Cell:
-    """One training run."""
+    """A model and its settings."""
 
-    arch: str
-    pretrained: bool = True
+    arch: str = "1-order-atomic"
+    pretrained: bool = False
     activation: str = "tanh-cube"
-    seed: int = 0
 
-    def model(self, work: Path) -> Path:
-        return work / f"{self.arch}{'' if self.pretrained else '-rand'}.{self.activation}.{self.seed}.deprs"
-
-
-TABLE_2 = [Cell(arch, pretrained) for arch in ARCHITECTURES for pretrained in (False, True)]
-TABLE_3 = {arch: [Cell(arch, activation=activation) for activation in ACTIVATIONS] for arch in ARCHITECTURES}
-SEEDS = [Cell("1-order-atomic", pretrained=False, seed=seed) for seed in range(3)]
+    @property
+    def name(self) -> str:
+        return f"{self.arch}{'' if self.pretrained else '-rand'}.{self.activation}"
 
 
-def train(cell: Cell, treebank: Path, vectors: Path, work: Path) -> None:
-    if not cell.model(work).exists():
-        run_deprs(
-            *("train", split(treebank, "train"), "--dev", split(treebank, "dev"), "-o", cell.model(work)),
-            *["--arch", cell.arch, "--activation", cell.activation, "--seed", str(cell.seed)],
-            *["--threads", "1", "--resume"],
-            *(["--embeddings", str(vectors)] if cell.pretrained else []),
-            *(CUBE_OPTIONS if cell.activation == "cube" else []),
-        )
+ATOMIC, PHRASE, SECOND_ORDER = map(Cell, ARCHITECTURES)
+ACTIVATIONS = [replace(ATOMIC, activation=name) for name in ("tanh-cube", "cube", "tanh")]
+#: What the paper finds better, and what worse.
+COMPARISONS = [
+    (PHRASE, ATOMIC),
+    (SECOND_ORDER, PHRASE),
+    (replace(ATOMIC, pretrained=True), ATOMIC),
+    (ATOMIC, ACTIVATIONS[1]),
+    (ATOMIC, ACTIVATIONS[2]),
+]
 
 
-def attachment(model: Path, gold: Path) -> list[float]:
+@cache
+def attachment(model: Path, gold: Path) -> tuple[float, float]:
     """UAS and LAS without punctuation, as the paper counts them."""
     sentences = list(deprs.read(gold))
     parsed = deprs.load(model).parse([sentence.forms for sentence in sentences])
     for system, sentence in zip(parsed, sentences, strict=True):
         system.extra_lines = sentence.extra_lines
     scores = deprs.evaluate(sentences, parsed, no_punct=True)
-    return [scores["UAS"], scores["LAS"]]
+    return scores["UAS"], scores["LAS"]
 
 
-def report(treebank: Path, work: Path, figure: Path | None) -> None:
-    dev, test = split(treebank, "dev"), split(treebank, "test")
-    copies = write_blanked(test, work / "copies.conllu", SPEED_COPIES)
-    sentences = sum(1 for _ in deprs.read(copies))
+@dataclass(frozen=True)
+class Runs:
+    work: Path
+    treebank: Path
+    vectors: Path
+
+    def train(self, cell: Cell, seeds: Iterable[int]) -> None:
+        for seed in seeds:
+            if not (model := self.work / f"{cell.name}.{seed}.deprs").exists():
+                run_deprs(
+                    *("train", self.treebank, "-o", model, "--seed", seed, "--threads", 1, "--resume"),
+                    *["--arch", cell.arch, "--activation", cell.activation],
+                    *(["--embeddings", str(self.vectors)] if cell.pretrained else []),
+                )
+
+    def models(self, cell: Cell) -> list[Path]:
+        return sorted(self.work.glob(f"{cell.name}.?.deprs"))
+
+    def dev_uas(self, cell: Cell) -> list[float]:
+        return [attachment(model, split(self.treebank, "dev"))[0] for model in self.models(cell)]
+
+    def gap(self, better: Cell, worse: Cell) -> float:
+        return statistics.mean(self.dev_uas(better)) - statistics.mean(self.dev_uas(worse))
+
+
+def train_grid(runs: Runs) -> None:
+    runs.train(ATOMIC, [0])
+    for pair in COMPARISONS:
+        for cell in pair:
+            runs.train(cell, [0])
+    runs.train(ATOMIC, range(5))
+    noise = math.sqrt(2) * statistics.stdev(runs.dev_uas(ATOMIC))
+    for pair in COMPARISONS:
+        if abs(runs.gap(*pair)) < CLEAR_GAP * noise:
+            for cell in pair:
+                runs.train(cell, range(3))
+
+
+def report_grid(runs: Runs, figure: Path | None) -> None:
+    dev, test = split(runs.treebank, "dev"), split(runs.treebank, "test")
 
     def row(cell: Cell) -> list[object]:
-        model = cell.model(work)
-        cost = run_deprs("parse", copies, "-m", model, "-o", work / "parsed.conllu", "--threads", 1)
-        scores = [*attachment(model, dev), *attachment(model, test)]
-        return [model.name.partition(".")[0], *scores, f"{sentences / cost.seconds:,.0f}"]
+        models = runs.models(cell)
+        scores = [[*attachment(model, dev), *attachment(model, test)] for model in models]
+        official = [parse_and_score(test, runs.work, "-m", model)["LAS"] for model in models]
+        return [cell.name, len(models), *map(statistics.mean, zip(*scores, strict=True)), spread(official, 2)]
 
-    print_machine()
-    print_table(["Model", "Dev UAS", "Dev LAS", "Test UAS", "Test LAS", "Sentences/s"], map(row, TABLE_2))
+    cells = dict.fromkeys(cell for pair in COMPARISONS for cell in reversed(pair))
     print_table(
-        ["Dev UAS", *ACTIVATIONS],
-        (
-            [arch, *(attachment(cell.model(work), dev)[0] for cell in cells)]
-            for arch, cells in TABLE_3.items()
-        ),
+        ["Model", "Seeds", "Dev UAS", "Dev LAS", "Test UAS", "Test LAS", "By udeval"], map(row, cells)
     )
-    seeds = [[*attachment(cell.model(work), dev), *attachment(cell.model(work), test)] for cell in SEEDS]
+    print(f"Standard deviation of dev UAS between seeds: {statistics.stdev(runs.dev_uas(ATOMIC)):.2f}\n")
     print_table(
-        ["Seed", "Dev UAS", "Dev LAS", "Test UAS", "Test LAS"],
-        [
-            *([seed, *scores] for seed, scores in enumerate(seeds)),
-            ["standard deviation", *map(statistics.stdev, zip(*seeds, strict=True))],
-        ],
+        ["Better", "Worse", "Gap in dev UAS"], ([a.name, b.name, runs.gap(a, b)] for a, b in COMPARISONS)
     )
-    curves = {
-        cell.activation: [epoch["UAS"] for epoch in deprs.load(cell.model(work)).info["epochs"]]
-        for cell in TABLE_3["2-order-phrase"]
-    }
-    print_table(
-        ["Dev UAS by epoch", *map(str, range(1, len(curves["cube"]) + 1))],
-        ([k, *v] for k, v in curves.items()),
-    )
+
+    curves = {}
+    for cell in ACTIVATIONS:
+        by_seed = (
+            [epoch["UAS"] for epoch in deprs.load(model).info["epochs"]] for model in runs.models(cell)
+        )
+        curves[cell.activation] = [statistics.mean(scores) for scores in zip(*by_seed, strict=True)]
+    epochs = [str(number) for number, _ in enumerate(curves["cube"], 1)]
+    print_table(["Dev UAS by epoch", *epochs], ([name, *curve] for name, curve in curves.items()))
     if figure:
-        plot_curve(curves, figure, title="2-order-phrase, UAS")
+        plot_curve(curves, figure, title=f"{ATOMIC.arch}, UAS")
+
+
+def report_long_sentences(treebank: Path) -> None:
+    """Long sentences make large first steps, from which tanh-cube may never recover."""
+    train, dev = (
+        [s for s in deprs.read(split(treebank, name)) if len(s) >= 20][:200] for name in ("train", "dev")
+    )
+
+    def row(arch: str) -> list[object]:
+        return [
+            arch,
+            *(deprs.train(train, dev=dev, arch=arch, seed=seed).info["scores"]["UAS"] for seed in range(5)),
+        ]
+
+    print_table(
+        ["UAS on 200 long sentences", *(f"Seed {seed}" for seed in range(5))], map(row, ARCHITECTURES)
+    )
 
 
 def main() -> None:
     arguments = command_line(__doc__)
     arguments.add_argument("treebank", type=Path, help="a folder with train, dev and test files")
     arguments.add_argument("vectors", type=Path, help="pretrained word vectors")
-    arguments.add_argument("--jobs", type=int, default=2, help="trainings at a time, on one thread each")
     arguments.add_argument("--figure", type=Path, help="where to draw Figure 4")
-    arguments.add_argument(
-        "--train-only", action="store_true", help="leave the timed report for a quiet moment"
-    )
+    arguments.add_argument("--only", choices=["long", "train", "report"])
     given = arguments.parse_args()
 
-    cells = dict.fromkeys([*TABLE_2, *(cell for row in TABLE_3.values() for cell in row), *SEEDS])
-    with ThreadPoolExecutor(given.jobs) as pool:
-        list(pool.map(lambda cell: train(cell, given.treebank, given.vectors, given.work), cells))
-    if not given.train_only:
-        report(given.treebank, given.work, given.figure)
+    runs = Runs(given.work, given.treebank, given.vectors)
+    print_machine()
+    if given.only in (None, "long"):
+        report_long_sentences(given.treebank)
+    if given.only in (None, "train"):
+        train_grid(runs)
+    if given.only in (None, "report"):
+        report_grid(runs, given.figure)
 
 
 if __name__ == "__main__":

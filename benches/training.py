@@ -2,7 +2,7 @@
 
 python benches/training.py work/ UD_English-EWT --arch context --arch 1-order-phrase
 
-Each model is left in the work folder as <treebank>.<arch>.deprs, where speed.py finds it.
+Each model is left in the work folder as <treebank>.<arch>.deprs.
 """
 
 from __future__ import annotations
@@ -15,10 +15,10 @@ import deprs
 from deprs.training import ARCHITECTURES
 
 
-def train(treebank: Path, arch: str, work: Path, threads: int) -> list[object]:
-    model, dev = model_path(work, treebank, arch), split(treebank, "dev")
-    options = ["--arch", arch, "--threads", str(threads), *(["--dev", str(dev)] if dev.exists() else [])]
-    cost = run_deprs("train", split(treebank, "train"), "-o", model, *options)
+def train(treebank: Path, arch: str, work: Path, threads: int, base: str | None) -> list[object]:
+    model = model_path(work, treebank, arch)
+    options = ["--arch", arch, "--threads", str(threads), *(["--base", base] if base else [])]
+    cost = run_deprs("train", treebank, "-o", model, *options)
     test = split(treebank, "test")
     if arch == "tagger":
         # The official scorer needs trees, so the tags are scored beside the bundled model's.
@@ -26,6 +26,8 @@ def train(treebank: Path, arch: str, work: Path, threads: int) -> list[object]:
     else:
         scores = parse_and_score(test, work, "-m", model)
     shown = [scores[metric] or "" for metric in ("UPOS", "XPOS", "UAS", "LAS")]
+    raw = {} if arch == "tagger" else parse_and_score(test, work, "-m", model, from_text=True)
+    shown += [raw.get(metric, "") for metric in ("Words", "Sentences", "LAS")]
     return [treebank.name, arch, f"{cost.seconds:.0f}", deprs.load(model).info.get("decoder", ""), *shown]
 
 
@@ -36,13 +38,26 @@ def main() -> None:
     )
     arguments.add_argument("--arch", action="append", choices=ARCHITECTURES, help="default: context")
     arguments.add_argument("--threads", type=int, default=2)
+    arguments.add_argument("--base", help="a transformer's pretrained model")
     given = arguments.parse_args()
 
     print_machine()
     print_table(
-        ["Treebank", "Architecture", "Seconds", "Decoder", "UPOS", "XPOS", "UAS", "LAS"],
+        [
+            "Treebank",
+            "Architecture",
+            "Seconds",
+            "Decoder",
+            "UPOS",
+            "XPOS",
+            "UAS",
+            "LAS",
+            "Words",
+            "Sentences",
+            "Raw LAS",
+        ],
         (
-            train(treebank, arch, given.work, given.threads)
+            train(treebank, arch, given.work, given.threads, given.base)
             for treebank in given.treebanks
             for arch in given.arch or ["context"]
         ),
