@@ -1,5 +1,6 @@
 """What the tests share."""
 
+import json
 import os
 import random
 import shutil
@@ -94,6 +95,10 @@ def require_ray(patch, home):
     save(home / "ray_bootstrap_config.yaml", "provider: {type: local}")
     patch.setenv("HOME", str(home))
     return pytest.importorskip("ray", reason="needs the ray extra")
+
+
+def records_of(jsonl):
+    return [json.loads(line) for line in jsonl.split("\n")[:-1]]
 
 
 def word_rows(conllu):

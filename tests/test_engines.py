@@ -1,12 +1,13 @@
 """Spark and Ray, on real clusters that the tests start on loopback."""
 
+import datetime
 import os
 import signal
 import sys
 from pathlib import Path
 
 import pytest
-from support import TEXTS, as_rows, model_of, save
+from support import TEXTS, as_rows, model_of, save, succeed
 
 import deprs
 
@@ -79,6 +80,20 @@ def test_spark_skips_and_explodes(spark):
         deprs.spark.parse(frame, "body")
 
 
+def test_spark_reads_back_our_parse_of_what_it_wrote(spark, tmp_path):
+    rows = [(year, datetime.datetime(year, 12, 30), {"body": "<b>She</b> left"}) for year in (2020, 9999)]
+    frame = spark.createDataFrame(rows, "year int, until timestamp, post struct<body: string>")
+    frame.write.partitionBy("year").parquet(str(tmp_path / "in"))
+    options = {"markup": "html", "enhanced": True}
+    expected = deprs.spark.parse(frame, "post.body", **options)
+    succeed("parse", "in", "--column", "post.body", "--markup", "html", "--enhanced", "-o", "out/")
+    read = spark.read.parquet(str(tmp_path / "out")).select(*expected.columns)
+    assert read.dtypes == expected.dtypes
+    assert sorted(read.collect()) == expected.collect()
+    found = deprs.spark.triples(frame, "post.body", keep=["year"], **options).collect()
+    assert [(row.year, row.subject) for row in found] == [(2020, "She"), (9999, "She")]
+
+
 def test_ray_survives_the_loss_of_a_worker(ray, own_parser, tmp_path):
     import pyarrow as pa
 
@@ -117,3 +132,9 @@ def test_ray_skips_and_explodes(ray):
         ("root", False),
         (None, True),
     ]
+
+
+def test_ray_takes_text_options_and_finds(ray):
+    dataset = ray.data.from_items([{"id": 1, "text": "*She* left"}, {"id": 2, "text": "Go"}])
+    found = deprs.ray.find(dataset, "pattern { V -[nsubj]-> S }", markup="markdown", keep=["id"]).take_all()
+    assert [row["id"] for row in found] == [1]

@@ -83,3 +83,20 @@ def test_against_shows_what_got_better_and_worse():
 def test_another_text_is_refused():
     message = refusal("eval", TINY, save("system.conllu", GOLD.replace("Dogs", "Cats")))
     assert "system.conllu: the texts differ in gold sentence 3" in message
+
+
+def test_gold_sentences_must_be_trees_and_should_have_heads():
+    cyclic, bare = deprs.Sentence(["a", "b"], heads=[2, 1]), deprs.Sentence(["a", "b"])
+    with pytest.raises(deprs.InputError, match="index 1: the heads form a cycle"):
+        deprs.evaluate([bare, cyclic], [bare, cyclic])
+    with pytest.raises(deprs.InputError, match="cycle"):
+        deprs.train([cyclic] * 3)
+    with pytest.warns(deprs.DataWarning, match="no heads"):
+        deprs.evaluate([bare], [cyclic])
+
+
+@pytest.mark.parametrize("copies", [(50, 49), (49, 50)])
+def test_a_side_that_ends_early_is_refused(copies):
+    gold, system = (save(f"{count}.conllu", GOLD * count) for count in copies)
+    number = 49 * len(list(deprs.read(TINY))) + 1
+    assert f"differ in gold sentence {number}:" in refusal("eval", gold, system)

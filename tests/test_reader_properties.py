@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import warnings
 from pathlib import Path
 
 import pytest
@@ -39,7 +40,12 @@ def noise(*pieces):
 def test_what_a_csv_writer_wrote_comes_back(cells, layout, quoting):
     rows, text = [(str(id), *row) for id, row in enumerate(cells)], io.StringIO()
     csv.writer(text, delimiter=layout[1], quoting=quoting).writerows([("id", "text", "note"), *rows])
-    assert [(r["id"], r["text"], r["note"]) for r in parsed(layout[0], text.getvalue())] == rows
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        records = parsed(layout[0], text.getvalue())
+    if any("--quoting csv" in str(warning.message) for warning in caught):
+        records = parsed(layout[0], text.getvalue(), quoting="csv")
+    assert [(r["id"], r["text"], r["note"]) for r in records] == rows
 
 
 @seeded

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from support import TEXTS, TINY, as_rows, invoke, official, refusal, save, succeed, word_rows
+from support import TEXTS, TINY, as_rows, invoke, official, records_of, refusal, save, succeed, word_rows
 
 CSV = 'id,body,note\n007,"She said ""no"", twice.",=1+1\n2,"Two\nlines",café\n3,42,\n4,,x\n'
 RECORDS = [
@@ -40,10 +40,6 @@ SAME = {
     "plain.jsonl": JSONL,
     "windows.jsonl": "\ufeff" + JSONL.replace("}\n", "}\r\n\r\n"),
 }
-
-
-def records_of(jsonl):
-    return [json.loads(line) for line in jsonl.split("\n")[:-1]]
 
 
 @pytest.mark.parametrize("name", SAME)

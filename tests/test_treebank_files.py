@@ -182,3 +182,30 @@ def test_a_token_that_would_break_the_file_is_never_written():
     with pytest.raises(deprs.InputError, match="tab"):
         deprs.write([deprs.Sentence(["fine"]), deprs.Sentence(["a\tb"])], "out.conllu")
     assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("form", [" ", "a\0b"])
+def test_a_form_that_read_would_refuse_is_never_written(form):
+    with pytest.raises(deprs.InputError, match="CoNLL-U cannot"):
+        deprs.write([deprs.Sentence(["fine", form])], "out.conllu")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "1\tGo\tgo\t-\tVB\t-\t0\ttop\t-\t-\n",
+        "1\tGo\t_\tgo\tVB\tNN\t_\t_\t0\t0\ttop\tdep\tY\tgo.01\t_\n",
+        "# global.columns = FORM XPOS LEMMA DEPREL HEAD\nGo\tVB\tgo\ttop\t0\n",
+    ],
+)
+def test_dialects_are_read(content):
+    [[word]] = deprs.read(save("a.conll", content))
+    assert (word.form, word.lemma, word.upos, word.xpos) == ("Go", "go", None, "VB")
+    assert (word.feats, word.head, word.deprel, word.misc) == (None, 0, "top", None)
+
+
+def test_declared_columns_hold_past_a_bad_sentence_and_through_a_long_file():
+    content = "# global.columns = ID LEMMA FORM NER\n1\tbad\n\n" + "1\tgo\tWent\tO\n\n" * 9000
+    parsed = succeed(*PARSE, "--on-error", "skip", input=content)
+    assert parsed.startswith("# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC\n")
+    assert {(row[1], row[2], row[9]) for row in word_rows(parsed)[1:]} == {("Went", "go", "NER=O")}

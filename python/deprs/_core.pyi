@@ -48,8 +48,7 @@ def run(
 class View: ...
 
 @final
-class Rehearsal:
-    seconds: float
+class Rehearsal: ...
 
 @final
 class Shape:

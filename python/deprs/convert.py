@@ -145,6 +145,9 @@ def view_files(
     formats = {input.format for input in files}
     to = _output_format(to, path, is_folder, formats, call)
     _refuse_misplaced_options(call, formats, to, has_column=column is not None)
+    if is_folder and call.keep:
+        in_layout = _partitions_in_layout(files)
+        call.keep = [name for name in call.keep if name not in in_layout]
     parser = load() if reparse or not formats <= set(TREEBANK_FORMATS) else None
 
     stream = Stream(parser._engine if parser else None, call, "jsonl" if to == "jsonl" else "conllu")
@@ -252,6 +255,15 @@ def _refuse_misplaced_options(call: Call, formats: set[str], to: str, *, has_col
         raise ArgumentError(
             f"--file-column needs another name, since the output has a column {call.file_column!r}"
         )
+
+
+def _partitions_in_layout(files: Sequence[Input]) -> set[str]:
+    """The columns that an output folder keeps as the names of its folders, and not in its files."""
+    every, in_files = (
+        {name for input in files for name, _ in input.partitions(is_layout_kept=is_kept)}
+        for is_kept in (False, True)
+    )
+    return every - in_files
 
 
 def _replaces_input(path: PathLike | None, files: Sequence[Input]) -> bool:

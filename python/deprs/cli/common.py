@@ -64,7 +64,8 @@ StreamOutput = Annotated[
         "--output",
         "-o",
         metavar="OUT",
-        help="A file, written whole or not at all, or FOLDER/ for an output per input. [default: standard output]",
+        help="A file, written whole or not at all, or FOLDER/ for an output per input. "
+        "[default: standard output]",
     ),
 ]
 InputFormat = Annotated[
@@ -133,9 +134,9 @@ def report_skip(error: Error) -> None:
 def say_summary(done: Summary) -> None:
     notes = [f"{done.rows} rows, {done.words} words, {done.failures} failures"]
     if done.failed_files:
-        notes.append(f"failed files: {listed([printable(name) for name in done.failed_files])}")
+        notes.append(f"failed files: {listed(done.failed_files)}")
     if done.resumed_files:
-        notes.append(f"{done.resumed_files} files were finished before")
+        notes.append(f"files finished before: {done.resumed_files}")
     say("; ".join(notes))
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
 
-from ..errors import FileError, system_faults
+from ..errors import FileError, printable, system_faults
 from ..files import INPUT_FORMATS, TABLE_FORMATS, PathLike, format_of, markup_of, one_of
 
 _MOST_NAMED = 5
@@ -57,7 +57,7 @@ def _text(name: str) -> str:
 
 def listed(names: Sequence[str]) -> str:
     more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
+    return printable(", ".join(names[:_MOST_NAMED])) + more
 
 
 def find_inputs(
@@ -74,6 +74,7 @@ def find_inputs(
     has_markup = markup not in (None, "none")
     inputs: list[Input] = []
     left_out: list[str] = []
+    marked: list[str] = []
     roots = []
     for path in map(os.fspath, paths):
         status = None if path == "-" else _status(path)
@@ -88,19 +89,23 @@ def find_inputs(
         count = len(inputs)
         excluded = {_identity(_status(os.fspath(output)))} if output and Path(output).exists() else set()
         for file, folders, file_status in _walk(path, (roots[-1].name,), excluded | {_identity(status)}):
-            if (
-                known := format
-                or format_of(file)
-                or ("text" if has_markup and markup_of(file) == markup else None)
-            ):
+            known = format_of(file) or ("text" if has_markup and markup_of(file) == markup else None)
+            if os.path.basename(file).startswith("_"):  # noqa: PTH119
+                # Engines name their markers so, such as _SUCCESS.
+                marked += [file] if known else []
+            elif known := format or known:
                 inputs.append(Input(file, known, status=file_status, folders=folders))
             else:
                 left_out.append(file)
         if len(inputs) == count:
             raise FileError("the folder holds no file of a known format; name one with --from", path)
-    if left_out:
-        files = "1 file was" if len(left_out) == 1 else f"{len(left_out)} files were"
-        warn(f"{files} left out, for an unknown ending (name the format with --from): {listed(left_out)}")
+    for files, reason in (
+        (left_out, "an unknown ending (name the format with --from)"),
+        (marked, "a name that starts with _"),
+    ):
+        if files:
+            counted = "1 file was" if len(files) == 1 else f"{len(files)} files were"
+            warn(f"{counted} left out, for {reason}: {listed(files)}")
     # On different drives, paths have nothing in common.
     common = os.path.commonpath(roots) if len({root.anchor for root in roots}) == 1 else ""
     for input in inputs:
@@ -123,17 +128,28 @@ def _identity(status: os.stat_result) -> tuple[int, int]:
     return status.st_dev, status.st_ino
 
 
+def _is_hidden(entry: os.DirEntry[str]) -> bool:
+    return entry.name.startswith(".") or (entry.name.startswith("_") and not entry.is_file())
+
+
 def _walk(
     folder: str, folders: tuple[str, ...], excluded: set[tuple[int, int]]
 ) -> Iterator[tuple[str, tuple[str, ...], os.stat_result]]:
-    """Files by name, less hidden ones and markers such as _SUCCESS.
+    """Files by name, less hidden ones and those in folders such as _temporary.
 
     `excluded` holds the output, and the folders above, to which a link may lead back.
     """
     with system_faults(folder), os.scandir(folder) as found:
-        entries = sorted((entry.name, entry.path) for entry in found if not entry.name.startswith((".", "_")))
+        entries = sorted((entry.name, entry.path) for entry in found if not _is_hidden(entry))
     for name, path in entries:
-        status = _status(path)
+        try:
+            status = _status(path)
+        except FileError:
+            if not (format_of(path) and Path(path).is_symlink()):
+                raise
+            # A broken link to a file fails in its turn, and so may fail alone.
+            yield path, folders, Path(path).lstat()
+            continue
         if _identity(status) in excluded:
             continue
         if stat.S_ISDIR(status.st_mode):

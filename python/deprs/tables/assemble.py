@@ -167,7 +167,7 @@ def _joined(parser: LoadedModel, table: pa.Table, call: Call, first_row: int) ->
 def _repeated(table: pa.Table, origins: NDArray[np.int64]) -> Iterator[pa.Table]:
     """The rows at `origins`, which never fall, in at least one table.
 
-    The copies of a long text would not fit the memory, so the tables that hold only those are one and the same.
+    The copies of a long text would not fit the memory, so the tables that hold only those share theirs.
     """
     if len(origins) == 0:
         yield table.slice(0, 0)

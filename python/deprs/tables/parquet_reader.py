@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -120,7 +121,7 @@ def _with_instants(file: pq.ParquetFile) -> pa.Schema:
 @contextmanager
 def _open(path: str, call: Call, constants: Constants) -> Iterator[_Reader]:
     with naming(display_name(path)):
-        if not Path(path).is_file() or compression_of(path):
+        if path == "-" or compression_of(path) or not stat.S_ISREG(Path(path).stat().st_mode):
             raise InputError(
                 "Parquet must be a plain file: it cannot be read from a pipe or a compressed file"
             )

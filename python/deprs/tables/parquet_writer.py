@@ -47,14 +47,29 @@ class Layout:
             field.with_name(name) for field, name in zip(self.compact, self.result.names, strict=False)
         ]
         self.written = pa.schema([*renamed, *self.added]) if call.is_flat else self.result
+        #: The columns that get statistics. Those of words would rule out no row group, and they would take
+        #: over a third of the time of writing, which is serial.
+        of_words = set(self.added.names) - {call.file_column}
+        self.ranged = [name for name in self.result.names if name not in of_words]
+        _warn_of_case_clashes(self.result.names, call)
+
+
+def _warn_of_case_clashes(names: list[str], call: Call) -> None:
+    spellings: dict[str, str] = {}
+    for name in names:
+        if (other := spellings.setdefault(name.lower(), name)) != name:
+            call.warn(
+                f"the columns {other!r} and {name!r} differ only in letter case, which Spark reads only with "
+                "spark.sql.caseSensitive; --keep can leave one out"
+            )
 
 
 class ParquetWriter:
     def __init__(self, layout: Layout, target: Target) -> None:
         self._layout, self._target = layout, target
-        options: dict[str, Any] = {}
+        options: dict[str, Any] = {"write_statistics": layout.ranged}
         if layout.is_flat:
-            options = {"store_schema": False, "dictionary_pagesize_limit": 1 << 30}
+            options |= {"store_schema": False, "dictionary_pagesize_limit": 1 << 30}
         with naming(target.name):
             self._writer = pq.ParquetWriter(target.stream, layout.written, **options)
         if layout.is_flat:

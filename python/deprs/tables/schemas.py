@@ -46,13 +46,9 @@ def schema_with_leaves(schema: pa.Schema, change: Callable[[pa.DataType], pa.Dat
 
 def without_view(kind: pa.DataType) -> pa.DataType:
     """Arrow cannot take rows from views."""
-    return (
-        pa.large_string()
-        if kind == pa.string_view()
-        else pa.large_binary()
-        if kind == pa.binary_view()
-        else kind
-    )
+    if kind == pa.string_view():
+        return pa.large_string()
+    return pa.large_binary() if kind == pa.binary_view() else kind
 
 
 def _without_encoding(kind: pa.DataType) -> pa.DataType:
@@ -60,7 +56,7 @@ def _without_encoding(kind: pa.DataType) -> pa.DataType:
 
 
 def unified(schemas: Sequence[tuple[str, pa.Schema]]) -> pa.Schema:
-    """One schema for the columns of all the named files. It has the first's metadata, if all have its columns."""
+    """One schema for all the named files. It has the first's metadata, if all have the same columns."""
     first = schemas[0][1]
     if all(schema.equals(first) for _, schema in schemas):
         return first
@@ -76,8 +72,8 @@ def unified(schemas: Sequence[tuple[str, pa.Schema]]) -> pa.Schema:
                 wider = pa.unify_schemas(pair, promote_options="permissive").field(0)
             except pa.ArrowException as error:
                 raise InputError(
-                    f"the column {field.name!r} is {known.type} in {known_file} but {field.type} in {file}, and "
-                    "Parquet needs one type; leave it out with --keep, or write JSONL"
+                    f"the column {field.name!r} is {known.type} in {known_file} but {field.type} in {file}, "
+                    "and Parquet needs one type; leave it out with --keep, or write JSONL"
                 ) from error
             fields[field.name] = wider, known_file if wider.type == known.type else file
     return pa.schema([field for field, _ in fields.values()])

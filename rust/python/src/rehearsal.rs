@@ -1,6 +1,6 @@
 //! Lets a benchmark see how many threads the serial part of a run could feed, on a machine with few cores.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use deprs_core::Result;
@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 #[pyclass(module = "deprs._core", frozen)]
 #[derive(Default)]
 pub struct Rehearsal {
-    jobs: Mutex<Vec<std::sync::Arc<(Duration, Piece)>>>,
+    jobs: Mutex<Vec<Arc<(Duration, Piece)>>>,
 }
 
 #[pymethods]
@@ -20,12 +20,6 @@ impl Rehearsal {
     #[new]
     fn new() -> Self {
         Self::default()
-    }
-
-    /// The time that the recorded jobs took.
-    #[getter]
-    fn seconds(&self) -> f64 {
-        self.jobs.lock().unwrap_or_else(PoisonError::into_inner).iter().map(|job| job.0.as_secs_f64()).sum()
     }
 }
 

@@ -21,6 +21,8 @@ pub struct Chunk {
     pub(crate) declaration: Option<String>,
     /// How to read CSV or TSV.
     pub(crate) layout: Option<(Arc<Header>, Dialect)>,
+    /// Whether the file reads as well with its quotes taken the other way.
+    pub(crate) is_quoting_doubtful: bool,
     /// Whether it stands for one row that was too large to hold.
     pub(crate) is_oversized: bool,
 }

@@ -231,7 +231,9 @@ impl<R: Read> Chunks<R> {
         let is_first_row = self.chunks_cut == 0 && start == 0;
         if let Some((header, dialect)) = &mut self.next.layout {
             let rows = &self.buffer.rest()[start..];
-            dialect.is_quoted = delimited::seems_quoted(rows, *dialect, header, is_first_row);
+            let verdict = delimited::judge_quoting(rows, *dialect, header, is_first_row);
+            dialect.is_quoted = verdict.is_quoted;
+            self.next.is_quoting_doubtful = verdict.is_doubtful;
         }
         self.is_quoting_open = false;
         Ok(())

@@ -39,7 +39,14 @@ impl AsRef<str> for Member<'_> {
 }
 
 pub(crate) fn push_string(json: &mut Vec<u8>, text: &str) {
-    serde_json::to_writer(json, text).expect("writing to memory");
+    // Nearly every word needs no escape, and this is faster for those.
+    if text.bytes().all(|byte| byte >= b' ' && byte != b'"' && byte != b'\\') {
+        json.push(b'"');
+        json.extend_from_slice(text.as_bytes());
+        json.push(b'"');
+    } else {
+        serde_json::to_writer(json, text).expect("writing to memory");
+    }
 }
 
 pub(crate) fn quote(text: &str) -> String {

@@ -30,7 +30,10 @@ pub fn find_column(wanted: &str, names: &[impl AsRef<str>]) -> Result<usize, Str
         found if found.is_empty() => ("there is no column", (0..names.len().min(MOST_LISTED)).collect()),
         found => ("several columns match", found),
     };
-    let shown = |&index: &usize| format!("'{}'", names[index].as_ref().chars().take(60).collect::<String>());
+    let shown = |&index: &usize| {
+        let start: String = names[index].as_ref().chars().take(60).collect();
+        format!("'{}'", start.replace('\n', "\\n"))
+    };
     let listed: Vec<_> = listed.iter().map(shown).collect();
     let present = if listed.is_empty() { "none".into() } else { listed.join(", ") };
     Err(format!("{problem} '{wanted}'; the columns are {present} (choose one with --column)"))

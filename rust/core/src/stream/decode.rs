@@ -204,6 +204,13 @@ impl<'a> Decoder<'a> {
         if let Some(line) = header.and_then(|header| header.below_titles) {
             decoded.counts.warn(&format!("the header is on line {line}; the lines above it are not copied"));
         }
+        if let Some((_, dialect)) = chunk.layout.as_ref().filter(|_| chunk.is_quoting_doubtful) {
+            decoded.counts.warn(if dialect.is_quoted {
+                "quotes were taken to enclose cells of several lines; if each line is a row, give --quoting none"
+            } else {
+                "each line was taken as a row; if quotes enclose cells of several lines, give --quoting csv"
+            });
+        }
         for row in &mut rows {
             for (name, value) in &self.input.constants {
                 if !row.members.iter().any(|member| member.name == *name) {

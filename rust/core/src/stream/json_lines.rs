@@ -11,6 +11,8 @@ use crate::format::{Gap, Rendered, push_json_string};
 
 /// Carried columns up to this size are copied beside each word by the worker, and larger ones by the sink.
 const MOST_COPIED_BYTES: usize = 512;
+/// A little more than a word's object takes, so that the output is seldom copied as it grows.
+const USUAL_WORD_BYTES: usize = 200;
 
 struct Writer<'a> {
     json: Rendered,
@@ -120,6 +122,9 @@ pub(super) fn render(plan: &Plan, file: Option<&str>, decoded: &mut Decoded) -> 
         closing: Vec::new(),
         pushed: 0,
     };
+    if plan.view.is_none() {
+        writer.json.bytes.reserve(USUAL_WORD_BYTES * decoded.batch.words());
+    }
     let mut lines = 0;
     for row in &decoded.rows {
         let start = writer.json.bytes.len();

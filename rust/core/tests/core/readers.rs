@@ -54,7 +54,9 @@ proptest! {
         skip_errors: bool,
     ) {
         let mut bytes = TINY.as_bytes().to_vec();
-        edits.into_iter().for_each(|(at, byte)| bytes[at] = byte);
+        for (at, byte) in edits {
+            bytes[at] = byte;
+        }
         match read(&bytes, format, ReadOptions { trees, skip_errors }) {
             Ok(_) if skip_errors => assert!(!bytes.contains(&0xff)),
             Ok(batches) => assert_eq!(round_trip(&written(&batches)), written(&batches)),

@@ -45,8 +45,15 @@ fn signs(mut rows: &str, dialect: Dialect, header: &Header) -> Signs {
     signs
 }
 
-/// Whether `rows`, the first of which has a cell that starts with a quote, read better as quoted.
-pub(crate) fn seems_quoted(rows: &str, dialect: Dialect, header: &Header, is_first_row: bool) -> bool {
+/// How some rows read best.
+pub(crate) struct Verdict {
+    pub is_quoted: bool,
+    /// Whether the other reading has no flaw either, and another number of rows.
+    pub is_doubtful: bool,
+}
+
+/// Judges `rows`, the first of which has a cell that starts with a quote.
+pub(crate) fn judge_quoting(rows: &str, dialect: Dialect, header: &Header, is_first_row: bool) -> Verdict {
     let sample = match rows.as_bytes().get(..SAMPLE_BYTES) {
         Some(bytes) => memchr::memrchr2(b'\n', b'\r', bytes).map_or(rows, |end| &rows[..end]),
         None => rows,
@@ -62,5 +69,8 @@ pub(crate) fn seems_quoted(rows: &str, dialect: Dialect, header: &Header, is_fir
         against += quoted.line_breaks;
     }
     // Quotes that nothing calls for are text, unless every text has them.
-    for_quoting > against || (for_quoting == against && is_first_row && quoted.unquoted_texts == 0)
+    let is_quoted =
+        for_quoting > against || (for_quoting == against && is_first_row && quoted.unquoted_texts == 0);
+    let flaws = literal.bad_rows + quoted.bad_rows + quoted.stray_quotes;
+    Verdict { is_quoted, is_doubtful: flaws == 0 && quoted.line_breaks > 0 }
 }
