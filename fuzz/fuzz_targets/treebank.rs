@@ -1,12 +1,13 @@
 //! The three treebank readers. What they accept is written as CoNLL-U that reads back the same.
 #![no_main]
 
-use deprs_core::format::{Chunks, Conllu, ConlluWriter, Format, ReadOptions, TextReader, read_treebank};
+use deprs_core::format::{Chunks, Format, Numbering, ReadOptions, Rendered, TextReader, read_treebank};
 
 fn rewritten(bytes: &[u8], format: Format, options: ReadOptions) -> deprs_core::Result<Vec<u8>> {
-    let (mut writer, mut written) = (ConlluWriter::default(), Vec::new());
+    let mut written = Vec::new();
     for chunk in Chunks::new(TextReader::new(bytes, "utf-8")?, format) {
-        writer.write(&Conllu::new(&read_treebank(&chunk?, format, options)?.0), &mut written)?;
+        let (batch, _) = read_treebank(&chunk?, format, options)?;
+        Rendered::conllu(&batch).write(Numbering::default(), &mut written)?;
     }
     Ok(written)
 }
