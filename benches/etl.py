@@ -1,18 +1,18 @@
 """Compare the routes for tables with the command line on the same text, and watch memory over a long run.
 
 python benches/etl.py work/ UD_English-EWT
+python benches/etl.py work/ UD_English-EWT --only memory
 
-Needs the spark and ray extras.
+Needs the spark, ray and test extras. The command line's own scaling is measured by `jobs.py`.
 """
 
 from __future__ import annotations
 
-import os
 import random
 import re
+import runpy
 import shutil
 import statistics
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,6 +21,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+import pytest
 from common import (
     command_line,
     count_words,
@@ -38,6 +39,8 @@ import deprs
 CORES = 2
 #: Parses the table, and returns the number of words.
 Job = Callable[[], int]
+#: The tests' helpers, which hold Spark and Ray to loopback.
+SUPPORT = runpy.run_path(str(Path(__file__).parent.parent / "tests" / "support.py"))
 
 
 def speed_of(job: Job, words: int, rounds: int) -> list[float]:
@@ -56,12 +59,9 @@ def words_in(column: pa.ChunkedArray) -> int:
 
 @contextmanager
 def spark_job(folder: Path) -> Iterator[Job]:
-    from pyspark.sql import SparkSession
-
-    os.environ.update(
-        PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1", SPARK_LOCAL_HOSTNAME="localhost"
-    )
-    session = SparkSession.builder.master(f"local[{CORES}]").config("spark.ui.enabled", "false").getOrCreate()
+    with pytest.MonkeyPatch.context() as patch:
+        builder = SUPPORT["require_spark"](patch).sql.SparkSession.builder
+        session = builder.master(f"local[{CORES}]").config("spark.ui.enabled", "false").getOrCreate()
     session.sparkContext.setLogLevel("ERROR")
     parsed = deprs.spark.parse(session.read.parquet(str(folder)))
     yield lambda: int(parsed.selectExpr("sum(size(words))").first()[0])
@@ -70,14 +70,9 @@ def spark_job(folder: Path) -> Iterator[Job]:
 
 @contextmanager
 def ray_job(folder: Path) -> Iterator[Job]:
-    # These keep Ray on loopback, and from asking the clouds' metadata servers where it runs.
-    (folder.parent / "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
-    os.environ.update(
-        RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", HOME=str(folder.parent)
-    )
-    import ray
-
-    ray.init("local", num_cpus=CORES, include_dashboard=False, log_to_driver=False)
+    with pytest.MonkeyPatch.context() as patch:
+        ray = SUPPORT["require_ray"](patch, folder.parent)
+        ray.init("local", num_cpus=CORES, include_dashboard=False, log_to_driver=False)
     ray.data.DataContext.get_current().enable_progress_bars = False
 
     def job() -> int:
@@ -146,15 +141,15 @@ def print_memory(gold: Path, work: Path) -> None:
 def main() -> None:
     arguments = command_line(__doc__)
     arguments.add_argument("treebank", type=Path, help="the folder of UD English-EWT")
-    arguments.add_argument("--rounds", type=int, default=3)
-    arguments.add_argument("--copies", type=int, default=160, help="of the test text, for the speeds")
-    arguments.add_argument("--only", choices=["speed", "memory"])
+    arguments.add_argument("--rounds", type=int, default=1)
+    arguments.add_argument("--copies", type=int, default=40, help="of the test text, for the speeds")
+    arguments.add_argument("--only", choices=["speed", "memory"], default="speed")
     given = arguments.parse_args()
 
     print_machine()
-    if given.only != "memory":
+    if given.only == "speed":
         print_speeds(split(given.treebank, "test"), given.work, given.rounds, given.copies)
-    if given.only != "speed":
+    else:
         print_memory(split(given.treebank, "test"), given.work)
 
 

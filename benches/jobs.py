@@ -1,0 +1,265 @@
+"""Measure how the stream scales, what it holds in memory, and whether it survives being killed.
+
+python benches/jobs.py work/ UD_English-EWT
+python benches/jobs.py work/ UD_English-EWT --only memory --only kills
+
+By default the timed parts run: `simulated`, `cores` and `scoring`. The first two time `parse_files`, which
+is `deprs parse` without its start-up. `simulated` replaces each job's work by a wait of the same length,
+and keeps the real reading, cutting and writing. It leaves out what sixteen cores would share: memory
+bandwidth, caches and the allocator. Its serial share is the CPU time of the thread that reads and writes,
+over that of a real run.
+"""
+
+from __future__ import annotations
+
+import csv
+import json
+import random
+import shutil
+import subprocess
+import time
+from dataclasses import dataclass
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+from unittest.mock import patch
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from common import (
+    PROGRAMS,
+    command_line,
+    count_words,
+    paragraphs,
+    print_machine,
+    print_table,
+    run_deprs,
+    split,
+    spread,
+    write_blanked,
+    write_text,
+)
+
+import deprs
+from deprs import _core
+
+#: Each input's ending, and that of its output.
+ROUTES = [
+    ("conllu", "conllu"),
+    ("txt", "conllu"),
+    ("jsonl", "jsonl"),
+    ("csv", "jsonl"),
+    ("parquet", "parquet"),
+    ("jsonl", "parquet"),
+    ("parquet", "jsonl"),
+]
+SMALL_FILES = 10_000
+#: A recorded run is replayed for so many copies of its input.
+REPLAYS = 96
+
+
+class Timing(NamedTuple):
+    words: int
+    seconds: float
+    #: Of the calling thread.
+    cpu_seconds: float
+
+    @property
+    def speed(self) -> float:
+        return self.words / self.seconds
+
+
+@dataclass
+class Bench:
+    gold: Path
+    work: Path
+    model: str
+    rounds: int
+    seconds: float
+    articles: int
+
+    def write_inputs(self, copies: int) -> None:
+        """The same text in each format."""
+        texts = paragraphs(self.gold) * copies
+        write_blanked(self.gold, self.work / "in.conllu", copies)
+        write_text(self.gold, self.work / "in.txt", copies)
+        records = [{"id": id, "text": text} for id, text in enumerate(texts)]
+        (self.work / "in.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
+        with (self.work / "in.csv").open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
+        pq.write_table(pa.Table.from_pylist(records), self.work / "in.parquet")
+
+    def write_inputs_lasting(self, seconds: float) -> None:
+        """Inputs that take one thread about so long. The trial runs also warm up imports and the model."""
+        self.write_inputs(1)
+        self.time("in.parquet", "parquet", threads=1)
+        self.write_inputs(max(round(seconds / self.time("in.conllu", "conllu", threads=1).cpu_seconds), 1))
+
+    def time(self, source: str, target: str, *, threads: int, times: int = 1) -> Timing:
+        """A `target` that ends in a slash is a folder."""
+        shutil.rmtree(self.work / "out", ignore_errors=True)
+        (self.work / "out").mkdir()
+        parser, output = deprs.load(self.model, threads=threads), f"{self.work}/out/parsed.{target}"
+        start, cpu_start = time.perf_counter(), time.thread_time()
+        done = deprs.parse_files(parser, [self.work / source] * times, output)
+        return Timing(done.words, time.perf_counter() - start, time.thread_time() - cpu_start)
+
+    def replayed(self, source: str, target: str) -> tuple[Timing, Timing]:
+        """A real run on one thread, and its replay on sixteen."""
+        run: Any = _core.run
+        rehearsal = _core.Rehearsal()
+
+        def rehearsed(stream: Any, *arguments: Any) -> None:
+            # The pass that finds the types of JSON values stays real.
+            run(stream, *arguments, None if stream.target == "survey" else rehearsal)
+
+        with patch.object(_core, "run", rehearsed):
+            real = self.time(source, target, threads=1)
+            return real, self.time(source, target, threads=16, times=REPLAYS)
+
+
+def simulated(bench: Bench) -> None:
+    bench.write_inputs_lasting(bench.seconds / 6)
+    rows = []
+    for source, target in ROUTES:
+        real, replay = bench.replayed(f"in.{source}", target)
+        serial = 100 * replay.cpu_seconds / (REPLAYS * real.cpu_seconds)
+        rows.append([f"{source} to {target}", f"{replay.speed / real.speed:.1f}", f"{serial:.1f}"])
+    print_table(["Route", "16 simulated threads, times one", "Serial share, %"], rows)
+
+
+def cores(bench: Bench) -> None:
+    bench.write_inputs_lasting(bench.seconds)
+    (bench.work / "small").mkdir(exist_ok=True)
+    for number, text in enumerate(islice(cycle(paragraphs(bench.gold)), SMALL_FILES)):
+        (bench.work / "small" / f"{number:05}.txt").write_text(text, "utf-8")
+    routes = {f"{source} to {target}": (f"in.{source}", target) for source, target in ROUTES}
+    routes[f"{SMALL_FILES:,} files to conllu"] = "small", "conllu"
+    routes[f"{SMALL_FILES:,} files to a folder"] = "small", "conllu/"
+    speeds: dict[tuple[str, int], list[float]] = {
+        (name, threads): [] for name in routes for threads in (1, 2)
+    }
+    for _ in range(bench.rounds):
+        for name, (source, target) in routes.items():
+            one, two = (bench.time(source, target, threads=threads) for threads in (1, 2))
+            if one.words != two.words:
+                raise SystemExit(f"{name}: one thread found {one.words} words, and two found {two.words}")
+            speeds[name, 1].append(one.speed)
+            speeds[name, 2].append(two.speed)
+
+    def ratios(above: list[float], below: list[float]) -> str:
+        return spread([a / b for a, b in zip(above, below, strict=True)], 2)
+
+    rows = []
+    for name in routes:
+        alone = speeds[name, 1]
+        rows.append(
+            [
+                name,
+                spread(alone),
+                ratios(alone, speeds["conllu to conllu", 1]),
+                ratios(speeds[name, 2], alone),
+            ]
+        )
+    print_table(["Route", "Words/s, one thread", "Times CoNLL-U", "Two threads, times one"], rows)
+
+
+def scoring(bench: Bench) -> None:
+    """Both commands as typed, so parsing has all cores."""
+    copies = -(-1_000_000 // count_words(bench.gold))
+    gold, parsed = bench.work / "gold.conllu", bench.work / "out.conllu"
+    gold.write_bytes(bench.gold.read_bytes() * copies)
+    blank = write_blanked(bench.gold, bench.work / "in.conllu", copies)
+    parse = run_deprs("parse", blank, "-o", parsed, "-m", bench.model)
+    score = run_deprs("eval", gold, parsed, "--by", "deprel")
+    row = [
+        f"{copies * count_words(bench.gold):,}",
+        parse.seconds,
+        score.seconds,
+        f"{score.peak_megabytes:.0f}",
+    ]
+    print_table(["Words", "parse, s", "eval, s", "eval, peak MB"], [row])
+
+
+def memory(bench: Bench) -> None:
+    prose, rng, work = "\n\n".join(paragraphs(bench.gold)), random.Random(0), bench.work
+    articles = [f"Article {number}. {prose[:100_000]}" for number in range(bench.articles)]
+    pq.write_table(pa.table({"text": articles}), work / "articles.parquet")
+    cells = pa.table({"text": ["She left."] * 1500, "cell": [rng.randbytes(1 << 20) for _ in range(1500)]})
+    # pyarrow ends a page only between batches, and a page must be read whole.
+    pq.write_table(cells, work / "cells.parquet", write_batch_size=1)
+    (work / "row.jsonl").write_text(json.dumps({"text": (prose * 100)[:10_000_000]}))
+    bench.write_inputs(60)
+    cases: dict[str, list[Any]] = {
+        f"--explode on {len(articles):,} articles of 100 KB": [
+            "articles.parquet",
+            "out.parquet",
+            "--explode",
+        ],
+        "1,500 cells of 1 MB in a carried column": ["cells.parquet", "out.parquet"],
+        "16 threads on JSONL": ["in.jsonl", "out.jsonl", "--threads", 16],
+        "One row of 10 MB, to JSONL": ["row.jsonl", "out.jsonl"],
+    }
+    rows = []
+    for name, (source, target, *options) in cases.items():
+        cost = run_deprs("parse", work / source, "-o", work / target, "-m", bench.model, *options)
+        rows.append([name, f"{cost.peak_megabytes:.0f}"])
+    print_table(["Run", "Peak MB"], rows)
+
+
+def parts_in(folder: Path) -> dict[str, bytes]:
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+def kill_while_writing(command: list[Any], folder: Path, rng: random.Random) -> bool:
+    """The wait starts when the job opens its first part, so that no kill is spent on start-up."""
+    left_over = set(folder.glob(".*.tmp"))
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as job:
+        while job.poll() is None and set(folder.glob(".*.tmp")) <= left_over:
+            time.sleep(0.01)
+        time.sleep(rng.uniform(0, 0.4))
+        job.kill()
+        return job.wait() < 0
+
+
+def kills(bench: Bench) -> None:
+    bench.write_inputs_lasting(8)
+    rng, rows = random.Random(0), []
+    whole, killed = bench.work / "whole", bench.work / "killed"
+    for source, target in (("txt", "conllu"), ("parquet", "parquet")):
+        for folder in (whole, killed):
+            shutil.rmtree(folder, ignore_errors=True)
+        arguments: list[Any] = ["parse", bench.work / f"in.{source}", "-m", bench.model, "--to", target]
+        arguments += ["--threads", "2", "--part-words", "500", "--resume", "-o"]
+        run_deprs(*arguments, whole)
+        count = sum(
+            kill_while_writing([PROGRAMS / "deprs", *arguments, killed], killed, rng) for _ in range(10)
+        )
+        done = len(list(killed.glob(f"*.{target}")))
+        run_deprs(*arguments, killed)
+        if parts_in(whole) != parts_in(killed):
+            raise SystemExit(f"{source} to {target}: the resumed job differs from the unbroken one")
+        rows.append([f"{source} to {target}", count, done, len(parts_in(whole))])
+    print_table(["Route", "Kills", "Parts done by then", "Parts with the bytes of an unbroken job"], rows)
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (simulated, cores, scoring, memory, kills)}
+    arguments = command_line(__doc__)
+    arguments.add_argument("treebank", type=Path, help="the folder of UD English-EWT")
+    arguments.add_argument("--only", choices=list(parts), action="append")
+    arguments.add_argument("--model", default="default")
+    arguments.add_argument("--rounds", type=int, default=2, help="of `cores`")
+    arguments.add_argument("--seconds", type=float, default=3, help="of each run on one thread")
+    arguments.add_argument("--articles", type=int, default=1000, help="for `memory`")
+    given = arguments.parse_args()
+
+    print_machine()
+    gold = split(given.treebank, "test")
+    bench = Bench(gold, given.work, given.model, given.rounds, given.seconds, given.articles)
+    for name in given.only or ("simulated", "cores", "scoring"):
+        parts[name](bench)
+
+
+if __name__ == "__main__":
+    main()
