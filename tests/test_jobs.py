@@ -67,6 +67,7 @@ def test_a_run_that_stops_again_and_again_ends_as_an_unbroken_one(monkeypatch, f
         except KeyboardInterrupt:
             stops += 1
     monkeypatch.setattr(deprs.options.Call, "count", count)
+    assert not list(Path("out").glob(".*"))
     assert stops and last.rows < 3000
     assert len(contents("out")) > 2
     assert contents("out") == contents("whole")
@@ -129,6 +130,15 @@ def test_a_folder_never_overwrites_what_is_not_its_own():
     save("in/a.jsonl", '{"text":"Go."}')
     assert "would be overwritten" in refusal("parse", "in", "-o", "in/")
     assert "a pipe" in refusal("parse", "-o", "out/", input="")
+
+
+@pytest.mark.parametrize("output", ["out.jsonl.gz/", "out.parquet/"])
+def test_a_file_that_fails_midway_leaves_nothing_in_the_folder(output):
+    save("in/a.txt", b"Birds sing.\n\n" * 9000 + b"\xe9")
+    save("in/b.txt", "Go.")
+    succeed("parse", "in", "-m", SMALL, "-o", output, "--on-error", "skip")
+    [name] = contents(output)
+    assert duckdb.sql(f"SELECT text FROM '{output}{name}'").fetchall() == [("Go.",)]
 
 
 def test_a_bad_file_is_not_replaced_by_an_output_that_lacks_it():

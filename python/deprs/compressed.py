@@ -11,8 +11,8 @@ CODECS = {".gz": "gzip", ".bz2": "bzip2", ".xz": "xz", ".zst": "zstd"}
 
 def compression_of(path: str | os.PathLike[str]) -> str:
     """The ending of a compressed file, in small letters, or else nothing."""
-    name = os.fspath(path).lower()
-    return next((ending for ending in CODECS if name.endswith(ending)), "")
+    _, dot, extension = os.fspath(path).lower().rpartition(".")
+    return dot + extension if dot + extension in CODECS else ""
 
 
 def wrap(

@@ -34,7 +34,7 @@ TEMPORARY_PATTERN = f".*.{'[0-9a-f]' * 8}.tmp"
 def extension_of(path: PathLike) -> str:
     """In small letters, without its dot, and with that of any compression aside."""
     name = os.fspath(path).lower().rstrip("/")
-    return os.path.splitext(name.removesuffix(compression_of(name)))[1][1:]  # noqa: PTH122
+    return os.path.splitext(name.removesuffix(compression_of(name)))[1][1:]
 
 
 def format_of(path: PathLike) -> str | None:
@@ -97,7 +97,7 @@ class Source(NamedTuple):
 def open_input(path: PathLike) -> Iterator[Source]:
     """Open a file, a compressed file or, for `-`, standard input. Faults in the block name the file."""
     with naming(display_name(path)), ExitStack() as stack:
-        file: Any = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))  # noqa: PTH123
+        file: Any = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
         if not (ending := compression_of(path)):
             yield Source(file.read, file.read1, file)
             return
@@ -124,13 +124,10 @@ class Target(NamedTuple):
 
 
 @contextmanager
-def open_output(
-    path: PathLike | None, *, durable: bool = False, final_path: Callable[[], Path] | None = None
-) -> Iterator[Target]:
+def open_output(path: PathLike | None, *, durable: bool = False) -> Iterator[Target]:
     """Write to standard output or to a file, which gets its name only once the block has succeeded.
 
     With `durable` the bytes reach the disk first, so that they survive a loss of power too.
-    `final_path` is asked at the end for another name in the same folder.
     """
     if path is None or path == "-":
         with system_faults("standard output"):
@@ -146,7 +143,7 @@ def open_output(
             # A pipe or a device, such as /dev/null, cannot be replaced.
             stream = stack.enter_context(Path(path).open("wb"))
         else:
-            stream = stack.enter_context(_replacing(path, durable, final_path))
+            stream = stack.enter_context(_replacing(path, durable))
         if ending := compression_of(path):
             stream = stack.enter_context(wrap(stream, ending, "wb")[0])
         yield Target(stream, os.fspath(path))
@@ -159,14 +156,19 @@ def _descriptor_of(path: PathLike) -> int | None:
     return int(number[1]) if number else {"/dev/stdout": 1, "/dev/stderr": 2}.get(name)
 
 
+def temporary_beside(path: PathLike) -> str:
+    folder, name = os.path.split(path)
+    return os.path.join(folder, f".{name[:50]}.{os.urandom(4).hex()}.tmp")
+
+
 @contextmanager
-def _replacing(given: PathLike, durable: bool, final_path: Callable[[], Path] | None) -> Iterator[IO[bytes]]:
+def _replacing(given: PathLike, durable: bool) -> Iterator[IO[bytes]]:
     path = Path(given).resolve()
     mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else None
     # Renaming needs no leave of the file itself.
     if mode is not None and not (mode & 0o222 and os.access(path, os.W_OK)):
         raise FileError("the file is read-only", os.fspath(given))
-    temporary = path.with_name(f".{path.name[:50]}.{os.urandom(4).hex()}.tmp")
+    temporary = Path(temporary_beside(path))
     try:
         with temporary.open("xb") as stream:
             if mode is not None:
@@ -175,7 +177,7 @@ def _replacing(given: PathLike, durable: bool, final_path: Callable[[], Path] | 
             if durable:
                 stream.flush()
                 os.fsync(stream.fileno())
-        temporary.replace(final_path() if final_path else path)
+        temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
 

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import IO
 
 from .. import _core
-from ..compressed import compression_of
+from ..compressed import compression_of, wrap
 from ..errors import ArgumentError, FileError, system_faults
-from ..files import TEMPORARY_PATTERN, Target, display_name, open_output
+from ..files import TEMPORARY_PATTERN, Target, display_name, temporary_beside
 from .feed import Feed
 from .inputs import Input
 from .journal import FOLDER, Journal, Part, digest
@@ -23,8 +25,34 @@ _MOST_GROWTH = 16
 _FEWEST_JOB_WORDS = 1000
 
 
-class _Discarded(Exception):
-    """Makes an open output remove its temporary file."""
+class _OpenPart:
+    """A hidden file, which gets its name once it is whole."""
+
+    def __init__(self, path: str, make_writer: Callable[[Target], Writer]) -> None:
+        self._temporary = temporary_beside(path)
+        with system_faults(path), ExitStack() as stack:
+            if not os.path.isdir(folder := os.path.dirname(path)):
+                os.makedirs(folder)
+            stream: IO[bytes] = stack.enter_context(open(self._temporary, "xb"))
+            if ending := compression_of(path):
+                stream = stack.enter_context(wrap(stream, ending, "wb")[0])
+            self.writer = make_writer(Target(stream, path))
+            stack.callback(self.writer.abandon)
+            self._closing = stack.pop_all()
+
+    def finish(self, path: str) -> int:
+        """Returns the file's size."""
+        with system_faults(path):
+            with self._closing:
+                self.writer.close()
+            os.replace(self._temporary, path)
+            return os.stat(path).st_size
+
+    def discard(self) -> None:
+        with suppress(OSError):
+            self._closing.close()
+        with suppress(FileNotFoundError):
+            os.unlink(self._temporary)
 
 
 def _stems(inputs: Sequence[Input]) -> dict[Input, str]:
@@ -36,7 +64,7 @@ def _stems(inputs: Sequence[Input]) -> dict[Input, str]:
                 "a pipe cannot be written to a folder: name an output file", display_name(input.path)
             )
         name = input.name[: len(input.name) - len(compression_of(input.name))]
-        names[input] = name.removesuffix(Path(name).suffix)
+        names[input] = os.path.splitext(name)[0]
     uses = Counter(names.values())
     stems = {input: stem if uses[stem] == 1 else str(input.name) for input, stem in names.items()}
     uses = Counter(stems.values())
@@ -70,23 +98,22 @@ class FolderOutput:
                 left_over.unlink()
             self._finished = {input: self._sound_parts(input) for input in inputs}
         # The open part, and the input's progress up to its last piece.
-        self._file = stack.enter_context(ExitStack())
-        self._writer: Writer | None = None
+        self._part: _OpenPart | None = None
         self._progress = Progress()
         self._words = 0
-        self._is_last = False
+        stack.callback(self._discard_part)
 
     def _refuse_overwriting(self, inputs: Sequence[Input], sources: set[tuple[int, int]]) -> None:
         is_ours = (self._folder / FOLDER).is_dir()
         for path in (self._path(input, 1, True) for input in inputs) if self._folder.exists() else ():
             with suppress(FileNotFoundError):
-                status = path.stat()
+                status = os.stat(path)
                 if not is_ours or (status.st_dev, status.st_ino) in sources:
-                    raise FileError("it would be overwritten: write to another folder", str(path))
+                    raise FileError("it would be overwritten: write to another folder", path)
 
-    def _path(self, input: Input, number: int, is_last: bool) -> Path:
+    def _path(self, input: Input, number: int, is_last: bool) -> str:
         part = "" if number == 1 and is_last else f".part-{number:05}"
-        return self._folder / f"{self._stems[input]}{part}{self._ending}"
+        return os.path.join(self._folder, f"{self._stems[input]}{part}{self._ending}")
 
     def _sound_parts(self, input: Input) -> list[Part]:
         """The first parts that are as they were written, of the input as it is. Others are removed."""
@@ -94,7 +121,7 @@ class FolderOutput:
         for part in sorted(
             self._journal.parts.get(digest(self._stems[input]), ()), key=lambda part: part.number
         ):
-            path = self._path(input, part.number, bool(part.is_last))
+            path = Path(self._path(input, part.number, bool(part.is_last)))
             is_next = part.version == _version(input) and part.number == len(sound) + 1
             if is_next and path.is_file() and path.stat().st_size == part.size:
                 sound.append(part)
@@ -111,42 +138,35 @@ class FolderOutput:
 
     def write(self, input: Input, feed: Feed, piece: _core.Piece) -> None:
         # A full part stays open until more comes, which shows that it is not the last.
-        if self._writer and self._words >= self._part_words * min(self._number(input), _MOST_GROWTH):
+        if self._part and self._words >= self._part_words * min(self._number(input), _MOST_GROWTH):
             self._close_part(input, is_last=False)
-        write_piece(self._writer or self._open_part(input), feed, piece, self._progress)
+        write_piece((self._part or self._open_part(input)).writer, feed, piece, self._progress)
         self._words += max(piece.counts["words"], _FEWEST_JOB_WORDS)
 
     def end(self, input: Input, *, is_whole: bool) -> None:
         if is_whole:
             self._close_part(input, is_last=True)
-            return
-        with suppress(_Discarded), self._file:
-            raise _Discarded
-        self._writer = None
+        else:
+            self._discard_part()
+
+    def _discard_part(self) -> None:
+        if self._part:
+            self._part.discard()
+        self._part = None
 
     def _number(self, input: Input) -> int:
         return len(self._finished[input]) + 1
 
-    def _open_part(self, input: Input) -> Writer:
-        number = self._number(input)
-        path = self._path(input, number, True)
-        with system_faults(str(path.parent)):
-            path.parent.mkdir(parents=True, exist_ok=True)
-        target = self._file.enter_context(
-            open_output(path, final_path=lambda: self._path(input, number, self._is_last))
-        )
-        self._writer = self._make_writer(target)
-        self._file.callback(self._writer.abandon)
+    def _open_part(self, input: Input) -> _OpenPart:
+        self._part = _OpenPart(self._path(input, self._number(input), True), self._make_writer)
         self._progress, self._words = self.progress(input) or Progress(), 0
-        return self._writer
+        return self._part
 
     def _close_part(self, input: Input, *, is_last: bool) -> None:
-        (self._writer or self._open_part(input)).close()
-        self._writer, self._is_last = None, is_last
-        self._file.close()
-        number, done = self._number(input), self._progress
+        number = self._number(input)
+        size = (self._part or self._open_part(input)).finish(self._path(input, number, is_last))
+        self._part, done = None, self._progress
         with system_faults(str(self._folder)):
-            size = self._path(input, number, is_last).stat().st_size
             names = digest(self._stems[input]), _version(input)
             part = Part(*names, number, done.jobs, done.rows, done.sentences, size, int(is_last))
             self._journal.add(part)

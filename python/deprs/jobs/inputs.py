@@ -90,7 +90,7 @@ def find_inputs(
         excluded = {_identity(_status(os.fspath(output)))} if output and Path(output).exists() else set()
         for file, folders, file_status in _walk(path, (roots[-1].name,), excluded | {_identity(status)}):
             known = format_of(file) or ("text" if has_markup and markup_of(file) == markup else None)
-            if os.path.basename(file).startswith("_"):  # noqa: PTH119
+            if os.path.basename(file).startswith("_"):
                 # Engines name their markers so, such as _SUCCESS.
                 marked += [file] if known else []
             elif known := format or known:
@@ -110,18 +110,18 @@ def find_inputs(
     common = os.path.commonpath(roots) if len({root.anchor for root in roots}) == 1 else ""
     for input in inputs:
         if input.status:
-            input.name = os.path.abspath(input.path)[len(common) :].replace(os.sep, "/").lstrip("/")  # noqa: PTH100
+            input.name = os.path.abspath(input.path)[len(common) :].replace(os.sep, "/").lstrip("/")
     return inputs
 
 
 def _absolute(path: str) -> Path:
     """With links left as they are, since they are part of the layout."""
-    return Path(os.path.abspath(path))  # noqa: PTH100
+    return Path(os.path.abspath(path))
 
 
 def _status(path: str) -> os.stat_result:
     with system_faults(path):
-        return Path(path).stat()
+        return os.stat(path)
 
 
 def _identity(status: os.stat_result) -> tuple[int, int]:

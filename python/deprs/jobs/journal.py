@@ -87,7 +87,7 @@ class Journal:
             return
 
     def add(self, part: Part) -> None:
-        (self._folder / part.marker).touch()
+        os.close(os.open(os.path.join(self._folder, part.marker), os.O_CREAT | os.O_WRONLY, 0o666))
 
     def remove(self, part: Part) -> None:
         (self._folder / part.marker).unlink()
