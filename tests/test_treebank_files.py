@@ -196,6 +196,7 @@ def test_a_form_that_read_would_refuse_is_never_written(form):
         "1\tGo\tgo\t-\tVB\t-\t0\ttop\t-\t-\n",
         "1\tGo\t_\tgo\tVB\tNN\t_\t_\t0\t0\ttop\tdep\tY\tgo.01\t_\n",
         "# global.columns = FORM XPOS LEMMA DEPREL HEAD\nGo\tVB\tgo\ttop\t0\n",
+        "#global.columns=ID FORM XPOS LEMMA UPOS FEATS HEAD DEPREL\n1\tGo\tVB\tgo\t_\t_\t0\ttop\n",
     ],
 )
 def test_dialects_are_read(content):

@@ -176,11 +176,8 @@ impl<R: Read> Chunks<R> {
         match self.format {
             Format::Text => next.offset += text.chars().count() as u64,
             Format::Conllu => {
-                for at in memchr::memmem::find_iter(text.as_bytes(), dialects::DECLARATION) {
-                    if text[..at].rsplit('\n').next().is_none_or(is_blank) {
-                        next.declaration = text[at..].lines().next().map(str::to_owned);
-                    }
-                }
+                next.declaration =
+                    dialects::last_declaration(text).map(str::to_owned).or(next.declaration.take());
             }
             format if format.is_table() && self.chunks_cut == 0 && length >= self.chunk_bytes => {
                 self.chunk_bytes = self.chunk_bytes.max(table::job_bytes(&chunk, &self.options.column));

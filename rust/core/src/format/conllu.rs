@@ -32,13 +32,13 @@ pub(super) fn read_sentence(block: &mut Block) -> Result<()> {
     let mut range_end = (0, 0);
     let mut has_nodes = false;
     // Before any fault, since the sentences after a skipped one depend on it.
-    if let Some(line) = block.lines.iter().rfind(|line| line.starts_with(dialects::DECLARATION)) {
+    if let Some(line) = block.lines.iter().rfind(|line| dialects::is_declaration(line)) {
         *block.declared = dialects::declared_columns(line);
     }
     for (number, line) in block.numbered_lines() {
         let words = block.word_lines.len();
         if line.starts_with('#') {
-            let span = if block.declared.is_some() && line.starts_with(dialects::DECLARATION) {
+            let span = if block.declared.is_some() && dialects::is_declaration(line) {
                 block.batch.store(dialects::STANDARD_DECLARATION)
             } else {
                 Span::within(block.text, line.trim_end_matches('\t'))

@@ -3,12 +3,30 @@
 use super::block::drop_trailing_cells;
 use crate::document::Column;
 
-/// How CoNLL-U Plus starts the line that names its columns.
-pub(super) const DECLARATION: &str = "# global.columns";
+/// The comment in which CoNLL-U Plus names its columns.
+const DECLARATION: &str = "global.columns";
 pub(super) const STANDARD_DECLARATION: &str =
     "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC";
 const STANDARD: [&str; 10] =
     ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"];
+
+pub(super) fn is_declaration(line: &str) -> bool {
+    line.strip_prefix('#').is_some_and(|comment| comment.trim_start().starts_with(DECLARATION))
+}
+
+/// Found without looking at each line, since cutting is serial.
+pub(super) fn last_declaration(text: &str) -> Option<&str> {
+    let (mut found, mut end) = (None, 0);
+    while let Some(at) = memchr::memmem::find(&text.as_bytes()[end..], DECLARATION.as_bytes()) {
+        let start = text[..end + at].rfind('\n').map_or(0, |before| before + 1);
+        end = text[start..].find('\n').map_or(text.len(), |length| start + length);
+        let line = text[start..end].trim_start_matches(['\u{feff}', ' ']);
+        if is_declaration(line) {
+            found = Some(line);
+        }
+    }
+    found
+}
 
 /// The columns that a declaration names, unless they are the standard ones.
 pub(super) fn declared_columns(line: &str) -> Option<Vec<String>> {

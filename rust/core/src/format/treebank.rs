@@ -60,7 +60,7 @@ pub fn read_treebank(chunk: &Chunk, format: Format, options: ReadOptions) -> Res
                 skipped.push(error);
                 batch.drop_open_sentence();
                 for line in &lines {
-                    let span = if format == Format::Conllu && line.starts_with(dialects::DECLARATION) {
+                    let span = if format == Format::Conllu && dialects::is_declaration(line) {
                         batch.store(dialects::STANDARD_DECLARATION)
                     } else {
                         Span::within(text, line)
