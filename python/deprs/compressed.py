@@ -40,4 +40,5 @@ def wrap(
     else:
         from backports import zstd
 
-    return zstd.ZstdFile(stream, mode, level=1 if mode == "wb" else None), (EOFError, zstd.ZstdError)
+    file = zstd.ZstdFile(stream, "wb", level=1) if mode == "wb" else zstd.ZstdFile(stream)
+    return file, (EOFError, zstd.ZstdError)

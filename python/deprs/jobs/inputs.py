@@ -76,7 +76,7 @@ def find_inputs(
     left_out: list[str] = []
     marked: list[str] = []
     roots = []
-    for path in map(os.fspath, paths):
+    for path in [os.fspath(given) for given in paths]:
         status = None if path == "-" else _status(path)
         if status is None or not stat.S_ISDIR(status.st_mode):
             named = format or format_of(path) or ("text" if has_markup or markup_of(path) else "conllu")

@@ -37,7 +37,8 @@ def kept_indices(names: Sequence[str], call: Call) -> list[int]:
 
 def distinct_names(names: Sequence[str], added: Collection[str], call: Call) -> list[str]:
     """`names`, with a prefix on those that the `added` columns need, and a number on any that repeats."""
-    given, kept = set(names), {}
+    given = set(names)
+    kept: dict[str, None] = {}
     for number, name in enumerate(names, 1):
         new = name
         while new in added or new in kept or (new != name and new in given):
