@@ -36,6 +36,10 @@ pub(crate) fn lower(c: char) -> char {
     if c.is_ascii() { c.to_ascii_lowercase() } else { c.to_lowercase().next().unwrap_or(c) }
 }
 
+pub(crate) fn lower_case(word: &str) -> String {
+    word.chars().map(lower).collect()
+}
+
 /// `form` with its accents composed, as treebanks have them and as some systems do not save them.
 #[inline]
 pub(crate) fn composed(form: &str) -> Cow<'_, str> {
@@ -99,6 +103,17 @@ fn is_phone_number(form: &str) -> bool {
     let groups: Vec<usize> = groups.filter(|&digits| digits > 0).collect();
     let is_date = matches!(groups[..], [1..=2, 1..=2, 4] | [4, 1..=2, 1..=2]);
     !(is_date || form.contains([',', ':']))
+}
+
+/// Whether `form` is ASCII without a vowel, as few words but abbreviations are.
+pub(crate) fn lacks_vowels(form: &str) -> bool {
+    form.bytes().all(|byte| byte.is_ascii() && !b"aeiouy".contains(&byte.to_ascii_lowercase()))
+}
+
+/// Whether a capital follows the first letter, as in "NASA" and "iPhone".
+#[inline]
+pub(crate) fn has_inner_capital(form: &str) -> bool {
+    form.chars().skip(1).any(char::is_uppercase)
 }
 
 /// Writes `form` as it is seen, in lower case, with straight quotes and 0 for every digit.

@@ -69,6 +69,11 @@ impl EditRule {
         [&front.0, &front.1, &back.0, &back.1].iter().all(|piece| piece.is_empty())
     }
 
+    /// Whether it leaves capitals inside a word.
+    pub fn keeps_case(&self) -> bool {
+        self.0 == Case::Kept
+    }
+
     /// Writes the lemma of `form`, and says whether the rule fits it.
     pub fn apply(&self, form: &str, lemma: &mut String) -> bool {
         let Self(case, front, back) = self;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::edit_rule::RuleId;
 use super::query::Query;
 use crate::perceptron::KeyTable;
-use crate::spelling::{hash, key, suffix};
+use crate::spelling::{hash, key, prefix, suffix};
 
 /// The most letters in an ending, for a word's UPOS and XPOS, and for its UPOS alone.
 const LONGEST_FOR_TAGS: usize = 5;
@@ -81,6 +81,16 @@ impl Endings {
     pub fn rules_of_tags(&self, query: &Query) -> Vec<(RuleId, f32)> {
         let rules = self.smoothed(endings(query, query.tags, 0));
         if rules.is_empty() { self.smoothed(endings(query, query.upos, 0)) } else { rules }
+    }
+
+    /// Whether `rule`, which takes `ending` off, does so only where the ending's first letter is doubled.
+    pub fn undoubles(&self, query: &Query, rule: RuleId, ending: &str) -> bool {
+        let words = |ending: &str| {
+            let mut votes = self.votes(key([hash(ending), 0, query.tags]));
+            votes.find(|&(other, _)| other == rule).map_or(0, |(_, count)| count)
+        };
+        let all = if ending.chars().count() >= 2 { words(ending) } else { 0 };
+        all > 0 && words(&format!("{}{ending}", prefix(ending, 1))) == all
     }
 
     fn smoothed(&self, endings: impl Iterator<Item = u64>) -> Vec<(RuleId, f32)> {

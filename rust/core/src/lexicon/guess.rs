@@ -2,10 +2,11 @@
 
 use super::edit_rule::{EditRule, RuleId};
 use super::endings::Endings;
-use super::known_words::{Knowledge, KnownWords};
+use super::known_words::{Knowledge, KnownWords, starts_doubled};
 use super::query::Query;
 use crate::perceptron::KeyTable;
-use crate::spelling::{hash, key, lower};
+use crate::segment::Casing;
+use crate::spelling::{has_inner_capital, hash, key, lower, lower_case, prefix};
 
 // Scores are in bits, and add to the logarithm of a rule's probability.
 /// For a lemma of the word's part of speech, of another, and per doubling of its count in raw text.
@@ -21,6 +22,12 @@ const LISTED_UNINFLECTED: f32 = 2.5;
 const LISTED_PROBABILITY: f32 = 0.05;
 /// Tags are those of uninflected words if this share of their words are their own lemmas.
 const UNINFLECTED_SHARE: f32 = 0.8;
+/// Against "star" for "staring", since its form is "starring".
+const LACKS_DOUBLE: f32 = -8.0;
+/// The probability that a rule has at least if it leads to a lemma of the word's part of speech.
+const LEAST_PROBABILITY: f32 = 0.004;
+/// Beyond so many doublings, the count of a word of another part of speech is no more evidence.
+const MOST_OTHER_DOUBLINGS: f32 = 8.0;
 const MOST_LISTED: u64 = 3;
 
 #[derive(Clone, Debug, Default)]
@@ -31,12 +38,20 @@ pub(super) struct Guesser {
     pub listed: KeyTable,
 }
 
+pub(super) struct Guess {
+    pub lemma: String,
+    /// The rule that makes it, unless it was corrected.
+    pub rule: Option<RuleId>,
+}
+
 struct Candidate {
     lemma: String,
     rule: RuleId,
     probability: f32,
     is_listed: bool,
     is_form: bool,
+    /// Whether the lemma doubles its last letter before endings, as this form does not.
+    lacks_double: bool,
     knowledge: Knowledge,
 }
 
@@ -65,12 +80,18 @@ impl Guesser {
             if !rules[usize::from(rule)].apply(&query.form, &mut lemma) {
                 continue;
             }
+            let small = lower_case(&lemma);
+            let ending = query.lower.strip_prefix(&small).unwrap_or_default();
+            let is_doubled = starts_doubled(&small, ending);
+            // The rule of "potting" does not fit "doting".
+            if !(is_doubled || is_listed) && self.endings.undoubles(query, rule, ending) {
+                continue;
+            }
             if let Some(same) = candidates.iter_mut().find(|candidate| candidate.lemma == lemma) {
                 same.probability += probability;
                 same.is_listed |= is_listed;
                 continue;
             }
-            let small: String = lemma.chars().map(lower).collect();
             let (is_form, knowledge) = (small == query.lower, self.known.get(&small));
             candidates.push(Candidate {
                 lemma: lemma.clone(),
@@ -78,6 +99,7 @@ impl Guesser {
                 probability,
                 is_listed,
                 is_form,
+                lacks_double: knowledge.doubles() && !is_doubled && ending.chars().count() >= 2,
                 knowledge,
             });
         }
@@ -94,17 +116,42 @@ impl Guesser {
         matches!(&candidates[..], [only] if only.lemma == lemma && only.probability >= 0.2 && is_common(only.rule))
     }
 
-    pub fn guess(&self, query: &Query, rules: &[EditRule]) -> Option<RuleId> {
+    /// The likeliest lemma, if any rule fits.
+    pub fn guess(&self, query: &Query, rules: &[EditRule]) -> Option<Guess> {
+        let best = self.best_candidate(query, rules)?;
+        let of_form = self.known.get(&query.lower);
+        // "unscathed" and "Athens" are words, and "unscath" and "Athen" are not.
+        let is_whole = of_form.log_count() > 0.0
+            && (of_form.is_lemma() || of_form.casing() == Some(Casing::Capitalized))
+            && best.knowledge.casing().is_none()
+            && !best.is_listed;
+        let (mut lemma, usual) = if is_whole {
+            (query.lower.clone(), of_form.casing())
+        } else {
+            (best.lemma.clone(), best.knowledge.casing())
+        };
+        // Treebanks may write the lemma of "UFOs" small, and some write all lemmas so.
+        let is_small_acronym = usual != Some(Casing::Capitalized) && !best.lemma.contains(char::is_uppercase);
+        if query.form != query.lower && !is_small_acronym && rules.iter().any(EditRule::keeps_case) {
+            restore_capitals(&query.form, usual, &mut lemma);
+        }
+        Some(Guess { rule: (lemma == best.lemma).then_some(best.rule), lemma })
+    }
+
+    fn best_candidate(&self, query: &Query, rules: &[EditRule]) -> Option<Candidate> {
         let mut of_tags = self.endings.rules_of_tags(query);
         of_tags.retain(|&(rule, _)| rules[usize::from(rule)].keeps_letters());
         let is_inflected = of_tags.iter().map(|(_, share)| share).sum::<f32>() < UNINFLECTED_SHARE;
         let candidates = self.candidates(query, rules);
         let other_lemmas =
             candidates.iter().filter(|other| !other.is_form && other.knowledge.is_lemma_of(query.upos));
+        // "traveled" has no better reading than "travel".
+        let has_rival = other_lemmas.clone().any(|other| !other.lacks_double);
         let highest_count = other_lemmas.map(|other| other.knowledge.log_count()).fold(0.0, f32::max);
         let score = |candidate: &Candidate| {
             let Candidate { knowledge, is_form, .. } = *candidate;
-            let as_lemma = if knowledge.is_lemma_of(query.upos) {
+            let fits = knowledge.is_lemma_of(query.upos);
+            let as_lemma = if fits {
                 LEMMA
             } else if is_form && !is_inflected {
                 LEMMA / 2.0
@@ -113,9 +160,13 @@ impl Guesser {
             };
             let as_common = if !is_inflected {
                 0.0
-            } else if !is_form {
+            } else if !is_form && fits {
                 PER_DOUBLING * knowledge.log_count()
-            } else if knowledge.is_lemma_of(query.upos) {
+            } else if !is_form {
+                let is_name_for_word = knowledge.casing() != Some(Casing::Small) && query.casing() == 0;
+                PER_DOUBLING
+                    * knowledge.log_count().min(if is_name_for_word { 0.0 } else { MOST_OTHER_DOUBLINGS })
+            } else if fits {
                 // "statistics" is a lemma, and far commoner than "statistic".
                 PER_DOUBLING * highest_count
                     + PER_DOUBLING_OF_LEAD * (knowledge.log_count() - highest_count - 1.0).max(0.0)
@@ -124,8 +175,25 @@ impl Guesser {
                 0.0
             };
             let as_listed = if is_inflected { LISTED_INFLECTED } else { LISTED_UNINFLECTED };
-            candidate.probability.log2() + as_lemma + as_common + as_listed * f32::from(candidate.is_listed)
+            let least = if fits && is_inflected && !is_form { LEAST_PROBABILITY } else { 0.0 };
+            candidate.probability.max(least).log2()
+                + LACKS_DOUBLE * f32::from(candidate.lacks_double && has_rival)
+                + as_lemma
+                + as_common
+                + as_listed * f32::from(candidate.is_listed)
         };
-        candidates.iter().max_by(|a, b| score(a).total_cmp(&score(b))).map(|best| best.rule)
+        candidates.into_iter().max_by(|a, b| score(a).total_cmp(&score(b)))
     }
+}
+
+/// Gives `lemma` back the capitals of `form`, as far as its `usual` casing has them.
+fn restore_capitals(form: &str, usual: Option<Casing>, lemma: &mut String) {
+    let shared = form.chars().zip(lemma.chars()).take_while(|&(a, b)| lower(a) == lower(b)).count();
+    let stem = prefix(form, shared);
+    let letters = match usual {
+        None | Some(Casing::InnerCapitals) if has_inner_capital(stem) => shared,
+        Some(Casing::Capitalized | Casing::InnerCapitals) => shared.min(1),
+        None | Some(Casing::Small) => 0,
+    };
+    lemma.replace_range(..prefix(lemma, letters).len(), prefix(form, letters));
 }

@@ -13,7 +13,7 @@ use super::unimorph::{Entry, Lexicon};
 use crate::document::{Batch, Column, Span};
 use crate::perceptron::KeyTable;
 use crate::segment::{FRESH_START_WORDS, TextCounts, is_typo};
-use crate::spelling::{hash, is_personal, key, lower};
+use crate::spelling::{hash, is_personal, key, lower_case};
 use crate::store::{Archive, ArchiveWriter};
 use crate::vocabulary::by_frequency;
 use crate::{Check, Error, Result};
@@ -54,10 +54,6 @@ fn teaching_words(batch: &Batch) -> impl Iterator<Item = usize> {
     spelled_right.filter(|&word| !batch.get(Column::Lemma, word).is_empty())
 }
 
-fn lower_case(word: &str) -> String {
-    word.chars().map(lower).collect()
-}
-
 impl Lemmatizer {
     /// Learns from a treebank, the `counts` of raw text and a `lexicon`, going on from `start`. None if
     /// there are no lemmas to learn from.
@@ -74,8 +70,8 @@ impl Lemmatizer {
         lemmatizer.forget_personal_rules();
         let mut rules = RuleList::new(std::mem::take(&mut lemmatizer.rules));
         lemmatizer.learn_treebank(batch, &mut rules);
-        for (word, count) in counts.small_words() {
-            lemmatizer.guesser.known.add_count(word, count);
+        for word in counts.words() {
+            lemmatizer.guesser.known.add_count(word);
         }
         lemmatizer.learn_lexicon(lexicon, &mut rules, check)?;
         lemmatizer.rules = rules.rules;
@@ -119,7 +115,7 @@ impl Lemmatizer {
         for (word, rule) in distinct {
             query.set(batch, word, true);
             let lemma = lower_case(batch.get(Column::Lemma, word));
-            self.guesser.known.add_lemma(&lemma, query.upos);
+            self.guesser.known.add_lemma(&lemma, &query.lower, query.upos);
             if lemma != query.lower {
                 self.guesser.list(&query, rule);
             }
@@ -150,8 +146,8 @@ impl Lemmatizer {
     fn learn_lexicon(&mut self, lexicon: &Lexicon, rules: &mut RuleList, check: Check) -> Result<()> {
         let entries =
             lexicon.entries.iter().filter(|entry| !(is_personal(&entry.form) || is_personal(&entry.lemma)));
-        for Entry { lemma, upos, .. } in entries.clone() {
-            self.guesser.known.add_lemma(&lower_case(lemma), hash(upos));
+        for Entry { lemma, form, upos } in entries.clone() {
+            self.guesser.known.add_lemma(&lower_case(lemma), &lower_case(form), hash(upos));
         }
         let mut query = Query::default();
         for Entry { lemma, form, upos } in entries.filter(|entry| entry.form != entry.lemma) {
@@ -201,22 +197,31 @@ impl Lemmatizer {
         }
     }
 
-    /// Writes the word's lemma and returns the rule that made it. Without a rule, it is the form.
+    /// Writes the word's lemma, and returns the rule that makes it, if one does.
     fn lemma(&self, query: &Query, lemma: &mut String) -> Option<usize> {
         let [exact, tagged, bare] = word_keys(query);
         let seen = [exact, tagged].into_iter().filter_map(|key| self.words.get(key));
         let released = self.format1.iter().flat_map(|format1| format1.classes(query));
-        let guessed = std::iter::once_with(|| {
-            let guess = || self.guesser.guess(query, &self.rules).map(u32::from);
-            // The bare form is for a word whose tags are missing or foreign.
-            if is_personal(&query.form) { None } else { guess().or_else(|| self.words.get(bare)) }
-        });
-        let mut rules = seen.chain(released).chain(guessed.flatten()).map(|rule| rule as usize);
-        let rule = rules.find(|&rule| self.rules[rule].apply(&query.form, lemma));
-        if rule.is_none() {
-            lemma.clone_from(&query.form);
+        let mut rules = seen.chain(released).map(|rule| rule as usize);
+        if let Some(rule) = rules.find(|&rule| self.rules[rule].apply(&query.form, lemma)) {
+            return Some(rule);
         }
-        rule
+        // The bare form is for a word whose tags are missing or foreign.
+        let by_bare_form = |lemma: &mut String| {
+            self.words.get(bare).is_some_and(|rule| self.rules[rule as usize].apply(&query.form, lemma))
+        };
+        if !is_personal(&query.form) {
+            match self.guesser.guess(query, &self.rules) {
+                Some(guess) => {
+                    *lemma = guess.lemma;
+                    return guess.rule.map(usize::from);
+                }
+                None if by_bare_form(lemma) => return None,
+                None => {}
+            }
+        }
+        lemma.clone_from(&query.form);
+        None
     }
 
     pub fn save(&self, archive: &mut ArchiveWriter) {

@@ -17,7 +17,7 @@ pub struct Lexicon {
 
 /// The UPOS that one of UniMorph's features stands for.
 fn upos_of(feature: &str) -> Option<&'static str> {
-    match feature.trim().split('.').next()? {
+    match feature.trim_matches([' ', '"']).split('.').next()? {
         "N" | "NOUN" => Some("NOUN"),
         "V" | "VERB" => Some("VERB"),
         "ADJ" => Some("ADJ"),

@@ -70,16 +70,14 @@ impl Examples {
 
     /// One pass over `sequences`. Returns the number of wrong tags.
     pub fn teach(&self, learner: &mut Learner, sequences: &[usize], check: Check) -> Result<usize> {
-        sequences.iter().try_fold(0, |mistakes, &sequence| {
+        let (width, chains, mut mistakes) = (self.features_per_position, self.sizes.len(), 0);
+        for &sequence in sequences {
             check()?;
             let Range { start, end } = self.sequences[sequence];
-            let (width, chains) = (self.features_per_position, self.sizes.len());
-            Ok(mistakes
-                + learner.learn(
-                    &self.features[start * width..end * width],
-                    &self.gold[start * chains..end * chains],
-                ))
-        })
+            mistakes += learner
+                .learn(&self.features[start * width..end * width], &self.gold[start * chains..end * chains]);
+        }
+        Ok(mistakes)
     }
 
     /// The averaged weights, without features whose weights are all within `negligible` of zero.
@@ -180,9 +178,9 @@ impl Learner {
             }
         }
         for (feature, (_, row)) in start.rows().into_iter().enumerate() {
-            row.for_each(|cell| {
-                self.change(feature, new_tag[usize::from(start.tags[cell])], start.weights[cell])
-            });
+            for cell in row {
+                self.change(feature, new_tag[usize::from(start.tags[cell])], start.weights[cell]);
+            }
         }
     }
 
@@ -199,7 +197,9 @@ impl Learner {
                 add_row(scores, &row.tags, &row.weights);
             }
             for (chain, tag) in self.chains.iter().zip(gold) {
-                tag.inspect(|&tag| scores[chain.first + tag as usize] -= self.margin);
+                if let Some(tag) = *tag {
+                    scores[chain.first + tag as usize] -= self.margin;
+                }
             }
         }
         let mut mistakes = 0;
@@ -217,10 +217,9 @@ impl Learner {
                         self.transition_totals[chain][before * tags + tag] += self.steps * f64::from(change);
                     }
                     if right != predicted {
-                        let features = &features[position * width..][..width];
-                        features
-                            .iter()
-                            .for_each(|&feature| self.change(feature as usize, first + tag, change));
+                        for &feature in &features[position * width..][..width] {
+                            self.change(feature as usize, first + tag, change);
+                        }
                     }
                 }
                 mistakes += usize::from(right != predicted);
@@ -253,11 +252,9 @@ impl Learner {
         };
         for (chain, totals) in model.chains.iter_mut().zip(&self.transition_totals) {
             chain.bounds.take();
-            chain
-                .transitions
-                .iter_mut()
-                .zip(totals)
-                .for_each(|(weight, &total)| *weight = average(*weight, total));
+            for (weight, &total) in chain.transitions.iter_mut().zip(totals) {
+                *weight = average(*weight, total);
+            }
         }
         for (&key, &place) in keys.iter().zip(&self.places) {
             let (row, start) = (&self.rows[place as usize], model.weights.len());

@@ -1,4 +1,4 @@
-//! The structured perceptron (Collins, 2002), and the tagger built on it.
+//! The structured perceptron (Collins, 2002), the tagger built on it, and a yes-or-no classifier.
 //!
 //! One set of features can feed several *chains*, such as UPOS and XPOS. Each chain has its own tags
 //! and transitions and is decoded alone. A feature's weights are sparse over all chains' tags.
@@ -36,16 +36,17 @@ struct Chain {
 }
 
 fn chains(sizes: &[usize]) -> Vec<Chain> {
-    let firsts = sizes.iter().scan(0, |next, &tags| Some(std::mem::replace(next, *next + tags)));
-    firsts
-        .zip(sizes)
-        .map(|(first, &tags)| Chain {
+    let (mut chains, mut first) = (Vec::new(), 0);
+    for &tags in sizes {
+        chains.push(Chain {
             first,
             tags,
             transitions: vec![0.0; (tags + 1) * tags],
             bounds: OnceLock::new(),
-        })
-        .collect()
+        });
+        first += tags;
+    }
+    chains
 }
 
 /// Adds one feature's weights to `scores`. A row that lists every tag lists them in order, and is
@@ -53,9 +54,13 @@ fn chains(sizes: &[usize]) -> Vec<Chain> {
 #[inline(always)]
 fn add_row(scores: &mut [f32], tags: &[u16], weights: &[f32]) {
     if weights.len() == scores.len() {
-        scores.iter_mut().zip(weights).for_each(|(score, weight)| *score += weight);
+        for (score, weight) in scores.iter_mut().zip(weights) {
+            *score += weight;
+        }
     } else {
-        tags.iter().zip(weights).for_each(|(&tag, weight)| scores[usize::from(tag)] += weight);
+        for (&tag, weight) in tags.iter().zip(weights) {
+            scores[usize::from(tag)] += weight;
+        }
     }
 }
 
@@ -64,7 +69,7 @@ fn is_dense(listed: usize, all: usize) -> bool {
     5 * listed > all
 }
 
-/// The scores of one sequence, and room to decode them.
+/// The scores of one sequence, and scratch to decode them.
 #[derive(Default)]
 pub(crate) struct Lattice {
     /// `[position][tag]`, over all chains' tags.
@@ -176,12 +181,10 @@ impl Perceptron {
         if !fits {
             return Err(Error::damaged(format!("the parts of the {name} do not fit together")));
         }
-        let (mut chains, mut transitions) = (chains(sizes), transitions.into_iter());
-        chains
-            .iter_mut()
-            .flat_map(|chain| &mut chain.transitions)
-            .zip(&mut transitions)
-            .for_each(|(cell, value)| *cell = value);
+        let mut chains = chains(sizes);
+        for (cell, value) in chains.iter_mut().flat_map(|chain| &mut chain.transitions).zip(transitions) {
+            *cell = value;
+        }
         let mut features = HashMap::with_capacity_and_hasher(keys.len(), Default::default());
         let mut start = 0;
         for (key, count) in keys.into_iter().zip(counts) {

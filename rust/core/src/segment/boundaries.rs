@@ -7,13 +7,13 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::atoms::{Atom, Start};
+use super::context::Context;
 use super::conventions::{Conventions, Tally};
 use super::counts::TextCounts;
 use super::dictionary::{self, Dictionary, FOLDS, Matches};
 use super::profile::{Class, Habit, Profile, Stop};
 use super::questions::{Findings, Question, Topic, Walk};
 use super::seen::{Kind, Passage};
-use super::sentence_rules::Context;
 use super::treebank_text::Paragraph;
 use crate::perceptron::{Classifier, Decisions, KeyTable};
 use crate::spelling::hash;

@@ -49,6 +49,22 @@ pub(super) enum Convention {
     Operator,
     /// "PS4 / Xbox" for "PS4/Xbox"
     Slash,
+    /// "n/a", "w/"
+    LettersWithSlash,
+    /// No sentence starts inside "n = 30".
+    Formula,
+    /// "in 2019.[3] Later"
+    Footnote,
+    /// "the Bard (again!) in his"
+    Aside,
+    /// "you —" for "you—", "120 °" for "120°"
+    Symbol,
+    /// "example.de", "notes.md"
+    DottedName,
+    /// "I love it 😍 Best buy ever"
+    Emoji,
+    /// "#travel", "@ann"
+    Handle,
 }
 
 impl Convention {

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::atoms::{self, Atom};
 use super::profile::{Habit, Profile, Stop};
 use super::seen::{Kind, Passage};
-use crate::spelling::{hash, normalize};
+use crate::spelling::{has_inner_capital, hash, lacks_vowels, normalize};
 
 /// The most letters in an abbreviation.
 const ABBREVIATION_LENGTH: usize = 7;
@@ -42,6 +42,8 @@ struct Counts {
     /// With a capital where a sentence surely starts, and where none does.
     opening: u32,
     inside: u32,
+    /// With a capital after its first letter.
+    inner_capitals: u32,
     /// Beside the speaker, after a quotation that surely goes on.
     reporting: u32,
     /// With an apostrophe that is no quote after it, and before it.
@@ -54,12 +56,41 @@ impl Counts {
         self.usages[0].all.saturating_add(self.usages[1].all)
     }
 
+    fn word_count(&self) -> WordCount<'_> {
+        let (casing, count) = if self.inner_capitals > self.all() / 2 {
+            (Casing::InnerCapitals, self.all())
+        } else if self.inside / 4 > self.usages[0].all {
+            (Casing::Capitalized, self.all())
+        } else {
+            (Casing::Small, self.usages[0].all)
+        };
+        WordCount { word: &self.spelling, casing, count }
+    }
+
     /// Of its capitals, the share that start a sentence. A word that is common in small letters would
     /// start some, even if it was never seen to.
     fn opening_share(&self) -> f32 {
         let opening = self.opening as f32 + 0.01 * self.usages[0].all as f32;
         (opening + 0.2) / (opening + self.inside as f32 + 1.0)
     }
+}
+
+/// How a word is usually written inside a sentence.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Casing {
+    Small,
+    Capitalized,
+    /// "NASA", "iPhone"
+    InnerCapitals,
+}
+
+/// What raw text tells the lemmatiser of a word.
+pub(crate) struct WordCount<'a> {
+    /// Its normal form.
+    pub word: &'a str,
+    pub casing: Casing,
+    /// Of a word in small letters, only those places count.
+    pub count: u32,
 }
 
 /// The words of raw text, counted.
@@ -87,10 +118,9 @@ impl TextCounts {
         self.total
     }
 
-    /// Each word's normal form and how often it is written small, in no order.
-    pub(crate) fn small_words(&self) -> impl Iterator<Item = (&str, u32)> {
-        let words = self.words.values().filter(|counts| !counts.spelling.is_empty());
-        words.map(|counts| (&*counts.spelling, counts.usages[0].all))
+    /// In no order.
+    pub(crate) fn words(&self) -> impl Iterator<Item = WordCount<'_>> {
+        self.words.values().filter(|counts| !counts.spelling.is_empty()).map(Counts::word_count)
     }
 
     fn frequencies(&self) -> impl Iterator<Item = (&str, u32)> {
@@ -124,6 +154,7 @@ impl TextCounts {
                 normalize(&line[atoms[at as usize].range.clone()], &mut spelling);
                 Counts { spelling: spelling.into(), ..Counts::default() }
             });
+            counts.inner_capitals += u32::from(has_inner_capital(&line[atoms[at as usize].range.clone()]));
             let usage = &mut counts.usages[usize::from(seen.has_capital())];
             usage.all = usage.all.saturating_add(1);
             if before.kind == Kind::Number {
@@ -294,7 +325,7 @@ fn kind_of_abbreviation(usage: &Usage, before_openers: u32) -> Stop {
 
 fn may_be_abbreviation(usage: &Usage, counts: &Counts, has_capital: bool, is_clipped: bool) -> bool {
     let length = counts.spelling.chars().count();
-    let lacks_vowels = counts.spelling.bytes().all(|byte| byte.is_ascii() && !b"aeiouy".contains(&byte));
+    let lacks_vowels = lacks_vowels(&counts.spelling);
     let looks_short = is_clipped || lacks_vowels || (counts.all() < 10 && length <= 4);
     // A name is seen with its capital, and without a stop.
     let is_name = has_capital && usage.all >= 4 && 5 * usage.stopped < usage.all && !lacks_vowels;

@@ -106,6 +106,11 @@ impl Expansions {
         self.expand_within(token, if self.nested { MOST_CLITICS } else { 1 }, parts)
     }
 
+    /// Whether a token with its accents apart expands as its composed form does. In format 1 it does not.
+    pub fn composes(&self) -> bool {
+        self.nested
+    }
+
     fn expand_within<'a>(&'a self, token: &str, clitics: usize, parts: &mut Vec<Part<'a>>) -> Option<bool> {
         if let Some(expansion) = self.tokens.get(token) {
             if expansion.words.len() < 2 {

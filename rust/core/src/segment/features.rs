@@ -1,9 +1,10 @@
 //! What the segmenter's classifier sees. The place in question lies between atoms `c` and `d` of
 //! the window `a b c d e f`.
 
+use super::context::Context;
 use super::dictionary::Matches;
 use super::seen::{Kind, Passage, Seen};
-use super::sentence_rules::{Context, OpenSentence};
+use super::sentence_rules::{OpenSentence, ends_with_stop};
 use crate::spelling::{hash, key, suffix};
 
 /// An atom, as numbers to combine.
@@ -65,6 +66,11 @@ pub(super) fn of_sentence(context: &Context, sentence: &OpenSentence, at: isize,
     };
     let verb_ahead = ahead(|seen| seen.profile.class.is_verb());
     let small_ahead = ahead(|seen| seen.kind == Kind::Small);
+    // A writer who ends other sentences with a stop will hardly leave it out here.
+    let follows_stop =
+        if sentence.start == 0 { 2 } else { u64::from(ends_with_stop(passage, sentence.start)) };
+    let care = key([follows_stop, u64::from(ends_with_stop(passage, passage.end()))]);
+    let is_stopped = u64::from(ends_with_stop(passage, at));
     features.extend([
         key([0, gap]),
         key([1, gap, c.word]),
@@ -105,6 +111,8 @@ pub(super) fn of_sentence(context: &Context, sentence: &OpenSentence, at: isize,
         key([36, gap, c.kind, d.class, e.class]),
         key([37, gap, b.casing, c.casing, d.opening]),
         key([38, gap, c.kind]),
+        key([39, gap, care, is_stopped, first.kind]),
+        key([40, gap, care, c.kind, d.kind]),
     ]);
 }
 

@@ -6,12 +6,14 @@
 
 mod atoms;
 mod boundaries;
+mod context;
 mod conventions;
 mod counts;
 mod dictionary;
 mod expansion;
 mod features;
 mod format1;
+mod list_marker;
 mod markup;
 mod options;
 mod passage;
@@ -24,8 +26,8 @@ mod token_rules;
 mod treebank_text;
 
 pub use counts::TextCounts;
+pub(crate) use counts::{Casing, WordCount};
 pub use options::{Abbreviations, Markup, Newline, TextOptions};
-pub(crate) use passage::{passage_end, starts_paragraph};
 pub(crate) use sentences::{Place, push_given_tokens};
 pub(crate) use treebank_text::is_typo;
 
@@ -40,6 +42,7 @@ use atoms::{Atom, Start};
 use boundaries::{Boundaries, Text};
 use expansion::Expansions;
 use format1::{Format1Boundaries, Limits};
+use passage::{passage_end, starts_paragraph};
 use questions::Findings;
 use sentences::SentenceWriter;
 use treebank_text::Paragraph;
@@ -89,7 +92,7 @@ impl Segmenter {
             let mut rest = text;
             while !rest.is_empty() {
                 check()?;
-                let end = passage::passage_end_at(rest, true, newline == Newline::Sentence);
+                let end = passage_end(rest, true, newline == Newline::Sentence);
                 let (passage, after) = rest.split_at(end.unwrap_or(rest.len()));
                 place.new_paragraph |= starts_paragraph(passage);
                 // Concatenated files have byte-order marks in the middle. A space keeps the offsets.
@@ -109,10 +112,6 @@ impl Segmenter {
         without_markup(line, options, place, batch, |line, _, place, batch| {
             self.segment_passage(line, true, options, place, batch);
         });
-    }
-
-    pub fn segment(&self, text: &str, one_sentence: bool, place: &mut Place, batch: &mut Batch) {
-        self.segment_passage(text, one_sentence, &TextOptions::default(), place, batch);
     }
 
     /// Adds the sentences of a passage to `batch`; with `one_sentence`, at most one.

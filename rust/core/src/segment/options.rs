@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::atoms::{Atom, Start};
-use super::passage::passage_end_at;
+use super::passage::passage_end;
 use crate::spelling::{normalize, visible};
 use crate::{Error, Result};
 
@@ -64,18 +64,21 @@ pub struct Abbreviations {
 }
 
 impl Abbreviations {
-    /// From the lines of a list, with or without their last stop. Blank lines and `#` comments are skipped.
+    /// From the lines of a list, with or without their last stop, and with commas between several on a
+    /// line. Blank lines, `#` comments and all that follows a tab are skipped.
     pub fn new(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let (mut words, mut normal) = (HashMap::default(), String::new());
         for line in lines {
-            let entries = line.as_ref().split_whitespace().take_while(|entry| !entry.starts_with('#'));
-            let entries: Vec<_> = entries.map(|entry| entry.trim_end_matches([',', ';'])).collect();
-            // In "z. B." both parts count, and in "et al." only the last.
-            for (index, entry) in entries.iter().enumerate() {
-                if entry.ends_with('.') || index + 1 == entries.len() {
-                    let word = visible(entry.trim_end_matches('.'));
-                    normalize(&word, &mut normal);
-                    *words.entry(normal.clone()).or_insert(true) &= word.starts_with(char::is_uppercase);
+            let entries = line.as_ref().trim().split(['#', '\t']).next().unwrap_or_default();
+            for entry in entries.split([',', ';']) {
+                let parts: Vec<_> = entry.split_whitespace().map(|part| part.trim_matches('"')).collect();
+                // In "z. B." both parts count, and in "et al." only the last.
+                for (index, part) in parts.iter().enumerate() {
+                    if part.ends_with('.') || index + 1 == parts.len() {
+                        let word = visible(part.trim_end_matches('.'));
+                        normalize(&word, &mut normal);
+                        *words.entry(normal.clone()).or_insert(true) &= word.starts_with(char::is_uppercase);
+                    }
                 }
             }
         }
@@ -125,6 +128,6 @@ impl TextOptions {
         if self.markup.is_some() {
             return complete.then_some(text.len());
         }
-        passage_end_at(text, complete, self.newline == Newline::Sentence)
+        passage_end(text, complete, self.newline == Newline::Sentence)
     }
 }

@@ -28,18 +28,14 @@ fn line_breaks(text: &str) -> usize {
 }
 
 /// Whether the white space that `text` starts with holds a blank line.
-pub(crate) fn starts_paragraph(text: &str) -> bool {
+pub(super) fn starts_paragraph(text: &str) -> bool {
     line_breaks(text) >= 2
-}
-
-pub(crate) fn passage_end(text: &str, complete: bool) -> Option<usize> {
-    passage_end_at(text, complete, false)
 }
 
 /// Where the first passage of `text` ends: at a blank line or, with `every_line`, at any line break.
 /// White space belongs to the passage after it. Unless the text is `complete`, the answer may need
 /// more of it.
-pub(super) fn passage_end_at(text: &str, complete: bool, every_line: bool) -> Option<usize> {
+pub(super) fn passage_end(text: &str, complete: bool, every_line: bool) -> Option<usize> {
     let ending_breaks = if every_line { 1 } else { 2 };
     let mut at = text.len() - text.trim_start_matches(is_space).len();
     let start = at;

@@ -2,11 +2,12 @@
 //! Parsing answers from the model, and training from the treebank.
 
 use super::atoms::Start;
+use super::context::Context;
 use super::conventions::{Convention, Verdict};
 use super::dictionary::Matches;
 use super::profile::Habit;
 use super::seen::Kind;
-use super::sentence_rules::{self, Context, OpenSentence};
+use super::sentence_rules::{self, OpenSentence};
 use super::{features, token_rules};
 use crate::spelling::key;
 

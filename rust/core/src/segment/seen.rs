@@ -40,6 +40,9 @@ pub(super) struct Seen {
     pub profile: Profile,
 }
 
+/// How many atoms a row of footnotes is followed for.
+const FOOTNOTE_REACH: isize = 40;
+
 const OUTSIDE: Seen =
     Seen { kind: Kind::Outside, spaced: true, length: 0, word: 0, profile: Profile::UNKNOWN };
 
@@ -94,6 +97,11 @@ impl Seen {
     #[inline]
     pub fn is_attached(&self, sign: char) -> bool {
         self.is(sign) && !self.spaced
+    }
+
+    #[inline]
+    pub fn is_emoji(&self) -> bool {
+        matches!(self.kind, Kind::Sign('\u{2600}'..='\u{27bf}' | '\u{2b50}' | '\u{1f1e6}'..='\u{1faff}'))
     }
 
     #[inline]
@@ -204,6 +212,29 @@ impl Passage {
         let is_quote = seen.is_any(&['"', '\'', '«', '»']) && !self[at + 1].is_alphanumeric();
         let ends_run = seen.is_any(&['"', '\'', '«', '»']) && self[at + 1].spaced;
         !seen.spaced && (is_quote || ends_run || seen.is_any(&[')', ']', '）', '」', '』', '】']))
+    }
+
+    /// The atom after the footnote, such as "[3]" or "[citation needed]", that starts at `at`.
+    #[inline]
+    pub fn footnote_end(&self, at: isize) -> Option<isize> {
+        if !self[at].is_attached('[') || self[at - 1].is_alphanumeric() {
+            return None;
+        }
+        let close = (at + 2..=at + 4).find(|&next| self[next].is_attached(']'))?;
+        (at + 1..close).all(|inner| !self[inner].has_capital()).then_some(close + 1)
+    }
+
+    /// The first atom of the footnotes that end at `at`; without any, `at`.
+    #[inline]
+    pub fn before_footnotes(&self, at: isize) -> isize {
+        let mut first = at;
+        while self[first - 1].is(']') && at - first < FOOTNOTE_REACH {
+            match (first - 5..first - 2).find(|&start| self.footnote_end(start) == Some(first)) {
+                Some(start) => first = start,
+                None => break,
+            }
+        }
+        first
     }
 
     /// The first atom from `at` on that is no opening quote or bracket.

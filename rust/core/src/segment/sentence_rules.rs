@@ -1,101 +1,16 @@
 //! What the conventions say of where sentences start.
 
-use super::atoms::Atom;
+use super::context::Context;
 use super::conventions::{Convention, Verdict};
-use super::profile::{Habit, Profile, Stop};
+use super::list_marker::{Marker, marker_at};
+use super::profile::{Habit, Stop};
 use super::seen::{Kind, Passage, Seen, Stem};
-use crate::perceptron::KeyTable;
+use crate::spelling::lacks_vowels;
 
 /// Stops that have no other use in their scripts.
 const SCRIPT_STOPS: [char; 12] = ['。', '！', '？', '｡', '．', '।', '॥', '؟', '۔', '։', '።', '။'];
 const STOPS: [char; 4] = ['.', '!', '?', '…'];
-
-/// A passage, with all that the rules may consult.
-#[derive(Clone, Copy)]
-pub(super) struct Context<'a> {
-    pub text: &'a str,
-    pub atoms: &'a [Atom],
-    pub passage: &'a Passage,
-    pub profiles: &'a KeyTable,
-    /// Whether so much text was counted that a word without a profile is a rare one.
-    pub is_well_read: bool,
-}
-
-impl Context<'_> {
-    /// The atom's characters; none outside the passage.
-    pub fn form(&self, at: isize) -> &str {
-        self.atoms.get(at as usize).map_or("", |atom| &self.text[atom.range.clone()])
-    }
-
-    /// What a stop after `stem` means.
-    pub fn stop_after(&self, stem: &Stem) -> Stop {
-        let first = &self.passage[stem.atoms.start];
-        let casing = usize::from(first.has_capital());
-        if stem.is_dotted() {
-            let [small, capital] =
-                self.profiles.get(stem.key).map_or(Profile::UNKNOWN, Profile::from_bits).stops;
-            let stops = if first.has_capital() { [capital, small] } else { [small, capital] };
-            return stops.into_iter().find(|stop| stop.is_abbreviation()).unwrap_or(Stop::Inner);
-        }
-        let (own, other) = (first.profile.stops[casing], first.profile.stops[1 - casing]);
-        match own {
-            Stop::Plain if first.profile.frequency == 0 && self.is_well_read && first.length <= 5 => {
-                Stop::Doubtful
-            }
-            // "Approx." at a sentence's start, and "mrs." in haste.
-            Stop::Doubtful if other.is_abbreviation() => other,
-            // "and co."
-            Stop::Plain
-                if other.is_abbreviation()
-                    && casing == 0
-                    && first.profile.frequency < 3
-                    && !first.profile.class.is_verb() =>
-            {
-                Stop::Doubtful
-            }
-            _ => own,
-        }
-    }
-}
-
-/// A list's marker, such as "2.", "(b)" or "iv.)".
-#[derive(Clone, Copy)]
-struct Marker {
-    end: isize,
-    number: u32,
-    /// A hash of its signs.
-    style: u64,
-}
-
-fn marker_at(context: &Context, at: isize) -> Option<Marker> {
-    let passage = context.passage;
-    let label = at + isize::from(passage[at].is('('));
-    let mut end = label + 1;
-    end += isize::from(passage[end].is_attached('.'));
-    end += isize::from(passage[end].is_attached(')'));
-    if end == label + 1 || !passage[end].spaced || end >= passage.end() || passage[label].length > 5 {
-        return None;
-    }
-    let form = context.form(label);
-    let number = match passage[label].kind {
-        Kind::Number => form.rsplit('.').next()?.parse().ok().filter(|&number| number < 100)?,
-        Kind::Small | Kind::Capitals => roman_number(form).or_else(|| letter_number(form))?,
-        _ => return None,
-    };
-    Some(Marker { end, number, style: passage.key_of(label + 1..end) ^ passage[label].code() })
-}
-
-fn roman_number(form: &str) -> Option<u32> {
-    const UNITS: [&str; 10] = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"];
-    let units = form.trim_start_matches(['x', 'X']);
-    let ones = UNITS.iter().position(|spelling| spelling.eq_ignore_ascii_case(units))?;
-    Some((10 * (form.len() - units.len()) + ones) as u32)
-}
-
-fn letter_number(form: &str) -> Option<u32> {
-    let &[letter] = form.as_bytes() else { return None };
-    Some(u32::from(letter.to_ascii_lowercase()) - u32::from(b'a') + 1)
-}
+const BULLETS: [char; 5] = ['•', '◦', '▪', '‣', '●'];
 
 /// The sentence that has begun, up to the place in question.
 #[derive(Clone, Copy)]
@@ -158,22 +73,82 @@ pub(super) fn verdict(context: &Context, sentence: &OpenSentence, at: isize) -> 
         if at <= marker.end {
             return if is_initial { Convention::Initial } else { Convention::ListMarker }.says(false);
         }
-        let follows = |next: Marker| {
-            next.number == marker.number + 1 && next.style == marker.style && passage[next.end].has_capital()
-        };
+        let follows = |next: Marker| marker.leads_to(next) && passage[next.end].has_capital();
         if passage[at].spaced && !passage[at].has_capital() && marker_at(context, at).is_some_and(follows) {
             return Convention::ListMarker.says(true);
         }
     }
-    if !matches!(passage[at - 1].kind, Kind::Sign(_)) {
+    let follows_sign = matches!(passage[at - 1].kind, Kind::Sign(_));
+    if !(follows_sign || matches!(passage[at].kind, Kind::Sign(_))) {
         return None;
     }
-    let last = passage.before_closers(at);
-    if !(passage[last].is_any(&STOPS) || passage[last].is_any(&SCRIPT_STOPS)) {
+    if let Some(verdict) = beside_sign(passage, sentence, at) {
+        return Some(verdict);
+    }
+    if !(follows_sign && ends_with_stop(passage, at)) {
         return None;
     }
+    let last = last_of_sentence(passage, at);
     let by_abbreviation = passage.stem_before(last).and_then(|stem| after_stem(context, sentence, &stem, at));
     by_abbreviation.or_else(|| after_stop(context, sentence, last, at))
+}
+
+/// The last atom before `at` that is no closer and no part of a footnote.
+fn last_of_sentence(passage: &Passage, at: isize) -> isize {
+    passage.before_closers(passage.before_footnotes(at))
+}
+
+/// Whether a stop, and then perhaps closers and footnotes, come before `at`.
+pub(super) fn ends_with_stop(passage: &Passage, at: isize) -> bool {
+    let last = &passage[last_of_sentence(passage, at)];
+    last.is_any(&STOPS) || last.is_any(&SCRIPT_STOPS)
+}
+
+/// What a sign on either side of the place `at` says, whether or not a stop comes before.
+fn beside_sign(passage: &Passage, sentence: &OpenSentence, at: isize) -> Option<Verdict> {
+    let (left, right) = (&passage[at - 1], &passage[at]);
+    if right.is_any(&BULLETS) && right.spaced && passage[sentence.start].kind == right.kind {
+        return Convention::ListMarker.says(true);
+    }
+    if left.is_any(&BULLETS) {
+        return Convention::ListMarker.says(false);
+    }
+    // Emoji end the sentence that they comment on, unless they mark the items of a list.
+    if !passage[sentence.start].is_emoji() {
+        if right.is_emoji() {
+            return Convention::Emoji.says(false);
+        }
+        if left.is_emoji() && right.has_capital() {
+            let words_end = (at - 8..at).rfind(|&last| !passage[last].is_emoji()).unwrap_or(at) + 1;
+            let opens = right.profile.smallness >= 2 || right.profile.class.is_pronoun();
+            if ends_with_stop(passage, words_end) || (opens && words_end > sentence.start + 1) {
+                return Convention::Emoji.says(true);
+            }
+        }
+    }
+    if passage.footnote_end(at).is_some() {
+        return Convention::Footnote.says(false);
+    }
+    if is_operator(passage, at - 1) || is_operator(passage, at) {
+        return Convention::Formula.says(false);
+    }
+    // A closing quote may stand apart, but it is no sentence.
+    if at + 2 >= passage.end() && (at..passage.end()).all(|rest| passage[rest].is_any(&['"', '\'', '»', ')']))
+    {
+        return Convention::Closer.says(false);
+    }
+    let is_aside = left.is(')') && !passage[sentence.start].is('(') && sentence.is_cased();
+    (is_aside && right.kind == Kind::Small).then_some(Convention::Aside)?.says(false)
+}
+
+/// Whether the atom at `at` stands between two terms, as in "n = 3". Signs that also draw lines or
+/// mark lists count only beside numbers.
+fn is_operator(passage: &Passage, at: isize) -> bool {
+    let (before, sign, after) = (&passage[at - 1], &passage[at], &passage[at + 1]);
+    let is_sure = sign.is_any(&['=', '±', '×', '÷', '≈', '≤', '≥', '&'])
+        || (after.kind == Kind::Number && sign.is_any(&['<', '>', '+']) && after.spaced == sign.spaced)
+        || (after.kind == Kind::Number && before.kind == Kind::Number && sign.is('*'));
+    is_sure && before.is_alphanumeric() && after.is_alphanumeric()
 }
 
 /// The place `at` follows the stop of `stem`, and perhaps closers.
@@ -199,6 +174,7 @@ fn after_stem(context: &Context, sentence: &OpenSentence, stem: &Stem, at: isize
         && !starts_name
         && (next.profile.opens_sentences() || (next.profile.class.is_closed() && next.profile.opening >= 2));
     let is_closed_in = at > stop_at + 1;
+    let follows_name = before.has_capital() && !before.profile.opens_sentences();
 
     if !passage[at].spaced && next.is_word() {
         // "Dr.Rao", but not "vs.txt".
@@ -210,7 +186,9 @@ fn after_stem(context: &Context, sentence: &OpenSentence, stem: &Stem, at: isize
             let may_start_small = stop == Stop::Trailing && passage[at].spaced && !sentence.is_cased();
             return (!may_start_small).then_some(Convention::Abbreviation)?.says(false);
         }
-        if stop == Stop::Leading && !is_closed_in {
+        // "on Baker St. The shop": after a name it is no title.
+        let ends_name = word.has_capital() && follows_name && next_opens && next.profile.class.is_closed();
+        if stop == Stop::Leading && !is_closed_in && !ends_name {
             return Convention::Abbreviation.says(false);
         }
         let next_may_open = next_is_title || (next.kind == Kind::Capitalized && next.profile.opening != 1);
@@ -237,14 +215,19 @@ fn after_stem(context: &Context, sentence: &OpenSentence, stem: &Stem, at: isize
     let goes_on = match next.kind {
         Kind::Number if stop == Stop::Numbering => return Convention::Abbreviation.says(false),
         Kind::Number => {
-            is_short && marker_at(context, at).is_none_or(|marker| !passage[marker.end].has_capital())
+            // "art. 12, para. 3": few sentences start with a number and a comma or a bracket.
+            let is_reference =
+                word.length <= 4 && next.length <= 3 && passage[next_at + 1].is_any(&[',', ';', ')']);
+            (is_short || (is_reference && word.spaced && !word.profile.class.is_closed()))
+                && marker_at(context, at).is_none_or(|marker| !passage[marker.end].has_capital())
         }
         Kind::Small => stop == Stop::Doubtful && sentence.is_cased() && marker_at(context, at).is_none(),
         Kind::Sign(',' | ';' | ':') => is_short,
         // A title stands before a name, and not after one.
         Kind::Capitalized | Kind::Capitals => {
-            let follows_name = before.has_capital() && !before.profile.opens_sentences();
-            is_short && word.kind == Kind::Capitalized && !next_opens && !follows_name
+            // "Cllr. Price": many names are common words too.
+            let is_clipped = lacks_vowels(context.form(stem.atoms.start)) && !next.profile.class.is_closed();
+            is_short && word.kind == Kind::Capitalized && (!next_opens || is_clipped) && !follows_name
         }
         _ => false,
     };
@@ -263,6 +246,9 @@ fn after_stop(context: &Context, sentence: &OpenSentence, last: isize, at: isize
         let is_decimal_point = stop.is('．') && !next.spaced && word.kind == Kind::Number;
         return (!is_decimal_point).then_some(Convention::ScriptStop)?.says(true);
     }
+    if next.spaced && passage.before_footnotes(at) < at {
+        return Convention::Footnote.says(passage[passage.skip_openers(at)].kind != Kind::Small);
+    }
     let is_quoted = (last + 1..at).any(|closer| passage[closer].is_any(&['"', '\'', '»', '«']));
     if !next.spaced {
         return (!is_quoted && lacks_space(passage, last, at))
@@ -280,10 +266,17 @@ fn after_stop(context: &Context, sentence: &OpenSentence, last: isize, at: isize
     {
         return Convention::SpeechTag.says(false);
     }
-    let is_inner_name = word.kind == Kind::Capitalized && sentence.has_small_word
-        || (word.kind == Kind::Capitalized && sentence.has_verb && last - 1 > sentence.start);
+    // A first word has its capital in any case, so it must be known as a name or be rare.
+    let is_name = if last - 1 == sentence.start {
+        context.is_well_read
+            && (word.profile.frequency <= 1 || word.profile.opening == 1)
+            && next.profile.class.0 != 0
+            && !next.profile.class.is_pronoun()
+    } else {
+        sentence.has_small_word || sentence.has_verb
+    };
     let goes_on = stop.is_any(&['!', '?']) && !stop.spaced && next.kind == Kind::Small && sentence.is_cased();
-    (is_inner_name && goes_on).then_some(Convention::NameWithMark)?.says(false)
+    (word.kind == Kind::Capitalized && is_name && goes_on).then_some(Convention::NameWithMark)?.says(false)
 }
 
 /// Whether two words of prose meet at the stop at `last`, unlike the parts of a file name or of code.

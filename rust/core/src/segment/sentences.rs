@@ -1,12 +1,13 @@
 //! Turns tokens of raw text into a batch's words, offsets, range lines and comments.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::Range;
 
 use super::atoms::is_space;
 use super::expansion::{Expansions, Part};
 use crate::document::{Batch, Column, Span};
-use crate::spelling::{is_invisible, normalize_each, prefix};
+use crate::spelling::{composed, is_invisible, normalize_each, prefix};
 
 const NO_SPACE: &str = "SpaceAfter=No";
 
@@ -79,6 +80,10 @@ impl SentenceWriter {
         place.offset
     }
 
+    fn offsets_of(&mut self, text: &str, bytes: Range<usize>, place: &mut Place) -> [u32; 2] {
+        [bytes.start, bytes.end].map(|byte| self.offset_at(text, byte, place))
+    }
+
     /// A span for these bytes of the passage, with any white space inside as single spaces.
     fn form(&self, text: &str, bytes: Range<usize>, batch: &mut Batch) -> Span {
         if !text[bytes.clone()].contains(|c| is_space(c) && c != '\u{a0}') {
@@ -107,7 +112,7 @@ impl SentenceWriter {
         place: &mut Place,
         batch: &mut Batch,
     ) {
-        let offsets = [bytes.start, bytes.end].map(|byte| self.offset_at(text, byte, place));
+        let offsets = self.offsets_of(text, bytes.clone(), place);
         self.push_word(self.form(text, bytes, batch), offsets, no_space, batch);
     }
 
@@ -143,6 +148,16 @@ impl SentenceWriter {
             expansions.expand(&self.normal, &mut parts).filter(|_| !token.contains(is_space))
         });
         let Some(multiword) = multiword else {
+            if let Some(expansions) = expansions.filter(|expansions| expansions.composes())
+                && let Cow::Owned(composed) = composed(token)
+            {
+                normalize_each(&composed, &mut self.normal);
+                if expansions.expand(&self.normal, &mut parts).is_some() && !token.contains(is_space) {
+                    self.push_range_line(token, parts.len(), no_space, batch);
+                    let offsets = self.offsets_of(text, bytes, place);
+                    return self.push_implied_words(&composed, offsets, &parts, batch);
+                }
+            }
             return self.push_spelled_word(text, bytes, no_space, place, batch);
         };
         let is_spelled = parts.iter().all(|part| matches!(part, Part::Spelled(_)));
@@ -150,7 +165,8 @@ impl SentenceWriter {
             self.push_range_line(token, parts.len(), no_space, batch);
         }
         if !is_spelled {
-            return self.push_implied_words(text, bytes, &parts, place, batch);
+            let offsets = self.offsets_of(text, bytes, place);
+            return self.push_implied_words(token, offsets, &parts, batch);
         }
         let mut start = bytes.start;
         for (index, part) in parts.iter().enumerate() {
@@ -173,16 +189,8 @@ impl SentenceWriter {
     }
 
     /// Words that do not spell their token all have its offsets.
-    fn push_implied_words(
-        &mut self,
-        text: &str,
-        bytes: Range<usize>,
-        parts: &[Part],
-        place: &mut Place,
-        batch: &mut Batch,
-    ) {
-        let offsets = [bytes.start, bytes.end].map(|byte| self.offset_at(text, byte, place));
-        let mut rest = &text[bytes];
+    fn push_implied_words(&self, token: &str, offsets: [u32; 2], parts: &[Part], batch: &mut Batch) {
+        let mut rest = token;
         for (index, part) in parts.iter().enumerate() {
             let spelling = spelling_of(part, rest);
             let form = match *part {

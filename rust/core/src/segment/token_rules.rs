@@ -1,9 +1,9 @@
 //! What the conventions say of where tokens start between atoms that touch.
 
+use super::context::Context;
 use super::conventions::{Convention, Verdict};
 use super::profile::Habit;
 use super::seen::{Kind, Passage};
-use super::sentence_rules::Context;
 
 /// How many atoms away a single quote's partner is looked for.
 const QUOTE_REACH: isize = 60;
@@ -21,6 +21,9 @@ pub(super) fn verdict(context: &Context, start: isize, at: isize) -> Option<Verd
     if left.is('=') || right.is('=') {
         return beside_equals(passage, at);
     }
+    if passage.footnote_end(at).is_some() || (right.is('.') && passage.footnote_end(at + 1).is_some()) {
+        return Convention::Footnote.says(true);
+    }
     // The other conventions are about a sign, and hold on both of its sides.
     let sign = if left.is_alphanumeric() { at } else { at - 1 };
     match passage[sign].kind {
@@ -35,11 +38,52 @@ pub(super) fn verdict(context: &Context, start: isize, at: isize) -> Option<Verd
         {
             Convention::KeptStop.says(true)
         }
+        Kind::Sign('.') if is_in_dotted_name(passage, sign) => Convention::DottedName.says(false),
         Kind::Sign('\'') => beside_apostrophe(context, sign, at),
         Kind::Sign('-' | '/') if is_in_date(passage, sign) => Convention::Date.says(false),
         Kind::Sign('/') if parts_names(passage, sign) => Convention::Slash.says(true),
+        Kind::Sign('/') if joins_letters(passage, sign) && (left.is_word() || right.is_word()) => {
+            Convention::LettersWithSlash.says(false)
+        }
+        Kind::Sign('#' | '@') if left.spaced && right.is_word() => Convention::Handle.says(false),
+        _ if (left.is_alphanumeric() || right.is_alphanumeric()) && stands_apart(context, sign) => {
+            Convention::Symbol.says(true)
+        }
         _ => None,
     }
+}
+
+/// Whether the sign at `at` is no part of the words and numbers that it touches.
+fn stands_apart(context: &Context, at: isize) -> bool {
+    let (before, sign, after) = (&context.passage[at - 1], &context.passage[at], &context.passage[at + 1]);
+    match sign.kind {
+        Kind::Sign('—' | '–' | '…' | '°' | '±' | '×' | '÷' | '≈' | '≤' | '≥' | '>') => true,
+        // "<3" is a heart.
+        Kind::Sign('<') => !(sign.spaced && context.form(at + 1) == "3"),
+        Kind::Sign('~' | '*' | '^') => before.kind == Kind::Number || after.kind == Kind::Number,
+        Kind::Sign('+') => {
+            before.is_alphanumeric() && after.is_alphanumeric() && !sign.spaced && !after.spaced
+        }
+        _ => sign.is_emoji(),
+    }
+}
+
+/// Whether the stop at `at` comes before the ending of a file or a host, unlike that of "fine.you".
+fn is_in_dotted_name(passage: &Passage, at: isize) -> bool {
+    let (name, ending) = (&passage[at - 1], &passage[at + 1]);
+    let is_common_word = ending.profile.frequency == 3 || ending.profile.class.is_closed();
+    let is_ending = ending.kind == Kind::Small && (2..=4).contains(&ending.length) && !is_common_word;
+    name.is_word() && name.length > 2 && is_ending && !passage[at].spaced && !ending.spaced
+}
+
+/// Whether the slash at `at` follows a lone letter, and another or a space follows it.
+fn joins_letters(passage: &Passage, at: isize) -> bool {
+    let is_letter = |at: isize| passage[at].is_word() && passage[at].length == 1;
+    let is_second = is_letter(at + 1) && (passage[at + 2].spaced || passage[at + 2].is_any(&[',', '.', ')']));
+    is_letter(at - 1)
+        && passage[at - 1].spaced
+        && !passage[at].spaced
+        && (passage[at + 1].spaced || is_second)
 }
 
 fn between_letters_and_digits(passage: &Passage, start: isize, at: isize) -> Option<Verdict> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use html5gum::{DefaultEmitter, Token, Tokenizer};
+use html5gum::{DefaultEmitter, State, Token, Tokenizer};
 
 use super::plain_text::PlainText;
 
@@ -28,7 +28,8 @@ impl Element {
         match std::str::from_utf8(name).unwrap_or_default() {
             "br" => Self::LineBreak,
             "img" | "input" | "embed" | "button" | "label" => Self::Object,
-            "script" | "style" | "template" | "noscript" | "rt" | "rp" => Self::SkippedInline,
+            "script" | "style" | "template" | "noscript" | "noembed" | "noframes" | "datalist" | "rt"
+            | "rp" => Self::SkippedInline,
             "svg" | "math" | "iframe" | "object" | "canvas" | "audio" | "video" | "select" | "textarea" => {
                 Self::SkippedObject
             }
@@ -67,7 +68,8 @@ impl HtmlReader {
         let mut emitter = DefaultEmitter::<usize>::new_with_span();
         emitter.naively_switch_states(true);
         let mut done = 0;
-        for token in Tokenizer::new_with_emitter(html, emitter).flatten() {
+        let mut tokens = Tokenizer::new_with_emitter(html, emitter);
+        while let Some(Ok(token)) = tokens.next() {
             let span = match &token {
                 Token::StartTag(tag) => tag.span,
                 Token::EndTag(tag) => tag.span,
@@ -82,7 +84,13 @@ impl HtmlReader {
                 .find(|&end| html.is_char_boundary(end))
                 .unwrap_or(html.len());
             match &token {
-                Token::StartTag(tag) => self.open(&tag.name, tag.self_closing, plain),
+                Token::StartTag(tag) => {
+                    // XHTML's `<script src="a.js"/>` has no end tag to wait for.
+                    if tag.self_closing {
+                        tokens.set_state(State::Data);
+                    }
+                    self.open(&tag.name, tag.self_closing, plain);
+                }
                 Token::EndTag(tag) => self.close(&tag.name, plain),
                 _ => {}
             }

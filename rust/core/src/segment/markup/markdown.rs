@@ -2,29 +2,26 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Options, Parser, TagEnd};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::html::HtmlReader;
 use super::plain_text::PlainText;
 
 /// Adds the text of the source from byte `start` on.
 pub(super) fn read(start: usize, plain: &mut PlainText) {
+    let start = start + front_matter_length(&plain.source[start..]);
     let markdown = &plain.source[start..];
-    let mut options = Options::ENABLE_TABLES
+    let options = Options::ENABLE_TABLES
         | Options::ENABLE_FOOTNOTES
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_TASKLISTS
         | Options::ENABLE_GFM;
-    // Only at the top is text between two rules front matter.
-    options.set(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS, markdown.starts_with("---"));
-    options.set(Options::ENABLE_PLUSES_DELIMITED_METADATA_BLOCKS, markdown.starts_with("+++"));
     let mut html = HtmlReader::default();
-    // Open code blocks, images and front matter.
+    // Open code blocks and images.
     let mut skipped = 0;
     // The lines of an HTML block that follow each other in the source, since a tag may span them.
     let mut html_lines = 0..0;
     for (event, bytes) in Parser::new_ext(markdown, options).into_offset_iter() {
-        let is_at_top = bytes.start == 0;
         let bytes = start + bytes.start..start + bytes.end;
         if matches!(event, Event::Html(_))
             && !html_lines.is_empty()
@@ -38,11 +35,11 @@ pub(super) fn read(start: usize, plain: &mut PlainText) {
         }
         match event {
             Event::Start(tag) => {
-                skipped += usize::from(is_skipped(tag.to_end(), is_at_top));
+                skipped += usize::from(is_skipped(tag.to_end()));
                 separate(tag.to_end(), plain);
             }
             Event::End(tag) => {
-                skipped -= usize::from(is_skipped(tag, is_at_top));
+                skipped -= usize::from(is_skipped(tag));
                 separate(tag, plain);
                 if !is_inline(tag) && tag != TagEnd::HtmlBlock {
                     // Prose that mentions an element, such as <select>, hides no more than its paragraph.
@@ -62,12 +59,25 @@ pub(super) fn read(start: usize, plain: &mut PlainText) {
     }
 }
 
+/// Only at the top is text between two rules front matter.
+fn front_matter_length(markdown: &str) -> usize {
+    if !(markdown.starts_with("---") || markdown.starts_with("+++")) {
+        return 0;
+    }
+    let options =
+        Options::ENABLE_YAML_STYLE_METADATA_BLOCKS | Options::ENABLE_PLUSES_DELIMITED_METADATA_BLOCKS;
+    match Parser::new_ext(markdown, options).into_offset_iter().next() {
+        Some((Event::Start(Tag::MetadataBlock(_)), bytes)) => bytes.end,
+        _ => 0,
+    }
+}
+
 fn is_indent(plain: &PlainText, bytes: Range<usize>) -> bool {
     plain.source.get(bytes).is_some_and(|gap| gap.trim().is_empty())
 }
 
-fn is_skipped(tag: TagEnd, is_at_top: bool) -> bool {
-    matches!(tag, TagEnd::CodeBlock | TagEnd::Image) || (is_at_top && matches!(tag, TagEnd::MetadataBlock(_)))
+fn is_skipped(tag: TagEnd) -> bool {
+    matches!(tag, TagEnd::CodeBlock | TagEnd::Image)
 }
 
 fn is_inline(tag: TagEnd) -> bool {

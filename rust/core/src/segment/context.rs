@@ -1,0 +1,54 @@
+//! What the rules and the features may consult.
+
+use super::atoms::Atom;
+use super::profile::{Profile, Stop};
+use super::seen::{Passage, Stem};
+use crate::perceptron::KeyTable;
+
+/// A passage, with all that the rules may consult.
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub text: &'a str,
+    pub atoms: &'a [Atom],
+    pub passage: &'a Passage,
+    pub profiles: &'a KeyTable,
+    /// Whether so much text was counted that a word without a profile is a rare one.
+    pub is_well_read: bool,
+}
+
+impl Context<'_> {
+    /// The atom's characters; none outside the passage.
+    pub fn form(&self, at: isize) -> &str {
+        self.atoms.get(at as usize).map_or("", |atom| &self.text[atom.range.clone()])
+    }
+
+    /// What a stop after `stem` means.
+    pub fn stop_after(&self, stem: &Stem) -> Stop {
+        let first = &self.passage[stem.atoms.start];
+        let casing = usize::from(first.has_capital());
+        if stem.is_dotted() {
+            let [small, capital] =
+                self.profiles.get(stem.key).map_or(Profile::UNKNOWN, Profile::from_bits).stops;
+            let stops = if first.has_capital() { [capital, small] } else { [small, capital] };
+            return stops.into_iter().find(|stop| stop.is_abbreviation()).unwrap_or(Stop::Inner);
+        }
+        let (own, other) = (first.profile.stops[casing], first.profile.stops[1 - casing]);
+        match own {
+            Stop::Plain if first.profile.frequency == 0 && self.is_well_read && first.length <= 5 => {
+                Stop::Doubtful
+            }
+            // "Approx." at a sentence's start, and "mrs." in haste.
+            Stop::Doubtful if other.is_abbreviation() => other,
+            // "and co."
+            Stop::Plain
+                if other.is_abbreviation()
+                    && casing == 0
+                    && first.profile.frequency < 3
+                    && !first.profile.class.is_verb() =>
+            {
+                Stop::Doubtful
+            }
+            _ => own,
+        }
+    }
+}
