@@ -37,7 +37,7 @@ class Settings:
     arch: str = "1-order-phrase"
     activation: str = "tanh-cube"
     seed: int = 0
-    epochs: int = 10
+    epochs: int = 14
     #: Sentences per minibatch.
     batch_size: int = 20
     embedding_size: int = 50
@@ -62,7 +62,7 @@ class Settings:
     #: The largest norm of a gradient; 0 for no limit.
     clip_norm: float = 0.0
     #: The span of the weights' moving average; 0 for none.
-    average_steps: int = 2000
+    average_steps: int = 3000
     #: Folds for the training data's predicted tags; 0 for gold tags.
     jackknife: int = 10
     tagger_epochs: int = 8
@@ -107,7 +107,7 @@ class Settings:
         elif arch == "transformer":
             settings = cls._transformer(epochs(4), words)
         elif arch == "2-order-phrase":
-            settings = cls(arch=arch, epochs=epochs(7), average_steps=3000)
+            settings = cls(arch=arch, epochs=epochs(9))
         else:
             # A first-order step is so short that summing more shards would take much of it.
             settings = cls(arch=arch, epochs=epochs(cls.epochs), shards=2)
