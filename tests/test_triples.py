@@ -2,10 +2,13 @@
 # ruff: noqa: E501
 
 import pytest
+from support import succeed
 from trees import tree
 
 import deprs
 
+ACCORDING = "According/VERB/3/case/accord to/ADP/1/fixed Bo/PROPN/5/obl Al/PROPN/5/nsubj lied/VERB/0/root"
+INVERTED = "Had/AUX/3/aux/have Al/PROPN/3/nsubj run/VERB/6/advcl Bo/PROPN/6/nsubj had/AUX/6/aux/have lost/VERB/0/root"
 CASES = {
     "The/DET/2/det cat/NOUN/3/nsubj picked/VERB/0/root it/PRON/3/obj up/ADP/3/compound:prt": [
         "'The cat', 'picked up', 'it'"
@@ -66,6 +69,39 @@ CASES = {
         "'Trouble', 'is', 'it leaks'",
         "'it', 'leaks', None",
     ],
+    "Al/PROPN/2/nsubj gave/VERB/0/root Bo/PROPN/2/iobj tea/NOUN/2/obj": [
+        "'Al', 'gave Bo', 'tea'",
+        "'Al', 'gave', 'tea'",
+    ],
+    "Fog/NOUN/2/nsubj kept/VERB/0/root us/PRON/2/obj from/SCONJ/5/mark leaving/VERB/2/advcl": [
+        "'Fog', 'kept', 'us from leaving'"
+    ],
+    "It/PRON/4/nsubj:pass has/AUX/4/aux/have been/AUX/4/aux:pass sold/VERB/0/root": [
+        "'It', 'has been sold', None, passive=True"
+    ],
+    "Al/PROPN/2/nsubj stopped/VERB/0/root/stop to/PART/4/mark eat/VERB/2/xcomp": [
+        "'Al', 'stopped', 'to eat'",
+        "'Al', 'eat', None, qualifier='stopped'",
+    ],
+    "Al/PROPN/3/nsubj allegedly/ADV/3/advmod lied/VERB/0/root": ["'Al', 'lied', None, qualifier='allegedly'"],
+    "Al/PROPN/2/nsubj lied/VERB/0/root ,/PUNCT/5/punct Bo/PROPN/5/nsubj said/VERB/2/parataxis/say": [
+        "'Al', 'lied', None, qualifier='said'"
+    ],
+    ACCORDING: ["'Al', 'lied', None, qualifier='According'"],
+    INVERTED: ["'Al', 'run', None, qualifier='Had'", "'Bo', 'lost', None, qualifier='Had'"],
+    "At/ADP/3/case no/DET/3/det time/NOUN/6/obl did/AUX/6/aux Al/PROPN/6/nsubj pay/VERB/0/root": [
+        "'Al', 'pay', None, negated=True"
+    ],
+    "In/ADP/3/case no/DET/3/det time/NOUN/5/obl Al/PROPN/5/nsubj paid/VERB/0/root": ["'Al', 'paid', None"],
+    "Al/PROPN/4/nsubj is/AUX/4/cop the/DET/4/det head/NOUN/0/root of/ADP/6/case Acme/PROPN/4/nmod ,/PUNCT/9/punct a/DET/9/det firm/NOUN/6/appos": [
+        "'Al', 'is', 'the head of Acme'"
+    ],
+    "Sadly/ADV/3/advmod ,/PUNCT/1/punct cats/NOUN/4/nsubj bite/VERB/0/root": ["'cats', 'bite', None"],
+    "It/PRON/2/nsubj seems/VERB/0/root be/AUX/4/cop tea/NOUN/2/xcomp and/CCONJ/6/cc jam/NOUN/4/conj": [
+        "'It', 'seems', 'be tea and jam'",
+        "'It', 'be', 'tea', qualifier='seems'",
+        "'It', 'be', 'jam', qualifier='seems'",
+    ],
     "Close/VERB/0/root it/PRON/1/obj": [],
 }
 
@@ -73,6 +109,19 @@ CASES = {
 @pytest.mark.parametrize("words", CASES, ids=lambda words: "_".join(w.split("/")[0] for w in words.split()))
 def test_rules(words):
     assert list(map(repr, tree(words).triples)) == [f"Triple({triple})" for triple in CASES[words]]
+
+
+def test_the_text_says_what_qualifies_a_triple_and_what_is_passive():
+    used = "Al/PROPN/2/nsubj used/VERB/0/root/use to/PART/4/mark ski/VERB/2/xcomp"
+    named = "cat/NOUN/0/root named/VERB/1/acl//VerbForm=Part|Voice=Pass Al/PROPN/2/xcomp"
+    deprs.write(map(tree, [ACCORDING, INVERTED, used, named]), "a.conllu")
+    assert succeed("triples", "a.conllu", "--to", "text").splitlines() == [
+        "Al | lied | (according to)",
+        "Al | run | (if)",
+        "Bo | lost | (if)",
+        "Al | ski | (used to)",
+        "cat | named | Al (passive)",
+    ]
 
 
 def test_phrases_have_roots_and_offsets(parser):

@@ -75,4 +75,7 @@ def triples(
 def _line(row: dict[str, Any], carried: list[str]) -> str:
     cells = [str(row.get(f"input_{name}", row.get(name))) for name in carried]
     cells += [row["subject"], "NOT " * row["negated"] + row["predicate"], row["object"] or ""]
-    return (" | ".join(cells) + (f" ({row['qualifier']})" if row["qualifier"] else "")).rstrip()
+    # Without its auxiliary, as in "a cat named Tom", a passive would read as an active.
+    is_bare_passive = row["passive"] and row["predicate_lemma"] == f"be {row['predicate']}".lower()
+    notes = ", ".join(filter(None, [row["qualifier"], "passive" * is_bare_passive]))
+    return " | ".join(cells).rstrip() + (f" ({notes})" if notes else "")

@@ -223,6 +223,11 @@ impl<'a> Tree<'a> {
         self.dependents(id).iter().copied().find(|&dependent| self.label(dependent) == label)
     }
 
+    /// The word that the conjunct `id` hangs on, or else `id` itself.
+    pub fn first_conjunct(&self, id: usize) -> usize {
+        self.head(id).filter(|_| self.relation(id) == Relation::Conj).unwrap_or(id)
+    }
+
     /// Whether `id` is a preposition without its noun, as in "the town we live in".
     pub fn is_stranded(&self, id: usize) -> bool {
         self.relation(id) == Relation::Obl && self.upos(id) == "ADP" && self.dependents(id).is_empty()

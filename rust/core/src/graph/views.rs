@@ -139,11 +139,12 @@ impl View for TripleRows {
             let parts = [Some(&triple.subject), Some(&triple.predicate), triple.object.as_ref()];
             let texts = parts.map(|part| Some(surface.text(part?.words.iter().copied())));
             let predicate_lemma = triples::predicate_lemma(&tree, triple);
+            let qualifier = triple.qualifier.map(|id| triples::qualifier_name(&tree, id));
             let lemma = |part: Option<&Phrase>| text(part.map(|phrase| tree.lemma(phrase.root)));
             let mut values = sentence_values(located);
             values.extend(texts.iter().map(|part| text(part.as_deref())));
             values.extend([triple.negated, triple.passive].map(Value::Boolean));
-            values.push(text(triple.qualifier.map(|id| tree.lemma(id))));
+            values.push(text(qualifier.as_deref()));
             values.extend([lemma(parts[0]), Value::Text(&predicate_lemma), lemma(parts[2])]);
             for part in parts {
                 values.extend(surface.extent(part.iter().flat_map(|phrase| &phrase.words).copied()));

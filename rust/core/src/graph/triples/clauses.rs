@@ -4,9 +4,9 @@ use super::phrases::{Phrase, Phrases, Reach};
 use super::stance::{Stance, alternative, is_negation, is_negative, stances};
 use super::verbs::{
     AFTER_OBJECTS, COMMENTS, agent_of_next_verb, is_participle, is_passive, is_prepositional, is_semi_modal,
-    particles, passive_auxiliary, preposition_words, prepositions, shared_copula,
+    object_complement, particles, passive_auxiliaries, preposition_words, prepositions, shared_copula,
 };
-use crate::graph::enhanced::{Edge, Graph, OBJECT_CONTROL};
+use crate::graph::enhanced::{Edge, Graph};
 use crate::graph::tree::{Relation, Tree};
 
 /// Conjuncts multiply, so a sentence's triples may hold this many words, and 100 more for each of its own.
@@ -137,7 +137,7 @@ impl Reader<'_> {
         }
         let passive = is_passive(tree, verb);
         if passive {
-            predicate.words.splice(..0, passive_auxiliary(tree, verb));
+            predicate.words.splice(..0, passive_auxiliaries(tree, verb));
         }
         let objects = self.objects(verb, outgoing);
         let prepositional = outgoing.iter().filter(|edge| is_prepositional(tree, edge));
@@ -145,8 +145,16 @@ impl Reader<'_> {
         if objects.is_empty() {
             said.extend(prepositional.filter_map(|edge| self.prepositional(&predicate, edge)));
         } else if let Some(longer) = with_object(&predicate, &objects) {
-            let completing = prepositional.filter(|edge| tree.is_one_of(edge.marker, &AFTER_OBJECTS));
+            let completing = prepositional.filter(|edge| {
+                tree.is_one_of(edge.marker, &AFTER_OBJECTS) && !longer.words.contains(&edge.marker)
+            });
             said.extend(completing.filter_map(|edge| self.prepositional(&longer, edge)));
+        }
+        // "gave Ann" and "a book"
+        let recipients = self.arguments(outgoing, |edge| edge.relation() == Relation::Iobj);
+        if let Some(longer) = with_object(&predicate, &recipients) {
+            let is_given = |edge: &Edge| matches!(edge.relation(), Relation::Obj | Relation::Ccomp);
+            said.extend(with_each(&longer, self.arguments(outgoing, is_given)));
         }
         said.extend(with_each(&predicate, objects));
         if said.is_empty() && !tree.is_one_of(verb, &COMMENTS) {
@@ -167,9 +175,7 @@ impl Reader<'_> {
         let mut objects =
             kinds.into_iter().map(of_kind).find(|objects| !objects.is_empty()).unwrap_or_default();
         // What "made him angry" made is not him.
-        let complement =
-            tree.dependent_by(verb, Relation::Xcomp).filter(|_| !tree.is_one_of(verb, &OBJECT_CONTROL));
-        if let (Some(complement), [object]) = (complement, &mut objects[..])
+        if let (Some(complement), [object]) = (object_complement(tree, verb), &mut objects[..])
             && (verb..complement).contains(&object.root)
         {
             let end = self.phrases.around(complement, Reach::Clause, verb).words.pop().unwrap_or(complement);
@@ -182,8 +188,7 @@ impl Reader<'_> {
     fn prepositional(&self, verb: &Phrase, edge: &Edge) -> Option<Predication> {
         let tree = self.tree;
         // One before the verb does ("For example, ..."), unless a relative clause moved it.
-        let first = tree.head(edge.dependent).filter(|_| tree.relation(edge.dependent) == Relation::Conj);
-        let first = first.unwrap_or(edge.dependent);
+        let first = tree.first_conjunct(edge.dependent);
         if tree.head(first) == Some(verb.root) && (first < verb.root || self.phrases.is_aside(first)) {
             return None;
         }
@@ -200,10 +205,10 @@ impl Reader<'_> {
     fn arguments(&self, edges: &[Edge], is_wanted: impl Fn(&Edge) -> bool) -> Vec<Phrase> {
         let tree = self.tree;
         let phrase = |edge: &Edge| {
-            let id = edge.dependent;
+            let (id, first) = (edge.dependent, tree.first_conjunct(edge.dependent));
             let is_clause = match edge.relation() {
                 Relation::Ccomp | Relation::Csubj => true,
-                Relation::Xcomp => tree.upos(id) == "VERB" || tree.has(id, Relation::Cop),
+                Relation::Xcomp => tree.upos(first) == "VERB" || tree.has(first, Relation::Cop),
                 _ => false,
             };
             let reach = if is_clause { Reach::Clause } else { Reach::Nominal };
@@ -268,7 +273,7 @@ fn with_object(predicate: &Phrase, objects: &[Phrase]) -> Option<Phrase> {
 }
 
 fn is_negative_object(tree: &Tree, id: usize) -> bool {
-    tree.relation(id) == Relation::Obj && is_negative(tree, id)
+    matches!(tree.relation(id), Relation::Obj | Relation::Iobj) && is_negative(tree, id)
 }
 
 fn is_clause(tree: &Tree, phrase: &Phrase) -> bool {

@@ -36,3 +36,13 @@ pub(super) fn predicate_lemma(tree: &Tree, triple: &Triple) -> String {
     }
     words.join(" ").to_lowercase()
 }
+
+/// A qualifier's lemma, unless that would mislead: "according to", "used to", and "if" for "had he run".
+pub(super) fn qualifier_name(tree: &Tree, id: usize) -> String {
+    if tree.relation(id) == Relation::Case || verbs::is_semi_modal(tree, id) {
+        return format!("{} to", tree.get(Column::Form, id).to_lowercase());
+    }
+    let is_auxiliary = matches!(tree.relation(id), Relation::Aux | Relation::Cop);
+    let is_inverted = is_auxiliary && tree.is_one_of(id, &["be", "have"]);
+    if is_inverted { "if".to_owned() } else { tree.lemma(id).to_lowercase() }
+}

@@ -55,11 +55,26 @@ impl<'a> Phrases<'a> {
         };
         let first = left.iter().rev().filter(is_word).take_while(belongs).last();
         let last = right.iter().filter(is_word).take_while(belongs).last();
-        self.between(
-            first.map_or(root, |&id| self.extents[id].0),
-            last.map_or(root, |&id| self.extents[id].1),
-            root,
-        )
+        let end = |&id: &usize| match reach {
+            Reach::Clause => self.extents[id].1,
+            Reach::Nominal | Reach::Group => self.end_before_asides(id),
+        };
+        self.between(first.map_or(root, |&id| self.extents[id].0), last.map_or(root, end), root)
+    }
+
+    /// The last word below `id`, less the asides at the end: "of Acme" in "of Acme, a firm in Ohio".
+    fn end_before_asides(&self, mut id: usize) -> usize {
+        let is_kept = |&word: &usize| match self.tree.relation(word) {
+            Relation::Punct => false,
+            Relation::Acl | Relation::Appos | Relation::Parataxis => !self.is_aside(word),
+            _ => true,
+        };
+        while let Some(last) =
+            self.tree.dependents(id).iter().copied().rfind(is_kept).filter(|&last| last > id)
+        {
+            id = last;
+        }
+        id
     }
 
     /// From `first` to `last`, less the punctuation at the ends that pairs with nothing inside.
@@ -95,6 +110,8 @@ impl<'a> Phrases<'a> {
             // A possessive 's stays, and a preposition goes to the predicate.
             Case => id > root,
             Advmod if is_negation(tree, id) => false,
+            // "Sadly, few", but not "far, far more".
+            Advmod if id < root && self.ends_at_comma(id) && tree.upos(root) != "ADJ" => false,
             Advcl if tree.label(id) == "advcl:relcl" => id < root || !self.is_aside(id),
             Advcl if id < root || tree.has(id, Nsubj) => false,
             Obl if id < root => tree.label(id) != "obl" && !self.follows_mark(self.extents[id].1 + 2),
@@ -110,6 +127,11 @@ impl<'a> Phrases<'a> {
         let is_modifier =
             !matches!(self.tree.relation(id), Relation::Other | Relation::Compound | Relation::Fixed);
         is_modifier && (self.follows_mark(first) || self.follows_mark(first + 1))
+    }
+
+    fn ends_at_comma(&self, id: usize) -> bool {
+        let last = self.extents[id].1;
+        (last..=self.tree.words()).take(2).any(|word| self.tree.get(Column::Form, word) == ",")
     }
 
     fn follows_mark(&self, id: usize) -> bool {

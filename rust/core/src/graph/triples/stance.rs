@@ -6,7 +6,29 @@ use crate::graph::tree::{Relation, Tree};
 const NEGATIONS: [&str; 6] = ["not", "n't", "n’t", "never", "neither", "nor"];
 const NEGATIVE_NOUNS: [&str; 7] = ["nobody", "nothing", "none", "neither", "noone", "no-one", "nowhere"];
 const MODALS: [&str; 9] = ["can", "could", "may", "might", "must", "shall", "should", "will", "would"];
-const DOUBTS: [&str; 3] = ["maybe", "perhaps", "almost"];
+const DOUBTS: [&str; 16] = [
+    "allegedly",
+    "almost",
+    "apparently",
+    "barely",
+    "hardly",
+    "maybe",
+    "nearly",
+    "perhaps",
+    "possibly",
+    "presumably",
+    "probably",
+    "rarely",
+    "reportedly",
+    "scarcely",
+    "seldom",
+    "supposedly",
+];
+/// Verbs that report the clause that they are tagged onto: "It leaks, he said".
+const REPORTING: [&str; 18] = [
+    "add", "allege", "argue", "believe", "claim", "explain", "guess", "hope", "insist", "report", "say",
+    "seem", "state", "suggest", "suppose", "tell", "think", "write",
+];
 const CONDITIONS: [&str; 4] = ["if", "unless", "whether", "lest"];
 /// Verbs whose open complement does not happen.
 const DENYING: [&str; 13] = [
@@ -52,7 +74,7 @@ fn inherited(tree: &Tree, id: usize, head: usize, above: Stance) -> Stance {
     };
     match tree.relation(id) {
         Relation::Xcomp => Stance {
-            negated: above.negated != tree.is_one_of(head, &DENYING),
+            negated: above.negated != denies_complement(tree, head, id),
             qualifier: if tree.is_one_of(head, &IMPLYING) { above.qualifier } else { Some(head) },
         },
         Relation::Ccomp | Relation::Csubj => Stance { negated: false, qualifier: Some(head) },
@@ -81,16 +103,49 @@ fn inherited(tree: &Tree, id: usize, head: usize, above: Stance) -> Stance {
     }
 }
 
+/// "stopped smoking" does, but "stopped to smoke" does not.
+fn denies_complement(tree: &Tree, verb: usize, complement: usize) -> bool {
+    let is_purpose = tree.is_one_of(verb, &["stop"]) && tree.has(complement, Relation::Mark);
+    tree.is_one_of(verb, &DENYING) && !is_purpose
+}
+
 fn own_qualifier(tree: &Tree, id: usize) -> Option<usize> {
-    let condition =
-        |clause| tree.dependents_by(clause, Relation::Mark).find(|&mark| tree.is_one_of(mark, &CONDITIONS));
     let is_question_mark = |&mark: &usize| tree.get(Column::Form, mark).contains('?');
     tree.dependents_by(id, Relation::Punct)
         .find(is_question_mark)
-        .or_else(|| condition(id))
+        .or_else(|| condition(tree, id))
         .or_else(|| tree.dependents_by(id, Relation::Aux).find(|&aux| tree.is_one_of(aux, &MODALS)))
         .or_else(|| tree.dependents_by(id, Relation::Advmod).find(|&adverb| tree.is_one_of(adverb, &DOUBTS)))
-        .or_else(|| tree.dependents_by(id, Relation::Advcl).find_map(condition))
+        .or_else(|| tree.dependents_by(id, Relation::Advcl).find_map(|clause| condition(tree, clause)))
+        .or_else(|| attribution(tree, id))
+}
+
+/// The "if" of "if he had run", or the "had" of "had he run".
+fn condition(tree: &Tree, clause: usize) -> Option<usize> {
+    let is_bare = tree.relation(clause) == Relation::Advcl && !tree.has(clause, Relation::Mark);
+    tree.dependents_by(clause, Relation::Mark)
+        .find(|&mark| tree.is_one_of(mark, &CONDITIONS))
+        .or_else(|| inverted_auxiliary(tree, clause).filter(|_| is_bare))
+}
+
+/// The auxiliary or copula that stands before the clause's subject.
+fn inverted_auxiliary(tree: &Tree, clause: usize) -> Option<usize> {
+    let subject = tree.dependent_by(clause, Relation::Nsubj)?;
+    let mut before = tree.dependents(clause).iter().copied().take_while(|&id| id < subject);
+    before.find(|&id| matches!(tree.relation(id), Relation::Aux | Relation::Cop))
+}
+
+/// The word that gives a clause to someone else: "according to Ann", "..., Ann said".
+fn attribution(tree: &Tree, clause: usize) -> Option<usize> {
+    let is_tag = |&verb: &usize| {
+        let has_content =
+            [Relation::Obj, Relation::Ccomp, Relation::Xcomp].iter().any(|&r| tree.has(verb, r));
+        tree.is_one_of(verb, &REPORTING) && !has_content
+    };
+    tree.dependents_by(clause, Relation::Obl)
+        .flat_map(|source| tree.dependents_by(source, Relation::Case))
+        .find(|&case| tree.get(Column::Form, case).eq_ignore_ascii_case("according"))
+        .or_else(|| tree.dependents_by(clause, Relation::Parataxis).find(is_tag))
 }
 
 /// "not", "never" or "no longer", but not the "not" of "not only".
@@ -104,18 +159,24 @@ fn denies(tree: &Tree, id: usize) -> bool {
     tree.dependents(id).iter().any(|&word| match tree.relation(word) {
         Relation::Advmod | Relation::Cc => is_negation(tree, word),
         Relation::Aux | Relation::Cop => tree.dependents(word).iter().any(|&below| is_negation(tree, below)),
+        // "by no means" and "at no time did he", but not "in no time he did".
+        Relation::Obl if has_no(tree, word) => {
+            tree.is_one_of(word, &["means", "way"]) || inverted_auxiliary(tree, id) > Some(word)
+        }
         _ => false,
     })
 }
 
+fn has_no(tree: &Tree, noun: usize) -> bool {
+    tree.dependents_by(noun, Relation::Det).any(|det| tree.is_one_of(det, &["no", "neither"]))
+}
+
 /// Whether a subject or object denies its clause: "nobody", "no dogs", "neither A nor B", "A, not B".
 pub(super) fn is_negative(tree: &Tree, id: usize) -> bool {
-    let has_no =
-        |id| tree.dependents_by(id, Relation::Det).any(|det| tree.is_one_of(det, &["no", "neither"]));
     let shares_determiner = tree.relation(id) == Relation::Conj && !tree.has(id, Relation::Det);
     tree.is_one_of(id, &NEGATIVE_NOUNS)
-        || has_no(id)
-        || (shares_determiner && tree.head(id).is_some_and(has_no) && !has_but(tree, id))
+        || has_no(tree, id)
+        || (shares_determiner && tree.head(id).is_some_and(|first| has_no(tree, first)) && !has_but(tree, id))
         || (denies(tree, id) && !tree.has(id, Relation::Cop) && tree.upos(id) != "VERB")
 }
 
@@ -125,7 +186,7 @@ fn has_but(tree: &Tree, id: usize) -> bool {
 
 /// The "or" that makes `id` one of several possibilities.
 pub(super) fn alternative(tree: &Tree, id: usize) -> Option<usize> {
-    let first = tree.head(id).filter(|_| tree.relation(id) == Relation::Conj).unwrap_or(id);
+    let first = tree.first_conjunct(id);
     let last = tree
         .dependents_by(first, Relation::Conj)
         .next_back()

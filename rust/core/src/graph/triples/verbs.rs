@@ -1,7 +1,7 @@
 //! What kind of predicate a word is, and the small words that go with it.
 
 use crate::document::Column;
-use crate::graph::enhanced::Edge;
+use crate::graph::enhanced::{Edge, OBJECT_CONTROL};
 use crate::graph::tree::{Relation, Tree};
 
 /// Before an infinitive these say no more than a modal does: "is going to", "has to", "used to".
@@ -30,10 +30,22 @@ pub(super) fn is_passive(tree: &Tree, verb: usize) -> bool {
         || (is_bare && tree.label(verb) == "acl" && tree.get(Column::Xpos, verb) == "VBN")
 }
 
-/// The "was" of "was tried and jailed", for either verb.
-pub(super) fn passive_auxiliary(tree: &Tree, verb: usize) -> Option<usize> {
-    let first = tree.head(verb).filter(|_| tree.relation(verb) == Relation::Conj);
-    tree.dependent_labelled(verb, "aux:pass").or_else(|| tree.dependent_labelled(first?, "aux:pass"))
+/// The "has been" of "has been tried and jailed", for either verb. A modal is a qualifier instead.
+pub(super) fn passive_auxiliaries(tree: &Tree, verb: usize) -> Vec<usize> {
+    let owners = [verb, tree.first_conjunct(verb)];
+    let owner = owners.into_iter().find(|&owner| tree.dependent_labelled(owner, "aux:pass").is_some());
+    let auxiliaries = owner.into_iter().flat_map(|owner| tree.dependents_by(owner, Relation::Aux));
+    auxiliaries.filter(|&id| tree.label(id) == "aux:pass" || tree.is_one_of(id, &["be", "have"])).collect()
+}
+
+/// What `verb` says of its object: "made him angry", "kept him from leaving".
+pub(super) fn object_complement(tree: &Tree, verb: usize) -> Option<usize> {
+    let is_prevented = |&clause: &usize| {
+        tree.dependents_by(clause, Relation::Mark).any(|mark| tree.is_one_of(mark, &["from"]))
+    };
+    tree.dependent_by(verb, Relation::Xcomp)
+        .filter(|_| !tree.is_one_of(verb, &OBJECT_CONTROL))
+        .or_else(|| tree.dependents_by(verb, Relation::Advcl).find(is_prevented))
 }
 
 /// The agent of "written and directed by Ann", for "written", where the tree gives it to "directed".
