@@ -1,6 +1,7 @@
 """`deprs find`, `triples` and `enhance`, and their forms for tables."""
 
 import json
+import re
 from pathlib import Path
 
 import pyarrow as pa
@@ -83,6 +84,13 @@ def test_the_concordance_cuts_context_and_tames_control_characters():
     assert "left [\\x1b[2J] right" in line
 
 
+def test_the_concordance_cuts_what_lies_between_distant_words():
+    deprs.write([deprs.Sentence(["If", *["long"] * 50, "then", "so"], heads=range(53))], "a.conllu")
+    [line] = succeed("find", "pattern { X [form=If]; Y [form=then] }", "a.conllu").splitlines()
+    assert re.fullmatch(r" +\[If\] long .*….* long \[then\] ?…", line)
+    assert len(line) <= 100
+
+
 def test_counts(table):
     keys = ["--count", "V.lemma", "--count", "V.Gender"]
     assert succeed("find", OBJECT, table, *keys).split() == [
@@ -98,6 +106,12 @@ def test_counts(table):
     ]
     assert deprs.count_matches(OBJECT, table, "e.label") == {("obj",): 2}
     assert "no node is called `X`" in refusal("find", OBJECT, table, "--count", "X.lemma")
+    assert "a key is like V.lemma" in refusal("find", OBJECT, table, "--count", "lemma")
+    assert len(rows_of("find", OBJECT, table, "--count", "O.lemma", "--limit", 1, "--to", "jsonl")) == 1
+
+
+def test_triples_are_not_written_as_a_treebank(table):
+    assert "rows of a table" in refusal("triples", table, "-o", "a.conllu")
 
 
 def test_sentences_and_pages(table):

@@ -61,6 +61,16 @@ def test_a_long_tree_wraps_and_keeps_every_word_and_label():
     assert "&lt;a1&gt;" in page
 
 
+def test_the_label_of_an_arc_from_another_row_clears_its_neighbours():
+    sentence = deprs.Sentence(["go"] * 60, heads=range(60), deprels=["nmod:unmarked"] * 60)
+    page = ElementTree.fromstring(display.html_figure(sentence))
+    _, second, *others = page.findall(".//{*}g")
+    for row in [second, *others]:
+        places = [(node.text, float(node.get("x"))) for node in row.iterfind("{*}text")]
+        [middle] = [x for text, x in places if text == "nmod:unmarked of “go”"]
+        assert 60 < middle < min(x for text, x in places if text == "go") - 60
+
+
 def test_wide_characters_keep_the_columns():
     lines = display.text(deprs.Sentence(["猫", "é", "abc"], heads=[0, 1, 1], upos=["X"] * 3)).splitlines()
     assert {cell_len(line[: line.index("X")]) for line in lines} == {11}

@@ -17,7 +17,7 @@ from typing import Any
 from . import _core
 from .convert import Summary, view_files
 from .errors import ArgumentError
-from .files import PathLike, format_of
+from .files import TREEBANK_FORMATS, PathLike, format_of
 from .options import ViewMaker
 from .parser import Parser, load
 from .pattern import Pattern, as_pattern, match_view
@@ -45,7 +45,10 @@ def find_in_files(
 
 def triples_in_files(inputs: Inputs, output: PathLike | None = None, **options: Any) -> Summary:
     """Write a row per triple."""
-    return _run(triple_view, inputs, output, **_as_rows(output, options))
+    options = _as_rows(output, options)
+    if (options.get("to") or format_of(output or "")) in TREEBANK_FORMATS:
+        raise ArgumentError("triples are rows of a table: name the output .jsonl or .parquet")
+    return _run(triple_view, inputs, output, **options)
 
 
 def count_matches(
@@ -103,8 +106,9 @@ def _check_key(pattern: Pattern, key: str) -> None:
     try:
         pattern._key_view([key])
     except ArgumentError as error:
-        cause = error.cause.partition("\n")[0].partition(": ")[2]
-        raise ArgumentError(f"cannot count by {key!r} (a key is like V.lemma or e.label): {cause}") from None
+        in_request = error.cause.partition("\n")[0].partition(": ")[2]
+        cause = in_request if "." in key else "a key is like V.lemma or e.label"
+        raise ArgumentError(f"cannot count by {key!r}: {cause}") from None
 
 
 def _run(

@@ -41,7 +41,8 @@ def find(
         ),
     ] = None,
     limit: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="End a concordance or page after so many matches.")
+        int | None,
+        typer.Option(min=1, metavar="N", help="End a concordance, a page or the counts after so many."),
     ] = None,
     model: common.Model = None,
     reparse: Reparse = False,
@@ -81,14 +82,19 @@ def find(
         on_error=on_error,
         resume=resume,
     )
-    if limit and (count or kind not in ("text", "html")):
-        raise ArgumentError("--limit is for a concordance or a page")
     if count:
-        _write_counts(pattern, inputs, count, output, kind, options)
+        if kind not in ("text", "jsonl"):
+            raise ArgumentError(f"--count writes text or jsonl, not {kind}")
+        with lines_to(output) as write:
+            counts = count_matches(pattern, inputs, count, **options).most_common(limit)
+            for line in _count_lines(count, counts, kind):
+                write(line)
     elif kind == "text":
         _write_concordance(pattern, inputs, output, limit, options)
     elif kind == "html":
         _write_page(pattern, inputs, output, limit, options)
+    elif limit:
+        raise ArgumentError("--limit is for a concordance, a page or --count")
     else:
         write_files(partial(find_in_files, pattern, inputs, output, to=to, **options), output, "matches")
 
@@ -102,27 +108,12 @@ def _kind_of(output: str | None) -> str:
     return format_of(output) or ("jsonl" if is_folder else "text")
 
 
-def _write_counts(
-    pattern: Pattern,
-    inputs: list[str],
-    keys: list[str],
-    output: str | None,
-    kind: str,
-    options: dict[str, Any],
-) -> None:
-    if kind not in ("text", "jsonl"):
-        raise ArgumentError(f"--count writes text or jsonl, not {kind}")
-    with lines_to(output) as write:
-        counts = count_matches(pattern, inputs, keys, **options).most_common()
-        if kind == "text":
-            write(
-                common.table(
-                    ["count", *keys], [[n, *(value or "_" for value in values)] for values, n in counts]
-                )
-            )
-        else:
-            for values, n in counts:
-                write(json.dumps({**dict(zip(keys, values, strict=True)), "count": n}, ensure_ascii=False))
+def _count_lines(keys: list[str], counts: list[tuple[tuple[str | None, ...], int]], kind: str) -> list[str]:
+    if kind == "jsonl":
+        rows = ({**dict(zip(keys, values, strict=True)), "count": n} for values, n in counts)
+        return [json.dumps(row, ensure_ascii=False) for row in rows]
+    cells = [[n, *(value or "_" for value in values)] for values, n in counts]
+    return [common.table(["count", *keys], cells)]
 
 
 def _write_concordance(
@@ -150,7 +141,7 @@ def _write_concordance(
 
         each_row(pattern._concordance_view, inputs, take, **options | carried)
     if next(numbers) == 1:
-        common.say("no matches")
+        common.say("no matches (tags and labels are those of Universal Dependencies: VERB, nsubj, obj...)")
 
 
 def _write_page(

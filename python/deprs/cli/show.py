@@ -1,31 +1,25 @@
 """`deprs show`."""
 
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from ..answers import Enough, each_sentence
-from ..files import TREEBANK_FORMATS, format_of, one_of
 from ..parser import load
 from ..sentence import Sentence
-from .common import Encoding, Model, Output, emit
-
-Format = Literal["conllu", "malt", "mst", "text"]
+from .common import Encoding, Files, InputFormat, Model, Output, emit
 
 
 def show(
-    files: Annotated[
-        list[str] | None, typer.Argument(metavar="FILE", help="[default: standard input]")
-    ] = None,
+    files: Files = None,
     output: Output = None,
     to: Annotated[
-        Literal["text", "svg", "html"] | None, typer.Option(help="[default: by extension, else text]")
+        Literal["text", "svg", "html"] | None,
+        typer.Option(help="The kind of picture. [default: by extension, else text]"),
     ] = None,
-    format: Annotated[
-        Format | None, typer.Option("--from", help="The input's format. [default: by extension, else conllu]")
-    ] = None,
+    format: InputFormat = None,
     limit: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Draw only the first sentences.")
     ] = None,
@@ -45,14 +39,10 @@ def show(
         if len(sentences) == limit:
             raise Enough
 
-    for path in files or ["-"]:
-        named = one_of(
-            format or format_of(path) or "conllu", (*TREEBANK_FORMATS, "text"), "the input's format"
-        )
-        if len(sentences) != limit:
-            each_sentence(None, path, take, format=named, encoding=encoding, load=partial(load, model))
+    parser = cache(partial(load, model))
+    each_sentence(None, files or ["-"], take, format=format, encoding=encoding, load=parser)
     if bare := [index for index, sentence in enumerate(sentences) if (sentence.heads < 0).all()]:
-        for index, parsed in zip(bare, load(model).parse([sentences[index] for index in bare]), strict=True):
+        for index, parsed in zip(bare, parser().parse([sentences[index] for index in bare]), strict=True):
             sentences[index] = parsed
     kind = to or Path(output or "").suffix[1:].lower()
     if kind in ("svg", "html", "htm"):

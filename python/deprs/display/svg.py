@@ -47,6 +47,18 @@ class _Row:
         self.middles = middles
         self.arcs: list[Arc] = []
 
+    def add(self, arc: Arc) -> None:
+        """Take an arc, and widen the margin if the label of one from another row needs it."""
+        self.arcs.append(arc)
+        if arc.head in self.middles:
+            return
+        needed, middle = _LABEL_CHARACTER * columns(self._label_text(arc)), self.middles[arc.dependent]
+        if arc.head > arc.dependent:
+            self.width = max(self.width, middle + needed)
+        elif needed > middle:
+            self.middles = {index: x + needed - middle for index, x in self.middles.items()}
+            self.width += needed - middle
+
     def draw(self, tags: list[str], heads: list[int], is_mirrored: bool) -> tuple[str, int]:
         """Its shapes and its height."""
         self.is_mirrored = is_mirrored
@@ -86,13 +98,13 @@ class _Row:
         return _line(path, colour) + _arrow(end, base, colour)
 
     def _arc_label(self, arc: Arc, y: int, colour: str) -> str:
-        start, end, text = self._x(arc.head), self._x(arc.dependent), arc.label
+        start, end = self._x(arc.head), self._x(arc.dependent)
         if arc.head in self.middles:
             start += _FOOT if end > start else -_FOOT
-        else:
-            text += f" of “{self.sentence.forms[arc.head][:20]}”"
-        half = _LABEL_CHARACTER * columns(text) / 2
-        return _label(max(half, min((start + end) / 2, self.width - half)), y, text, 11, colour, halo=True)
+        return _label((start + end) / 2, y, self._label_text(arc), 11, colour, halo=True)
+
+    def _label_text(self, arc: Arc) -> str:
+        return arc.label + ("" if arc.head in self.middles else f" of “{self.sentence.forms[arc.head][:20]}”")
 
     def _word(self, index: int, tag: str, base: int) -> str:
         x, form = self._x(index), self.sentence.forms[index]
@@ -141,7 +153,7 @@ def _rows(sentence: Drawable, marks: Marks, most_width: float) -> list[tuple[str
         row_of += [rows[-1]] * (end - first)
     for arc in placed:
         for row in {row_of[arc.head], row_of[arc.dependent]}:
-            row.arcs.append(arc)
+            row.add(arc)
     heads, is_mirrored = sentence.heads.tolist(), is_right_to_left(sentence)
     drawn = [row.draw(tags, heads, is_mirrored) for row in rows]
     return [(shapes, row.width, height) for row, (shapes, height) in zip(rows, drawn, strict=True)]
