@@ -7,6 +7,7 @@
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from ._core import VERSION, kernels
@@ -37,7 +38,6 @@ if TYPE_CHECKING:
     from .training import Epoch, Settings, train
 
 __version__ = VERSION
-# The modules that need an extra are left out, so that `import *` needs none.
 __all__ = [
     "ArgumentError",
     "DataWarning",
@@ -75,6 +75,9 @@ __all__ = [
     "triples_in_files",
     "write",
 ]
+# `import *` gives these modules only where their extras are installed.
+_NEEDS = {"ray": ["pyarrow", "ray"], "spark": ["pyarrow", "pyspark"], "tables": ["pyarrow"]}
+__all__ += [module for module, packages in _NEEDS.items() if all(map(find_spec, packages))]
 
 # What parsing does not need is imported on first use, which keeps start-up short.
 _MODULES = {"decode", "display", "inspection", "ray", "spacy", "spark", "tables"}

@@ -1,7 +1,7 @@
 """Base noun phrases, read off Universal Dependencies trees."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _NOMINALS = {"NOUN", "PROPN", "PRON"}
 #: Relations that keep a dependent inside its head's phrase.
@@ -28,7 +28,12 @@ def dependents_of(heads: Sequence[int]) -> list[list[int]]:
     return table
 
 
-def noun_phrases(
+def noun_phrases(sentence: Any) -> Any:
+    """The same as `Sentence.noun_phrases`."""
+    return sentence.noun_phrases
+
+
+def phrase_extents(
     heads: Sequence[int], deprels: Sequence[str | None], upos: Sequence[str | None]
 ) -> list[Extent]:
     """Phrases that do not overlap, in order. Adpositions, clauses and conjuncts stay outside."""

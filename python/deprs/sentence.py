@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from . import _core
 from .errors import ArgumentError, DataWarning
-from .noun_phrases import dependents_of, noun_phrases
+from .noun_phrases import dependents_of, phrase_extents
 
 if TYPE_CHECKING:
     import numpy as np
@@ -197,7 +197,7 @@ class Sentence:
     @property
     def noun_phrases(self) -> list[Span]:
         """Base noun phrases: each nominal with the determiners, adjectives and compounds next to it."""
-        phrases = noun_phrases(self.heads.tolist(), self.deprels, self.upos)
+        phrases = phrase_extents(self.heads.tolist(), self.deprels, self.upos)
         return [self._span(range(first, last + 1), root) for first, last, root in phrases]
 
     @property
