@@ -114,8 +114,10 @@ impl<'a> Tree<'a> {
         let count = sentence.words.len();
         self.first = sentence.words.start;
         self.heads.clear();
+        self.heads.reserve(count + 1);
         self.heads.push(None);
         self.relations.clear();
+        self.relations.reserve(count + 1);
         self.relations.push(Relation::Other);
         for (id, word) in (1..).zip(sentence.words.clone()) {
             let head = self.batch.head(word).map(|head| head as usize);
@@ -124,6 +126,7 @@ impl<'a> Tree<'a> {
         }
         self.index_dependents();
         self.top_down.clear();
+        self.top_down.reserve(count + 1);
         self.top_down.push(0);
         let mut next = 0;
         while let Some(&id) = self.top_down.get(next) {

@@ -21,8 +21,8 @@ pub(in crate::graph) struct Searched<'a> {
     pub tree: Tree<'a>,
     /// By dependent, each word's basic edge first.
     links: Vec<Link<'a>>,
-    /// The distinct (head, dependent) pairs, in order.
-    pairs: Vec<(usize, usize)>,
+    /// The distinct (head, dependent) pairs that only enhanced edges join, in order.
+    enhanced_pairs: Vec<(usize, usize)>,
 }
 
 impl<'a> Searched<'a> {
@@ -33,14 +33,16 @@ impl<'a> Searched<'a> {
         };
         let mut links = Vec::with_capacity(tree.words());
         links.extend(tree.ids().filter_map(basic));
+        let mut enhanced_pairs = Vec::new();
         if with_enhanced {
             push_enhanced(&tree, &mut links);
             links.sort_by_key(|link| link.dependent);
+            let others = links.iter().filter(|link| tree.head(link.dependent) != Some(link.head));
+            enhanced_pairs.extend(others.map(|link| (link.head, link.dependent)));
+            enhanced_pairs.sort_unstable();
+            enhanced_pairs.dedup();
         }
-        let mut pairs: Vec<_> = links.iter().map(|link| (link.head, link.dependent)).collect();
-        pairs.sort_unstable();
-        pairs.dedup();
-        Self { tree, links, pairs }
+        Self { tree, links, enhanced_pairs }
     }
 
     pub(super) fn incoming(&self, id: usize) -> &[Link<'a>] {
@@ -49,8 +51,9 @@ impl<'a> Searched<'a> {
     }
 
     pub(super) fn dependents(&self, id: usize) -> impl Iterator<Item = usize> {
-        let rest = &self.pairs[self.pairs.partition_point(|&(head, _)| head < id)..];
-        rest.iter().take_while(move |&&(head, _)| head == id).map(|&(_, dependent)| dependent)
+        let rest = &self.enhanced_pairs[self.enhanced_pairs.partition_point(|&(head, _)| head < id)..];
+        let others = rest.iter().take_while(move |&&(head, _)| head == id).map(|&(_, dependent)| dependent);
+        self.tree.dependents(id).iter().copied().chain(others)
     }
 
     /// In the basic tree. On a cycle they repeat, up to the number of words.
