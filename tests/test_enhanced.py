@@ -17,7 +17,8 @@ FORMS = ["who", "not", "of", "ask", "&", "Über", "の", "3", ",", "(", '"', "be
     ("words", "expected"),
     [
         (
-            "left/VERB/0/root Because/ADP/4/case of/ADP/2/fixed rain/NOUN/1/obl and/CCONJ/6/cc fog/NOUN/4/conj",
+            "left/VERB/0/root Because/ADP/4/case of/ADP/2/fixed rain/NOUN/1/obl "
+            "and/CCONJ/6/cc fog/NOUN/4/conj",
             "0:root 4:case 2:fixed 1:obl:because_of 6:cc 1:obl:because_of|4:conj:and",
         ),
         (

@@ -102,6 +102,13 @@ CASES = {
         "'It', 'be', 'tea', qualifier='seems'",
         "'It', 'be', 'jam', qualifier='seems'",
     ],
+    "It/PRON/3/nsubj:pass is/AUX/3/aux:pass used/VERB/0/root/use to/PART/5/mark cut/VERB/3/xcomp": [
+        "'It', 'is used', 'to cut', passive=True",
+        "'It', 'cut', None, qualifier='used'",
+    ],
+    "Al/PROPN/2/nsubj built/VERB/0/root a/DET/5/det “/PUNCT/5/punct boat/NOUN/2/obj ./PUNCT/2/punct ”/PUNCT/2/punct": [
+        "'Al', 'built', 'a “ boat . ”'"
+    ],
     "Close/VERB/0/root it/PRON/1/obj": [],
 }
 

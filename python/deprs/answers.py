@@ -69,7 +69,9 @@ def count_matches(
     return counts
 
 
-def each_row(view: ViewMaker, inputs: Inputs, take: Callable[[dict[str, Any]], None], **options: Any) -> None:
+def each_row(
+    view: ViewMaker, inputs: Inputs, take: Callable[[dict[str, Any]], object], **options: Any
+) -> None:
     """Call `take` with each row of a view, in order. Rows that failed and were skipped are left out."""
 
     def take_lines(lines: bytes) -> None:

@@ -31,7 +31,7 @@ def find(
     to: Annotated[
         Literal["text", "jsonl", "parquet", "conllu", "html"] | None,
         typer.Option(
-            help="A concordance, a row per match, the sentences, or a page. [default: by extension, else text]"
+            help="A concordance, a row per match, the sentences or a page. [default: by extension, else text]"
         ),
     ] = None,
     count: Annotated[

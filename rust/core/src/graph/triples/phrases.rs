@@ -92,6 +92,8 @@ impl<'a> Phrases<'a> {
                 || (count(opening) != count(closing)) || (opening == closing && count(opening) % 2 == 1);
             if form(last + 1) == closing && is_unpaired() {
                 last += 1;
+            } else if matches!(form(last + 1), "." | ",") && form(last + 2) == closing && is_unpaired() {
+                last += 2;
             } else if form(first - 1) == opening && is_unpaired() {
                 first -= 1;
             }

@@ -63,7 +63,9 @@ pub(super) fn particles(tree: &Tree, verb: usize) -> impl Iterator<Item = usize>
 }
 
 pub(super) fn is_semi_modal(tree: &Tree, verb: usize) -> bool {
+    let is_tool = tree.is_one_of(verb, &["use"]) && tree.dependent_labelled(verb, "aux:pass").is_some();
     tree.is_one_of(verb, &SEMI_MODALS)
+        && !is_tool
         && !tree.has(verb, Relation::Obj)
         && tree.dependents_by(verb, Relation::Xcomp).any(|inner| tree.has(inner, Relation::Mark))
 }
