@@ -18,7 +18,12 @@ fn relative_error(exact: &Matrix, rounded: &Matrix) -> f32 {
 
 /// An element is a multiply-add.
 fn products(criterion: &mut Criterion) {
-    let shapes = [("layer input", 192, 192, 384), ("recurrence", 12, 96, 384), ("labels", 24, 200, 51), ("transformer", 256, 768, 3072)];
+    let shapes = [
+        ("layer input", 192, 192, 384),
+        ("recurrence", 12, 96, 384),
+        ("labels", 24, 200, 51),
+        ("transformer", 256, 768, 3072),
+    ];
     for (name, rows, depth, columns) in shapes {
         let (left, right, bias) = (random(rows, depth), random(depth, columns), random(1, columns));
         let (rounded, mut rounded_rows) = (Int8Matrix::new(&right), Int8Rows::default());
@@ -54,7 +59,15 @@ fn activations(criterion: &mut Criterion) {
         });
         group.throughput(Throughput::Elements(96));
         group.bench_function(format!("lstm/{}", backend.name()), |bench| {
-            bench.iter(|| backend.lstm_step(&inputs, &inputs, black_box(&mut row), &mut cell, HiddenRow::Bytes(&mut hidden)))
+            bench.iter(|| {
+                backend.lstm_step(
+                    &inputs,
+                    &inputs,
+                    black_box(&mut row),
+                    &mut cell,
+                    HiddenRow::Bytes(&mut hidden),
+                )
+            })
         });
     }
 }

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import TEXTS, assert_tree, official, save, succeed, word_rows
+from support import SMALL, TEXTS, TINY, assert_tree, official, save, succeed, word_rows
 
 import deprs
 
@@ -92,8 +92,8 @@ def test_unseen_words_get_lemmas(parser):
 
 
 def test_noun_phrases_have_offsets(parser):
-    text = "😀 My sister's very old car hit a wall in New York."
-    phrases = [phrase for sentence in parser.parse_text([text])[0] for phrase in sentence.noun_phrases]
+    text = "We smiled 😀. My sister's very old car hit a wall in New York."
+    phrases = parser(text).sentences[-1].noun_phrases
     assert [text[phrase.start : phrase.end] for phrase in phrases] == [
         "My sister's very old car",
         "a wall",
@@ -139,7 +139,7 @@ def test_long_paragraphs_are_cut_alike_on_every_route(parser):
     [document] = parser.parse_text([text])
     assert all(text[word.start : word.end] == word.form for word in document.words)
     deprs.write([document], "out.conllu")
-    assert succeed("parse", save("a.txt", text)) == Path("out.conllu").read_text()
+    assert succeed("parse", "--from", "text", input=text) == Path("out.conllu").read_text()
 
 
 def test_pipe_is_lazy_and_carries_ids(parser):
@@ -197,3 +197,128 @@ def test_words_that_do_not_spell_their_token_share_its_span():
     sentence.extra_lines = [(1, "2-3\tau" + "\t_" * 8)]
     [document] = deprs.train([sentence] * 5, dev=[sentence], epochs=1).parse_text(["Va au marché"])
     assert [(word.form, word.start, word.end) for word in document.words[1:3]] == [("à", 3, 5), ("le", 3, 5)]
+
+
+def test_a_token_with_its_accent_apart_expands_too():
+    sentence = deprs.Sentence(["Vou", "a", "a", "praia"], heads=[0, 4, 4, 1])
+    sentence.extra_lines = [(1, "2-3\tà" + "\t_" * 8)]
+    document = deprs.train([sentence] * 5, dev=[sentence], epochs=1, **SMALL)("Vou a\u0300 praia")
+    assert [(word.form, word.start, word.end) for word in document.words[1:3]] == [("a", 4, 6)] * 2
+
+
+#: It shows abbreviations, a verb of speech, a unit and elisions, none of which the treebank has.
+RAW_TEXT = """\
+The nurse met Mrs. Lund there. She saw Mrs. Okoro and Mrs. Bell on the way. They waved.
+It takes approx. ten days or approx. 200 hours, and weighs 4 kg or 5 kg at most.
+We bought pens, ink, etc. The rest came later, with cups, pans, etc. and a kettle.
+"Is it near?" he asked. "Why?" she asked, and he was goin' home, just goin' home.
+He left 'cause it rained.
+"""
+
+
+@pytest.fixture(scope="module")
+def learned_from_text(tmp_path_factory):
+    text = save(tmp_path_factory.mktemp("text") / "raw.txt", RAW_TEXT * 10)
+    return deprs.train(TINY, dev=TINY, text=text, epochs=1, **SMALL)
+
+
+@pytest.fixture(params=["learned_from_text", "parser"])
+def reader(request):
+    """Conventions hold for a model of twelve sentences as for the bundled one."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.mark.filterwarnings("ignore::deprs.DataWarning")
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "We met Mrs. Hale. |She sang.",
+        "It took approx. 40 days.",
+        "We baked bread, cakes, etc. |The soup was hot.",
+        "We met J. R. Hale there.",
+        "The cat went to the U.S. |She did not.",
+        '"Is it far?" Maria asked. |"It is!" she asked.',
+        "1. Open the door. |2. Close the barn.",
+        "• Open the door |• Close the barn",
+        "We sing Bravo! at the door.",
+        "He sang (very loudly!) at the door.",
+        "We baked n = 3 cakes.",
+        "See https://example.org/cakes",
+        "The soup was cold.|The tea was hot.",
+        "We left。|They stayed！|Did you？",
+        "The barn burned.[3][4] |Nobody saw it.[citation needed]",
+        "We like the tea. 😍 |The soup was hot.",
+        "She said, ''Go home. ''",
+    ],
+)
+def test_sentences_end_where_a_reader_ends_them(reader, marked):
+    [document] = reader.parse_text([marked.replace("|", "")])
+    assert [sentence.text for sentence in document] == [text.strip() for text in marked.split("|")]
+
+
+@pytest.mark.filterwarnings("ignore::deprs.DataWarning")
+@pytest.mark.parametrize(
+    "marked",
+    [
+        *[
+            "mp3",
+            "o'",
+            "'round",
+            "H2O",
+            "2021-07-04",
+            "U.S.A.",
+            "Mrs.",
+            "notes.md",
+            "#travel",
+            "n/a",
+            "goin'",
+            "'cause",
+        ],
+        *[
+            "5|kg",
+            "n|=|12",
+            "p|<|.05",
+            "x|>=|2",
+            "tea|/|milk",
+            "you|—",
+            "~|20",
+            "120|°",
+            "hot|😍",
+            "must|n't",
+        ],
+    ],
+)
+def test_tokens_are_cut_where_a_reader_cuts_them(reader, marked):
+    [document] = reader.parse_text([f"We saw {marked.replace('|', '')} there."])
+    assert [word.form for word in document.words[2:-2]] == marked.split("|")
+
+
+@pytest.mark.filterwarnings("ignore::deprs.DataWarning")
+@pytest.mark.parametrize("mark", ["\u00ad", "\u200b", "\u200e", "\u2060", "\ufeff"])
+def test_invisible_characters_change_nothing_but_forms(reader, mark):
+    marked = "The sai|lors did|n't see Mrs.| Hale|. |She paint|ed boats.|"
+    plain, text = marked.replace("|", ""), marked.replace("|", mark)
+    for a, b in zip(reader(plain).words, reader(text).words, strict=True):
+        assert (a.id, a.lemma, a.upos, a.head, a.deprel) == (b.id, b.lemma, b.upos, b.head, b.deprel)
+        assert (b.form, b.form.replace(mark, "")) == (text[b.start : b.end], a.form)
+
+
+def test_a_line_break_ends_a_sentence_when_asked(parser):
+    document = parser("The cat sat on\r\nthe mat. It slept.", newline="sentence")
+    assert [sentence.text for sentence in document] == ["The cat sat on", "the mat.", "It slept."]
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["keeper.\n", "\ufeff# ours\r\n\r\n keeper \r\n", "keeper, warden", '"keeper.";x\n', "keeper.\tkey\n"],
+)
+def test_listed_abbreviations_end_no_sentence(parser, content):
+    text = "Ask the keeper. He has the key. It is old."
+    assert len(forms(parser, text)) == 3
+    first, _ = parser(text, abbreviations=save("ours.txt", content))
+    assert first.forms == ["Ask", "the", "keeper.", "He", "has", "the", "key", "."]
+
+
+def test_an_abbreviation_with_a_capital_matches_only_capitals(parser):
+    document = parser("See Art. Nine on art. It is long.", abbreviations=["Art."])
+    assert [sentence.text for sentence in document] == ["See Art. Nine on art.", "It is long."]

@@ -17,7 +17,7 @@ pub struct Lexicon {
 
 /// The UPOS that one of UniMorph's features stands for.
 fn upos_of(feature: &str) -> Option<&'static str> {
-    match feature.trim_matches([' ', '"']).split('.').next()? {
+    match feature.trim().split('.').next()? {
         "N" | "NOUN" => Some("NOUN"),
         "V" | "VERB" => Some("VERB"),
         "ADJ" => Some("ADJ"),
@@ -25,6 +25,12 @@ fn upos_of(feature: &str) -> Option<&'static str> {
         "PROPN" => Some("PROPN"),
         _ => None,
     }
+}
+
+/// A cell without the quotes that a spreadsheet may have put around it.
+fn unquoted(cell: &str) -> &str {
+    let cell = cell.trim();
+    cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
 }
 
 impl Lexicon {
@@ -41,8 +47,7 @@ impl Lexicon {
             }
             // An editor may have turned the tabs into spaces.
             let separator = if line.contains('\t') { '\t' } else { ' ' };
-            let cells: Vec<_> =
-                line.split(separator).map(str::trim).filter(|cell| !cell.is_empty()).collect();
+            let cells: Vec<_> = line.split(separator).map(unquoted).filter(|cell| !cell.is_empty()).collect();
             let [lemma, form, features, ..] = cells[..] else {
                 let cause =
                     format!("expected a lemma, a form and features between tabs, found {}", quoted(line));

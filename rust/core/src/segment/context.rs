@@ -4,6 +4,7 @@ use super::atoms::Atom;
 use super::profile::{Profile, Stop};
 use super::seen::{Passage, Stem};
 use crate::perceptron::KeyTable;
+use crate::spelling::{hash, normalize};
 
 /// A passage, with all that the rules may consult.
 #[derive(Clone, Copy)]
@@ -20,6 +21,22 @@ impl Context<'_> {
     /// The atom's characters; none outside the passage.
     pub fn form(&self, at: isize) -> &str {
         self.atoms.get(at as usize).map_or("", |atom| &self.text[atom.range.clone()])
+    }
+
+    /// Whether the atom is a rare word that one more letter, at its end, makes a common one: "darlin".
+    pub fn lacks_last_letter(&self, at: isize) -> bool {
+        let (seen, mut longer) = (&self.passage[at], String::new());
+        if seen.profile.frequency > 1 || seen.length < 4 || self.form(at).ends_with(['s', 'S']) {
+            return false;
+        }
+        normalize(self.form(at), &mut longer);
+        // The likelier it is a word or a name itself, as "bathe" and "Fran" are, the commoner the other must be.
+        let least_frequency = if seen.has_capital() { 3 } else { seen.profile.frequency + 1 };
+        // An "s" would make a plural of any rare word.
+        ('a'..='z').filter(|&letter| letter != 's').any(|letter| {
+            let known = self.profiles.get(hash(&format!("{longer}{letter}")));
+            known.is_some_and(|bits| Profile::from_bits(bits).frequency >= least_frequency)
+        })
     }
 
     /// What a stop after `stem` means.
@@ -39,6 +56,13 @@ impl Context<'_> {
             }
             // "Approx." at a sentence's start, and "mrs." in haste.
             Stop::Doubtful if other.is_abbreviation() => other,
+            // "at no. 10", but not "said no. 10"
+            Stop::Plain
+                if other == Stop::Numbering
+                    && !self.passage[stem.atoms.start - 1].profile.class.is_verb() =>
+            {
+                other
+            }
             // "and co."
             Stop::Plain
                 if other.is_abbreviation()

@@ -63,6 +63,10 @@ pub(super) enum Convention {
     DottedName,
     /// "I love it 😍 Best buy ever"
     Emoji,
+    /// "See example.org" is one sentence.
+    AddressAsObject,
+    /// "p < .05" for "p<.05"
+    LeadingPoint,
     /// "#travel", "@ann"
     Handle,
 }

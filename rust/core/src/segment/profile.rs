@@ -68,6 +68,10 @@ impl Class {
         matches!(self.0, 1 | 2)
     }
 
+    pub fn is_conjunction(self) -> bool {
+        self.0 == 6
+    }
+
     pub fn is_pronoun(self) -> bool {
         self.0 == 3
     }

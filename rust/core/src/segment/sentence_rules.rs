@@ -78,6 +78,12 @@ pub(super) fn verdict(context: &Context, sentence: &OpenSentence, at: isize) -> 
             return Convention::ListMarker.says(true);
         }
     }
+    if passage[at].kind == Kind::Address {
+        let class = passage[at - 1].profile.class;
+        if class.is_verb() || (class.is_closed() && !class.is_pronoun()) {
+            return Convention::AddressAsObject.says(false);
+        }
+    }
     let follows_sign = matches!(passage[at - 1].kind, Kind::Sign(_));
     if !(follows_sign || matches!(passage[at].kind, Kind::Sign(_))) {
         return None;
@@ -310,6 +316,7 @@ fn starts_speech_tag(passage: &Passage, at: isize) -> bool {
         let is_title_stop = passage[at].is_attached('.') && passage[at - 1].length <= 4;
         passage[at].has_capital()
             || is_title_stop
+            || (passage[at].profile.class.is_conjunction() && passage[at + 1].has_capital())
             || (!passage[at].spaced && passage[at].is_any(&['-', '\'']))
     };
     let verb = (at + 1..at + 6).find(|&next| !is_name(next)).unwrap_or(at);

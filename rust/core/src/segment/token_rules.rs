@@ -18,6 +18,9 @@ pub(super) fn verdict(context: &Context, start: isize, at: isize) -> Option<Verd
     if left.is_alphanumeric() && right.is_alphanumeric() {
         return between_letters_and_digits(passage, start, at);
     }
+    if is_leading_point(passage, at) || is_leading_point(passage, at - 1) {
+        return Convention::LeadingPoint.says(right.is('.'));
+    }
     if left.is('=') || right.is('=') {
         return beside_equals(passage, at);
     }
@@ -91,8 +94,14 @@ fn between_letters_and_digits(passage: &Passage, start: isize, at: isize) -> Opt
     if left.kind == Kind::Caseless || right.kind == Kind::Caseless {
         return None;
     }
+    // "4x4"
+    let letter = if left.is_word() { at - 1 } else { at };
+    let is_between = [letter - 1, letter + 1].iter().all(|&side| passage[side].kind == Kind::Number);
+    if is_between && passage[letter].length == 1 && !passage[letter].spaced && !passage[letter + 1].spaced {
+        return Convention::NameWithDigits.says(false);
+    }
     if right.kind == Kind::Number {
-        // Not "around1000", nor the "x" of "1920x1080".
+        // Not "around1000".
         let is_name = passage[start].is_word() && !(left.profile.class.is_closed() && left.length > 1);
         return is_name.then_some(Convention::NameWithDigits)?.says(false);
     }
@@ -102,6 +111,13 @@ fn between_letters_and_digits(passage: &Passage, start: isize, at: isize) -> Opt
     let unit = if right.has_capital() { Habit::CapitalUnit } else { Habit::SmallUnit };
     let ends_run = after.spaced || after.kind != Kind::Number;
     (right.profile.has(unit) && ends_run).then_some(Convention::Unit)?.says(true)
+}
+
+/// Whether the atom at `at` is the point of a number such as ".05".
+fn is_leading_point(passage: &Passage, at: isize) -> bool {
+    let starts_number =
+        passage[at].is('.') && passage[at + 1].kind == Kind::Number && !passage[at + 1].spaced;
+    starts_number && (passage[at].spaced || passage[at - 1].is_any(&['=', '<', '>', '(', '$']))
 }
 
 fn beside_equals(passage: &Passage, at: isize) -> Option<Verdict> {
@@ -124,24 +140,38 @@ fn beside_apostrophe(context: &Context, sign: isize, at: isize) -> Option<Verdic
     if ends_word && starts_word {
         return Convention::Apostrophe.says(false);
     }
-    let is_quote = |at: isize| passage[at].is('\'');
-    let is_elided = if ends_word && at == sign {
-        let is_quoted = || (sign - QUOTE_REACH..sign).any(|at| is_quote(at) && passage.is_opening_quote(at));
-        // A possessive ends in "s", and is the treebank's to teach.
-        let is_rare =
-            before.profile.frequency <= 1 && !context.form(sign - 1).ends_with(['s', 'S', 'z', 'x']);
-        before.profile.has(Habit::ElidesEnd) || (is_rare && before.kind == Kind::Small && !is_quoted())
-    } else if starts_word && at > sign {
-        let closes = |at: isize| {
-            is_quote(at) && passage.is_closer(at) && !passage[at - 1].profile.has(Habit::ElidesEnd)
-        };
-        let is_quoted = || (sign + 2..sign + QUOTE_REACH).any(closes);
-        (context.form(sign) == "’" && passage[sign].spaced)
-            || (after.profile.has(Habit::ElidesStart) && !is_quoted())
-    } else {
-        false
-    };
+    let is_elided = (ends_word && at == sign && elides_end(context, sign))
+        || (starts_word && at > sign && elides_start(context, sign));
     is_elided.then_some(Convention::Elision)?.says(false)
+}
+
+/// Whether the word before the apostrophe at `sign` needs it, even inside a quotation.
+fn is_clipped(context: &Context, sign: isize) -> bool {
+    let (passage, word) = (context.passage, &context.passage[sign - 1]);
+    // "a cup o' tea"
+    let is_letter = word.kind == Kind::Small && word.length == 1 && word.spaced;
+    word.profile.has(Habit::ElidesEnd)
+        || (!passage.is_opening_quote(sign - 2) && (is_letter || context.lacks_last_letter(sign - 1)))
+}
+
+fn elides_end(context: &Context, sign: isize) -> bool {
+    let (passage, word) = (context.passage, &context.passage[sign - 1]);
+    let is_quoted =
+        || (sign - QUOTE_REACH..sign).any(|at| passage[at].is('\'') && passage.is_opening_quote(at));
+    // A possessive ends in "s", and is the treebank's to teach.
+    let is_rare = word.profile.frequency <= 1 && !context.form(sign - 1).ends_with(['s', 'S', 'z', 'x']);
+    is_clipped(context, sign) || (is_rare && word.kind == Kind::Small && !is_quoted())
+}
+
+fn elides_start(context: &Context, sign: isize) -> bool {
+    let (passage, word) = (context.passage, &context.passage[sign + 1]);
+    if context.form(sign) == "’" && passage[sign].spaced {
+        return true;
+    }
+    let closes = |at: isize| passage[at].is('\'') && passage.is_closer(at) && !is_clipped(context, at);
+    // A quotation that starts with a small letter closes in its paragraph.
+    let would_close = word.kind == Kind::Small && passage[sign].spaced && passage.end() <= sign + QUOTE_REACH;
+    (word.profile.has(Habit::ElidesStart) || would_close) && !(sign + 2..sign + QUOTE_REACH).any(closes)
 }
 
 /// Whether the sign at `at` is one of the two in a date such as 2020-03-15 or 15/3/2020.

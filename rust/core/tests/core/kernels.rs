@@ -184,12 +184,15 @@ fn lstm_steps_match() {
 
             let from_input = inputs.row(0);
             let check = |tolerance, step: &dyn Fn(&mut [f32], &mut [f32], &mut [f32])| {
-                let (mut gates, mut cell, mut hidden) = (inputs.row(1).to_vec(), before.clone(), vec![0.0; units]);
+                let (mut gates, mut cell, mut hidden) =
+                    (inputs.row(1).to_vec(), before.clone(), vec![0.0; units]);
                 step(&mut gates, &mut cell, &mut hidden);
                 assert_close(backend, &cell, &cells, tolerance);
                 assert_close(backend, &hidden, &outputs, tolerance);
             };
-            check(4e-4, &|gates, cell, hidden| backend.lstm_step_keeping_gates(from_input, gates, cell, hidden));
+            check(4e-4, &|gates, cell, hidden| {
+                backend.lstm_step_keeping_gates(from_input, gates, cell, hidden)
+            });
             check(4e-4, &|gates, cell, hidden| {
                 backend.lstm_step(from_input, from_input, gates, cell, HiddenRow::Floats(hidden));
             });
@@ -209,7 +212,8 @@ fn lstm_steps_match() {
 #[test]
 fn gelu_matches() {
     // x · Φ(x), from a table of the normal distribution.
-    let known = [(-30.0, 0.0), (-3.0, -0.004_05), (-1.0, -0.158_655), (0.5, 0.345_731), (2.0, 1.954_5), (30.0, 30.0)];
+    let known =
+        [(-30.0, 0.0), (-3.0, -0.004_05), (-1.0, -0.158_655), (0.5, 0.345_731), (2.0, 1.954_5), (30.0, 30.0)];
     for backend in Backend::available() {
         for (input, expected) in known {
             let mut row = [input; 16];
