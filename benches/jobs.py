@@ -188,6 +188,9 @@ def memory(bench: Bench) -> None:
     cells = pa.table({"text": ["She left."] * 1500, "cell": [rng.randbytes(1 << 20) for _ in range(1500)]})
     # pyarrow ends a page only between batches, and a page must be read whole.
     pq.write_table(cells, work / "cells.parquet", write_batch_size=1)
+    # The file stores the large cell once, so nothing warns the reader of it.
+    repeats = pa.table({"text": ["She left."] * 1000, "cell": ["a"] * 341 + ["b" * (1 << 20)] * 659})
+    pq.write_table(repeats, work / "repeats.parquet")
     (work / "row.jsonl").write_text(json.dumps({"text": (prose * 100)[:10_000_000]}))
     bench.write_inputs(60)
     cases: dict[str, list[Any]] = {
@@ -197,6 +200,7 @@ def memory(bench: Bench) -> None:
             "--explode",
         ],
         "1,500 cells of 1 MB in a carried column": ["cells.parquet", "out.parquet"],
+        "One cell of 1 MB, repeated after small ones": ["repeats.parquet", "out.parquet"],
         "16 threads on JSONL": ["in.jsonl", "out.jsonl", "--threads", 16],
         "One row of 10 MB, to JSONL": ["row.jsonl", "out.jsonl"],
     }

@@ -25,7 +25,7 @@ from .schemas import schema_with_leaves
 #: Rows go to the core in blocks of about this size.
 _BLOCK_BYTES = 1 << 20
 #: Rows are read no more than so many at a time, since the next ones may be far larger than the last.
-_MOST_READ_ROWS = 256
+_MOST_READ_ROWS = 32
 
 Constants = list[tuple[str, str | None]]
 
