@@ -26,6 +26,7 @@ from .schemas import schema_with_leaves
 _BLOCK_BYTES = 1 << 20
 #: Rows are read no more than so many at a time, since the next ones may be far larger than the last.
 _MOST_READ_ROWS = 32
+_HUGE_PAGE_BYTES = 32 << 20
 
 Constants = list[tuple[str, str | None]]
 
@@ -93,7 +94,7 @@ class _Reader:
 
     def _batches(self) -> Iterator[tuple[pa.RecordBatch, int]]:
         # A row group's own size says little, since it counts a repeated value once. So reads start small.
-        rows = 1
+        rows, allocated = 1, pa.total_allocated_bytes()
         for group in range(self.file.num_row_groups):
             stored = self.file.metadata.row_group(group)
             most = max(
@@ -104,6 +105,10 @@ class _Reader:
                 size = batch.get_total_buffer_size()
                 rows = max(min(4 * rows, _BLOCK_BYTES * len(batch) // max(size, 1), most), 1)
                 self.file.reader.set_batch_size(rows)
+                if pa.total_allocated_bytes() - allocated > _HUGE_PAGE_BYTES:
+                    # Arrow's pool would keep the copies that decoding the page took.
+                    pa.default_memory_pool().release_unused()
+                allocated = pa.total_allocated_bytes()
                 yield batch, size
 
 

@@ -23,7 +23,7 @@ from .raw import array_of
 from .schemas import conformed, is_bytes, is_list, is_string, schema_with_leaves, without_view
 
 #: Rows are held back until they make a row group of this size in memory.
-_ROW_GROUP_BYTES = 24 << 20
+_ROW_GROUP_BYTES = 16 << 20
 
 
 def _as_dictionary(kind: pa.DataType) -> pa.DataType:
