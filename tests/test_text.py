@@ -246,6 +246,7 @@ def reader(request):
         "See https://example.org/cakes",
         "The soup was cold.|The tea was hot.",
         "We left。|They stayed！|Did you？",
+        "雨です。|“傘”を買った。",
         "The barn burned.[3][4] |Nobody saw it.[citation needed]",
         "We like the tea. 😍 |The soup was hot.",
         "She said, ''Go home. ''",

@@ -33,6 +33,8 @@ pub(super) struct Seen {
     pub kind: Kind,
     /// Whether it follows a space or the passage's edge.
     pub spaced: bool,
+    /// Whether it is a quote that curls as English opening ones do.
+    pub curls_open: bool,
     /// In characters, up to 255.
     pub length: u8,
     /// The hash of its normal form.
@@ -43,8 +45,14 @@ pub(super) struct Seen {
 /// How many atoms a row of footnotes is followed for.
 const FOOTNOTE_REACH: isize = 40;
 
-const OUTSIDE: Seen =
-    Seen { kind: Kind::Outside, spaced: true, length: 0, word: 0, profile: Profile::UNKNOWN };
+const OUTSIDE: Seen = Seen {
+    kind: Kind::Outside,
+    spaced: true,
+    curls_open: false,
+    length: 0,
+    word: 0,
+    profile: Profile::UNKNOWN,
+};
 
 impl Seen {
     fn new(form: &str, atom: &Atom, normal: &mut String) -> Self {
@@ -64,7 +72,14 @@ impl Seen {
         };
         normalize(if atom.stands_alone { "://" } else { &form }, normal);
         let length = normal.chars().count().min(255) as u8;
-        Self { kind, spaced: atom.after_space, length, word: hash(normal), profile: Profile::UNKNOWN }
+        Self {
+            kind,
+            spaced: atom.after_space,
+            curls_open: matches!(first, '“' | '‘'),
+            length,
+            word: hash(normal),
+            profile: Profile::UNKNOWN,
+        }
     }
 
     /// Its kind as one number.
@@ -198,8 +213,17 @@ impl Passage {
         Some(Stem { atoms: first..at, key: self.key_of(first..at) })
     }
 
+    /// Whether the quote at `at` opens a quotation in a script without spaces, where only its shape tells.
+    fn opens_unspaced(&self, at: isize) -> bool {
+        let follows_stop = self[at - 1].is_any(&['。', '！', '？']);
+        self[at].curls_open && (follows_stop || matches!(self[at + 1].kind, Kind::Unspaced(_)))
+    }
+
     /// Whether the quote at `at` opens a quotation, by the spaces around it.
     pub fn is_opening_quote(&self, at: isize) -> bool {
+        if self.opens_unspaced(at) {
+            return true;
+        }
         self[at].is_any(&['"', '\'', '«', '»', '`'])
             && !self[at + 1].spaced
             && (self[at].spaced || self[at - 1].is_any(&['(', '[', '"', '—']))
@@ -211,7 +235,9 @@ impl Passage {
         let seen = &self[at];
         let is_quote = seen.is_any(&['"', '\'', '«', '»']) && !self[at + 1].is_alphanumeric();
         let ends_run = seen.is_any(&['"', '\'', '«', '»']) && self[at + 1].spaced;
-        !seen.spaced && (is_quote || ends_run || seen.is_any(&[')', ']', '）', '」', '』', '】']))
+        !seen.spaced
+            && !self.opens_unspaced(at)
+            && (is_quote || ends_run || seen.is_any(&[')', ']', '）', '」', '』', '】']))
     }
 
     /// The atom after the footnote, such as "[3]" or "[citation needed]", that starts at `at`.
