@@ -106,14 +106,16 @@ impl Guesser {
         candidates
     }
 
-    /// Whether a common rule for the word's ending leads to `lemma` and to no other lemma, so that it needs no listing.
+    /// Whether a common rule for the word's ending leads to `lemma` and to no other lemma, so that it
+    /// needs no listing.
     pub fn is_regular(&self, query: &Query, lemma: &str, rules: &[EditRule]) -> bool {
         let mut candidates = self.candidates(query, rules);
         candidates.retain(|candidate| !candidate.is_form && candidate.knowledge.is_lemma_of(query.upos));
         let is_common = |rule| {
             self.endings.rules_of_tags(query).iter().any(|&(other, share)| other == rule && share >= 0.005)
         };
-        matches!(&candidates[..], [only] if only.lemma == lemma && only.probability >= 0.2 && is_common(only.rule))
+        let [only] = &candidates[..] else { return false };
+        only.lemma == lemma && only.probability >= 0.2 && is_common(only.rule)
     }
 
     /// The likeliest lemma, if any rule fits.

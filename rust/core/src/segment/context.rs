@@ -30,7 +30,7 @@ impl Context<'_> {
             return false;
         }
         normalize(self.form(at), &mut longer);
-        // The likelier it is a word or a name itself, as "bathe" and "Fran" are, the commoner the other must be.
+        // If it may be a word or a name itself, as "bathe" and "Fran" are, the other must be commoner.
         let least_frequency = if seen.has_capital() { 3 } else { seen.profile.frequency + 1 };
         // An "s" would make a plural of any rare word.
         ('a'..='z').filter(|&letter| letter != 's').any(|letter| {

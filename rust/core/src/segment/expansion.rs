@@ -152,7 +152,8 @@ impl Expansions {
         let examples = by_frequency(examples);
         let is_large = examples.len() >= LARGE_VOCABULARY;
         for ((token, expansion, is_typo), count) in examples {
-            // "dont" is a habit, but one "cats" for "cat's" is a slip, and so is a large treebank's one whole "cat's".
+            // "dont" is a habit, but one "cats" for "cat's" is a slip, and so is a large treebank's one
+            // whole "cat's".
             let is_slip =
                 count < 2 && (is_typo || (is_large && expansion.words.is_empty() && token.contains('\'')));
             if !(is_slip || (expansion.words.is_empty() && is_in_doubt(token))) {
