@@ -76,6 +76,17 @@ def official(program, *arguments):
     return done.stdout
 
 
+def require_large():
+    """The bundled `large`, whose base comes from the hub."""
+    pytest.importorskip("huggingface_hub", reason="needs the large extra")
+    try:
+        return deprs.load("large")
+    except deprs.ModelError as error:
+        if "cannot get" not in str(error):
+            raise
+        pytest.skip(f"needs the hub: {error}")
+
+
 def require_spark(patch):
     """PySpark, held to loopback."""
     if not (shutil.which("java") or os.environ.get("JAVA_HOME")):

@@ -15,7 +15,7 @@ from pathlib import Path
 import pyarrow.csv
 import pyarrow.parquet
 import pytest
-from support import FIXTURES, ROOT, TINY, require_ray, require_spark, succeed
+from support import FIXTURES, ROOT, TINY, require_large, require_ray, require_spark, succeed
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```(console|python)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.M | re.S)
@@ -43,6 +43,8 @@ def test_examples_run_and_print_what_they_show(section, monkeypatch):
         pyarrow.csv.read_csv(FIXTURES / "reviews.csv", convert_options=nulls), "reviews.parquet"
     )
     for kind, code, shown in SECTIONS[section]:
+        if re.search(r'-m large|load\("large"', code):
+            require_large()
         if kind == "console":
             for command, lines in re.findall(r"^\$ (.*)\n((?:[^$\n].*\n|\n)*)", code, re.M):
                 printed = output_of(["bash", "-o", "pipefail", "-c", command])
@@ -63,7 +65,9 @@ def test_links_lead_somewhere(page):
         assert (page.parent / target).exists()
 
 
-@pytest.mark.parametrize("command", ["parse", "train", "eval", "show", "info", "inspect"])
+@pytest.mark.parametrize(
+    "command", ["parse", "tag", "find", "triples", "enhance", "train", "eval", "show", "info", "inspect"]
+)
 def test_every_option_is_in_the_manual(command):
     manual = "".join(page.read_text("utf-8") for page in PAGES)
     options = set(re.findall(r"--[a-z][a-z0-9-]*[a-z0-9]", succeed(command, "--help"))) - {"--help"}

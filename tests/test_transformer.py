@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import COMMAND, FIXTURES, TINY, assert_tree, invented, refusal, save, succeed
+from support import COMMAND, FIXTURES, TINY, assert_tree, invented, refusal, require_large, save, succeed
 
 import deprs
 from deprs.model_file import open_model
@@ -180,13 +180,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one():
 
 
 def test_the_bundled_large_model():
-    pytest.importorskip("huggingface_hub", reason="needs the large extra")
-    try:
-        parser = deprs.load("large")
-    except deprs.ModelError as error:
-        if "cannot get" not in str(error):
-            raise
-        pytest.skip(f"needs the hub: {error}")
+    parser = require_large()
     gold = list(deprs.read(TINY))
     assert deprs.evaluate(gold, parser.parse(gold, retag=True))["LAS"] > 97
     [sentence] = parser("The report that the minister had asked for never arrived.").sentences

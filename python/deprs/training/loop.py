@@ -109,7 +109,7 @@ def train(
         _warn_about(census, chosen)
         old_stages = start._model.text_stages() if start else None
         stages = learn_text_stages(
-            data.sentences, start=old_stages, seed=chosen.seed, text=text, lexicon=lexicon
+            data.sentences, start=old_stages, seed=chosen.seed, text=text, lexicon=lexicon, encoding=encoding
         )
 
         def runnable(model: _core.Model) -> _core.Model:

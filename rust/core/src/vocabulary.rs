@@ -100,7 +100,9 @@ impl From<Vocabulary> for Vec<String> {
 /// The distinct items with their counts, commonest first, ties in their own order.
 pub(crate) fn by_frequency<T: Hash + Ord>(items: impl IntoIterator<Item = T>) -> Vec<(T, u32)> {
     let mut counts = HashMap::default();
-    items.into_iter().for_each(|item| *counts.entry(item).or_insert(0) += 1);
+    for item in items {
+        *counts.entry(item).or_insert(0) += 1;
+    }
     let mut counts: Vec<(T, u32)> = counts.into_iter().collect();
     counts.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
     counts

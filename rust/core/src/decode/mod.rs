@@ -42,7 +42,9 @@ impl<T: Score> ArcScores<T> {
     pub fn from_fn(words: usize, mut score: impl FnMut(usize, usize) -> T) -> Self {
         let mut table = Self::default();
         table.reset(words);
-        all_arcs(words).for_each(|(head, dependent)| table.set(head, dependent, score(head, dependent)));
+        for (head, dependent) in all_arcs(words) {
+            table.set(head, dependent, score(head, dependent));
+        }
         table
     }
 

@@ -135,12 +135,11 @@ impl<T: Score> SiblingEisner<T> {
                     // I[h, m] = max of C[m → next to h] + part(h, none, m)
                     //           and, over s, I[h, s] + S[s, m] + part(h, s, m)
                     let arc = best(scores.of(head, end).map(|(sibling, part)| {
-                        let inner = match sibling == head {
-                            true => self.score(Complete, end, toward(head, end)),
-                            false => {
-                                self.score(Arc, head, sibling)
-                                    + self.score(Siblings, sibling.min(end), sibling.max(end))
-                            }
+                        let inner = if sibling == head {
+                            self.score(Complete, end, toward(head, end))
+                        } else {
+                            self.score(Arc, head, sibling)
+                                + self.score(Siblings, sibling.min(end), sibling.max(end))
                         };
                         (sibling, inner + part)
                     }));

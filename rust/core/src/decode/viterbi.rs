@@ -67,7 +67,9 @@ impl<T: Score> Viterbi<T> {
                     }
                 }
             }
-            row.iter_mut().zip(emission).for_each(|(cell, &score)| *cell = *cell + score);
+            for (cell, &score) in row.iter_mut().zip(emission) {
+                *cell = *cell + score;
+            }
         }
 
         path.clear();
