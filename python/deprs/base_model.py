@@ -1,4 +1,4 @@
-"""The pretrained weights under a transformer's adapter: finding them, checking them, and caching the merge."""
+"""The pretrained weights under a transformer's adapter: finding and checking them, and caching the merge."""
 
 from __future__ import annotations
 

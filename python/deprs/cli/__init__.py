@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Annotated
 
 import typer
@@ -21,13 +23,6 @@ from .show import show
 from .train import train
 from .triples import triples
 
-app = typer.Typer(
-    help="A fast dependency parser for CPUs.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
 _COMMANDS: dict[str, Callable[..., None]] = {
     "parse": parse,
     "tag": tag,
@@ -40,8 +35,6 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "info": info,
     "inspect": inspect,
 }
-for name, command in _COMMANDS.items():
-    app.command(name)(reporting(command))
 
 
 def _print_version(wanted: bool) -> None:
@@ -50,7 +43,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
@@ -59,10 +51,32 @@ def _options(
     pass
 
 
+def _app_with(names: Iterable[str]) -> typer.Typer:
+    built = typer.Typer(
+        help="A fast dependency parser for CPUs.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        callback=_options,
+    )
+    for name in names:
+        built.command(name)(reporting(_COMMANDS[name]))
+    return built
+
+
+app = _app_with(_COMMANDS)
+
+
 def main() -> None:
+    # Start-up makes many objects and next to no garbage, and the exit frees everything.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # Leaving by an exception removes the temporary output.
     for name in ("SIGTERM", "SIGHUP"):
         # Under nohup, SIGHUP stays ignored.
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
-    app(prog_name="deprs")
+    # Typer inspects each option of each command that it has, which is slow.
+    named = [name for name in sys.argv[1:2] if name in _COMMANDS]
+    _app_with(named or _COMMANDS)(prog_name="deprs")

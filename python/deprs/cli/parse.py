@@ -37,7 +37,7 @@ def _command(tags_only: bool, summary: str) -> Callable[..., None]:
             ),
         ] = False,
         exact: Annotated[
-            bool, typer.Option("--exact", hidden=tags_only, help="Do not prune a second-order model's arcs.")
+            bool, typer.Option("--exact", hidden=tags_only, help="Score every arc, also the unlikely ones.")
         ] = False,
         confidence: Annotated[
             bool,

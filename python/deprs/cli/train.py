@@ -131,9 +131,8 @@ def train(
 
     def show(epoch: Epoch) -> None:
         mark = "  (best so far)" if epoch.best else ""
-        say(
-            f"epoch {epoch.number}/{epoch.epochs}  loss {epoch.loss:.3f}  dev {format_scores(epoch.scores)}{mark}"
-        )
+        scores = format_scores(epoch.scores)
+        say(f"epoch {epoch.number}/{epoch.epochs}  loss {epoch.loss:.3f}  dev {scores}{mark}")
 
     if not (files or silver):
         raise typer.BadParameter("name a treebank, or --silver data", param_hint="TRAIN")

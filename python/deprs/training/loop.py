@@ -241,8 +241,9 @@ def _warn_about(census: dict[str, int], settings: Settings) -> None:
 def _warn_of_collapse(scores: dict[str, float], dev: DevSet) -> None:
     if "UAS" in scores and scores["UAS"] < 100 and scores["UAS"] <= (baseline := dev.neighbour_baseline()):
         message = (
-            f"the model has not learned to parse: its dev UAS of {scores['UAS']:.2f} is no better than attaching "
-            f"each word to its neighbour ({baseline:.2f}); try more epochs, or a lower learning rate"
+            f"the model has not learned to parse: its dev UAS of {scores['UAS']:.2f} is no better than "
+            f"attaching each word to its neighbour ({baseline:.2f}); "
+            "try more epochs, or a lower learning rate"
         )
         warnings.warn(message, DataWarning, stacklevel=3)
 

@@ -90,9 +90,10 @@ impl Piece {
     }
 
     fn take_columns<'py>(&mut self, py: Python<'py>) -> PyResult<ColumnBuffers<'py>> {
-        let Some(Output::Columns(Columns { carried, added, origins })) = self.output.take() else {
+        let Some(Output::Columns(columns)) = self.output.take() else {
             return Err(other_output());
         };
+        let Columns { carried, added, origins } = *columns;
         Ok(ColumnBuffers {
             bytes: added.bytes() + carried.as_ref().map_or(0, |carried| carried.bytes()),
             carried: carried.map(|carried| arrays::to_python(py, carried)),

@@ -46,7 +46,7 @@ pub(super) fn rough_tanh_fractions<S: Lanes, const N: usize>(x: [Vector<S>; N]) 
     let x = each!(N, |i| x[i].max(s.splat(-4.50)));
     let square = each!(N, |i| x[i] * x[i]);
     let above = each!(N, |i| (square[i] + s.splat(12.73543)) * x[i]);
-    [above, each!(N, |i| (square[i] + s.splat(69.4900)).mul_add(square[i], s.splat(170.7860)))]
+    [above, each!(N, |i| (square[i] + s.splat(69.49)).mul_add(square[i], s.splat(170.786)))]
 }
 
 impl<S: Lanes> Vector<S> {

@@ -25,7 +25,7 @@ pub enum Output {
     /// CoNLL-U or JSON Lines.
     Text(Rendered),
     /// For Arrow or Parquet.
-    Columns(Columns),
+    Columns(Box<Columns>),
     /// The sentences, and those of each row.
     Sentences(Batch, Vec<Range<usize>>),
     /// Of the input's columns.

@@ -57,7 +57,7 @@ impl Plan {
             Target::Arrow(shape) => {
                 let columns = columns::render(self, file, shape.as_deref(), &mut decoded)?;
                 let rows = columns.added.valid.len();
-                (Output::Columns(columns), rows)
+                (Output::Columns(columns.into()), rows)
             }
             Target::Sentences => {
                 let rows = decoded.rows.iter().map(|row| row.sentences.clone().unwrap_or_default()).collect();

@@ -17,7 +17,7 @@ const EMBEDDING_RANGE: f32 = 0.15;
 
 pub(super) enum Layers {
     Paper(PaperNetwork),
-    Neural(NeuralNetwork),
+    Neural(Box<NeuralNetwork>),
 }
 
 pub(super) struct Network {

@@ -77,7 +77,7 @@ impl Trainer {
                 let layers = |layout: &mut _| {
                     NeuralNetwork::new(layout, encoder, heads, inventory, forms, pretrained.as_ref())
                 };
-                (Some(Network::new(|layout| Layers::Neural(layers(layout)))), None)
+                (Some(Network::new(|layout| Layers::Neural(layers(layout).into()))), None)
             }
         };
 

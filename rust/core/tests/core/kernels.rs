@@ -171,6 +171,8 @@ fn row_arithmetic_matches() {
 
 #[test]
 fn lstm_steps_match() {
+    /// Takes the gates, the cell and the hidden state.
+    type Step<'a> = &'a dyn Fn(&mut [f32], &mut [f32], &mut [f32]);
     let sigmoid = |x: f32| 1.0 / (1.0 + (-x).exp());
     for backend in Backend::available() {
         for units in [16, 48] {
@@ -183,7 +185,7 @@ fn lstm_steps_match() {
             let outputs: Vec<_> = (0..units).map(|i| sigmoid(gate(3, i)) * cells[i].tanh()).collect();
 
             let from_input = inputs.row(0);
-            let check = |tolerance, step: &dyn Fn(&mut [f32], &mut [f32], &mut [f32])| {
+            let check = |tolerance, step: Step| {
                 let (mut gates, mut cell, mut hidden) =
                     (inputs.row(1).to_vec(), before.clone(), vec![0.0; units]);
                 step(&mut gates, &mut cell, &mut hidden);
