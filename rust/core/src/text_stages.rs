@@ -3,7 +3,7 @@
 use crate::document::Batch;
 use crate::lexicon::{Lemmatizer, Lexicon};
 use crate::segment::{Segmenter, TextCounts};
-use crate::store::{Archive, ArchiveWriter};
+use crate::store::Archive;
 use crate::{Check, Result};
 
 /// A model's segmenter and lemmatiser.
@@ -34,7 +34,7 @@ impl TextStages {
         })
     }
 
-    pub(crate) fn save(&self, archive: &mut ArchiveWriter) {
+    pub(crate) fn save(&self, archive: &mut Archive) {
         if let Some(segmenter) = &self.segmenter {
             segmenter.save(archive);
         }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use super::query::Query;
 use crate::document::{Batch, Column};
 use crate::spelling::{hash, key, suffix};
-use crate::store::{Archive, ArchiveWriter};
+use crate::store::Archive;
 use crate::vocabulary::{Vocabulary, by_frequency};
 use crate::{Error, Result};
 
@@ -66,7 +66,7 @@ impl Backoff {
         self.classes.retain(|_, class| numbers[*class as usize].inspect(|&new| *class = new).is_some());
     }
 
-    pub fn save(&self, name: &str, archive: &mut ArchiveWriter) {
+    pub fn save(&self, name: &str, archive: &mut Archive) {
         let mut entries: Vec<_> = self.classes.iter().map(|(&key, &class)| (key, class)).collect();
         entries.sort_unstable();
         let (keys, classes): (Vec<_>, Vec<_>) = entries.into_iter().unzip();

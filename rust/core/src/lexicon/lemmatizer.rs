@@ -14,7 +14,7 @@ use crate::document::{Batch, Column, Span};
 use crate::perceptron::KeyTable;
 use crate::segment::{FRESH_START_WORDS, TextCounts, is_typo};
 use crate::spelling::{hash, is_personal, key, lower_case};
-use crate::store::{Archive, ArchiveWriter};
+use crate::store::Archive;
 use crate::vocabulary::by_frequency;
 use crate::{Check, Error, Result};
 
@@ -224,7 +224,7 @@ impl Lemmatizer {
         None
     }
 
-    pub fn save(&self, archive: &mut ArchiveWriter) {
+    pub fn save(&self, archive: &mut Archive) {
         archive.put_json("lemmas.rules", &self.rules);
         if let Some(format1) = &self.format1 {
             format1.save("lemmas", archive);

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::store::{Archive, ArchiveWriter};
+use crate::store::Archive;
 use crate::{Error, Result};
 
 /// It keeps 32 bits of a key, so about one absent key in 50,000 is mistaken for a present one.
@@ -36,7 +36,7 @@ impl KeyTable {
         self.0.values().copied()
     }
 
-    pub fn save(&self, name: &str, archive: &mut ArchiveWriter) {
+    pub fn save(&self, name: &str, archive: &mut Archive) {
         let mut entries: Vec<[u32; 2]> = self.0.iter().map(|(&key, &value)| [key, value]).collect();
         entries.sort_unstable();
         archive.put(name, entries.as_flattened());

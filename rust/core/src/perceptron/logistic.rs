@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::key_table::KeyTable;
-use crate::store::{Archive, ArchiveWriter};
+use crate::store::Archive;
 use crate::{Check, Result};
 
 const EPOCHS: usize = 12;
@@ -63,7 +63,7 @@ impl Classifier {
         Ok(())
     }
 
-    pub fn save(&self, name: &str, archive: &mut ArchiveWriter) {
+    pub fn save(&self, name: &str, archive: &mut Archive) {
         self.0.save(name, archive);
     }
 

@@ -18,7 +18,7 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 
 use crate::decode::{Viterbi, bounds};
-use crate::store::{Archive, ArchiveWriter};
+use crate::store::Archive;
 use crate::{Error, Result};
 
 /// The most tags in one chain: transitions and decoding are quadratic in it.
@@ -150,7 +150,7 @@ impl Perceptron {
         rows
     }
 
-    pub fn save(&self, name: &str, archive: &mut ArchiveWriter) {
+    pub fn save(&self, name: &str, archive: &mut Archive) {
         let rows = self.rows();
         let cells = || rows.iter().flat_map(|(_, row)| row.clone());
         let transitions = self.chains.iter().flat_map(|chain| chain.transitions.iter().copied());

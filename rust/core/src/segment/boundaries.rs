@@ -17,7 +17,7 @@ use super::seen::{Kind, Passage};
 use super::treebank_text::Paragraph;
 use crate::perceptron::{Classifier, Decisions, KeyTable};
 use crate::spelling::hash;
-use crate::store::{Archive, ArchiveWriter};
+use crate::store::Archive;
 use crate::vocabulary::by_frequency;
 use crate::{Check, Result};
 
@@ -267,7 +267,7 @@ impl Boundaries {
         }
     }
 
-    pub fn save(&self, archive: &mut ArchiveWriter) {
+    pub fn save(&self, archive: &mut Archive) {
         self.profiles.save("segmenter.profiles", archive);
         self.dictionary.0.save("segmenter.dictionary", archive);
         self.classifier.save("segmenter.classifier", archive);

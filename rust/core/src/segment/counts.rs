@@ -134,8 +134,8 @@ impl TextCounts {
 
     fn add_line(&mut self, line: &str, atoms: &[Atom], passage: &Passage) {
         let mut in_quote = false;
-        let closing_quotes = (0..passage.end()).filter(|&at| passage[at].is('\'') && passage.is_closer(at));
-        let last_closing_quote = closing_quotes.last().unwrap_or(-1);
+        let closes_quote = |&at: &isize| passage[at].is('\'') && passage.is_closer(at);
+        let last_closing_quote = (0..passage.end()).rfind(closes_quote).unwrap_or(-1);
         for at in 0..passage.end() {
             let (before, seen) = (&passage[at - 1], &passage[at]);
             if seen.is('\'') {

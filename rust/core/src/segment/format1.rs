@@ -6,7 +6,7 @@ use super::atoms::{Atom, Start};
 use super::treebank_text::Paragraph;
 use crate::perceptron::{Examples, Lattice, Perceptron, Schedule};
 use crate::spelling::{hash, key, normalize, shape, suffix};
-use crate::store::{Archive, ArchiveWriter};
+use crate::store::Archive;
 use crate::{Check, Result};
 
 /// The perceptron's tags, in their order.
@@ -184,7 +184,7 @@ impl Format1Boundaries {
         Ok(())
     }
 
-    pub fn save(&self, archive: &mut ArchiveWriter) {
+    pub fn save(&self, archive: &mut Archive) {
         let mut classes: Vec<[u64; 2]> = self.classes.iter().map(|(&word, &class)| [word, class]).collect();
         classes.sort_unstable();
         archive.put("segmenter.classes", classes.as_flattened());

@@ -36,7 +36,7 @@ use std::cell::RefCell;
 use serde::{Deserialize, Serialize};
 
 use crate::document::Batch;
-use crate::store::{Archive, ArchiveWriter};
+use crate::store::Archive;
 use crate::{Check, Result};
 use atoms::{Atom, Start};
 use boundaries::{Boundaries, Text};
@@ -208,7 +208,7 @@ impl Segmenter {
         Ok(Self { finder, rules })
     }
 
-    pub fn save(&self, archive: &mut ArchiveWriter) {
+    pub fn save(&self, archive: &mut Archive) {
         archive.put_json("segmenter.rules", &self.rules);
         match &self.finder {
             Finder::Current(boundaries) => boundaries.save(archive),

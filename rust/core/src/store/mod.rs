@@ -8,7 +8,7 @@ mod file;
 mod format1;
 mod matrices;
 
+pub(crate) use archive::Archive;
 pub use archive::FORMAT_VERSION;
-pub(crate) use archive::{Archive, Archive as ArchiveWriter};
 pub use file::{MAX_MODEL_BYTES, reseal};
 pub(crate) use matrices::ByteRows;
