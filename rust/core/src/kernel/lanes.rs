@@ -46,7 +46,16 @@ impl Lanes for pulp::x86::V3 {
     }
 }
 #[cfg(target_arch = "x86_64")]
-impl Lanes for pulp::x86::V4 {}
+impl Lanes for pulp::x86::V4 {
+    /// Left to itself, the compiler vectorises across the blocks of a row, with gathers: ten times slower.
+    #[inline(always)]
+    fn round_to_bytes(self, values: &[f32; 16], factor: f32) -> [u8; 16] {
+        let (avx512, sse2) = (self.avx512f, self.sse2);
+        let scaled = avx512._mm512_mul_ps(bytemuck::cast(*values), avx512._mm512_set1_ps(factor));
+        let bytes = avx512._mm512_cvtsepi32_epi8(avx512._mm512_cvtps_epi32(scaled));
+        bytemuck::cast(sse2._mm_xor_si128(bytes, sse2._mm_set1_epi8(i8::MIN)))
+    }
+}
 #[cfg(target_arch = "aarch64")]
 impl Lanes for pulp::aarch64::Neon {}
 
