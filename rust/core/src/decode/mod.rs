@@ -8,6 +8,8 @@ mod mst;
 mod sibling;
 mod viterbi;
 
+use std::hint::select_unpredictable;
+
 pub use eisner::Eisner;
 pub use mst::ChuLiuEdmonds;
 pub use sibling::{SiblingEisner, SiblingScores};
@@ -109,7 +111,7 @@ pub fn arcs_cross(arcs: impl Iterator<Item = (usize, usize)> + Clone) -> bool {
 
 /// The first of the best (index, score); (0, minus infinity) if all are forbidden.
 fn best<T: Score>(candidates: impl Iterator<Item = (usize, T)>) -> (usize, T) {
-    candidates.fold((0, T::neg_infinity()), |best, next| if next.1 > best.1 { next } else { best })
+    candidates.fold((0, T::neg_infinity()), |best, next| select_unpredictable(next.1 > best.1, next, best))
 }
 
 /// Compiles to one vector instruction, which `Float::max` with its care for NaN does not.

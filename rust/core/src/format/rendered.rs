@@ -42,6 +42,29 @@ impl Rendered {
         self.bytes.extend_from_slice(text.as_bytes());
     }
 
+    /// Pushes `text[part]`. A copy of fixed length that is then cut is quicker than one of a length that
+    /// the CPU cannot foresee.
+    #[inline]
+    pub(crate) fn push_part(&mut self, text: &str, part: Range<usize>) {
+        let end = self.bytes.len() + part.len();
+        match text.as_bytes()[part.start..].first_chunk::<64>() {
+            Some(padded) if part.len() <= padded.len() => self.bytes.extend_from_slice(padded),
+            _ => self.push(&text[part]),
+        }
+        self.bytes.truncate(end);
+    }
+
+    #[inline]
+    pub(crate) fn push_number(&mut self, number: usize) {
+        if number >= 100 {
+            return self.push(itoa::Buffer::new().format(number));
+        }
+        let end = self.bytes.len() + 1 + usize::from(number >= 10);
+        let [tens, ones] = [number / 10, number % 10].map(|digit| b'0' + digit as u8);
+        self.bytes.extend_from_slice(&[if number >= 10 { tens } else { ones }, ones]);
+        self.bytes.truncate(end);
+    }
+
     pub(crate) fn push_gap(&mut self, gap: Gap) {
         self.gaps.push((self.bytes.len(), gap));
     }

@@ -110,13 +110,14 @@ impl Rendered {
     }
 
     fn push_word(&mut self, batch: &Batch, word: usize, id: usize) {
-        self.push(itoa::Buffer::new().format(id));
+        self.push_number(id);
         for column in Column::ALL {
+            let cell = batch.columns[column as usize][word].range();
             self.bytes.push(b'\t');
-            match (batch.get(column, word), batch.head(word)) {
-                ("", Some(head)) if column == Column::Head => self.push(itoa::Buffer::new().format(head)),
-                ("", _) => self.bytes.push(b'_'),
-                (cell, _) => self.push(cell),
+            match batch.head(word) {
+                _ if !cell.is_empty() => self.push_part(&batch.text, cell),
+                Some(head) if column == Column::Head => self.push_number(head as usize),
+                _ => self.bytes.push(b'_'),
             }
         }
         self.bytes.push(b'\n');

@@ -4,7 +4,7 @@ use super::hidden::{DISTANCES, Hidden, SentenceTerms, between, distance_bucket};
 use super::parts::Part;
 use crate::Result;
 use crate::decode::ArcScores;
-use crate::kernel::{Activation, Backend, Int8Rows, Lanes, Matrix, ROUGH_FACTOR, vectorize, vectors};
+use crate::kernel::{Activation, Backend, Int8Rows, Lanes, Matrix, vectorize, vectors};
 use crate::layer::{Arithmetic, Input, Linear, Precision};
 use crate::store::Archive;
 
@@ -59,10 +59,9 @@ impl ArcScorer {
         scores.reset(terms.words);
         scratch.hidden.reshape(BLOCK, hidden.units);
         for (direction, arcs) in arcs.iter().enumerate() {
-            let factor = if self.is_rough { ROUGH_FACTOR } else { 1.0 };
             let weights = self.weights[direction].iter().zip(&hidden.unit_scales);
             scratch.scaled_weights.clear();
-            scratch.scaled_weights.extend(weights.map(|(weight, scale)| weight * scale * factor));
+            scratch.scaled_weights.extend(weights.map(|(weight, scale)| weight * scale));
             let job = ArcJob {
                 hidden,
                 terms,

@@ -34,27 +34,29 @@ pub(super) fn tanh_fractions<S: Lanes, const N: usize>(x: [Vector<S>; N]) -> [[V
     [each!(N, |i| x[i] * above[i]), below]
 }
 
-/// What the numerators of [`rough_tanh_fractions`] lack.
-pub(crate) const ROUGH_FACTOR: f32 = 13.38322;
-
-/// As [`tanh_fractions`] in two thirds of the time: a minimax [3/4] approximant, within 1e-3. That is far
-/// less than rounding to a byte adds. The caller multiplies by [`ROUGH_FACTOR`] where that is free.
+/// As [`tanh_fractions`] in two thirds of the time: a minimax [3/4] approximant, within 1e-3, which is far
+/// less than rounding to a byte adds. It gives the fraction of tanh(x / `stretch`) as `[x, factor, below]`,
+/// whose numerator is `x · factor`, so that the caller can fuse that product with a sum.
 #[inline(always)]
-pub(super) fn rough_tanh_fractions<S: Lanes, const N: usize>(x: [Vector<S>; N]) -> [[Vector<S>; N]; 2] {
-    let s = x[0].0;
-    let x = each!(N, |i| x[i].min(s.splat(4.50)));
-    let x = each!(N, |i| x[i].max(s.splat(-4.50)));
-    let square = each!(N, |i| x[i] * x[i]);
-    let above = each!(N, |i| (square[i] + s.splat(12.73543)) * x[i]);
-    [above, each!(N, |i| (square[i] + s.splat(69.49)).mul_add(square[i], s.splat(170.786)))]
+pub(super) fn rough_tanh_fraction<S: Lanes>(x: Vector<S>, stretch: f32) -> [Vector<S>; 3] {
+    let (s, squared) = (x.0, stretch * stretch);
+    let x = x.min(s.splat(4.5 * stretch)).max(s.splat(-4.5 * stretch));
+    let square = x * x;
+    let factor = square.mul_add(s.splat(13.38322 * stretch), s.splat(170.441_06 * stretch * squared));
+    [x, factor, (square + s.splat(69.49 * squared)).mul_add(square, s.splat(170.786 * squared * squared))]
 }
 
 impl<S: Lanes> Vector<S> {
-    /// tanh-cube over [`ROUGH_FACTOR`], for networks that compute in bytes.
+    /// tanh-cube without a division, for networks that compute in bytes: a minimax polynomial, within 1e-3.
     #[inline(always)]
     pub fn rough_tanh_cube(self) -> Self {
-        let [[above], [below]] = rough_tanh_fractions([(self * self).mul_add(self, self)]);
-        above / below
+        let s = self.0;
+        let x = self.min(s.splat(1.31)).max(s.splat(-1.31));
+        let (square, mut series) = (x * x, s.splat(-0.142_128_45));
+        for coefficient in [0.762_5, -1.411_723_4, 0.758_635_3, 0.997_365_4] {
+            series = series.mul_add(square, s.splat(coefficient));
+        }
+        x * series
     }
 
     #[inline(always)]
@@ -138,5 +140,23 @@ impl Backend {
             }
         }
         vectorize!(self, |s| run(s, activation, row))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rough_functions_are_within_a_thousandth() {
+        let s = pulp::Scalar128b;
+        for x in (-2000..2000).map(|step| step as f32 / 100.0) {
+            let first = |vector: Vector<_>| vector.sum() / 4.0;
+            assert!((first(s.splat(x).rough_tanh_cube()) - (x * x * x + x).tanh()).abs() < 1e-3, "{x}");
+            for stretch in [1.0, 2.0] {
+                let [bounded, factor, below] = rough_tanh_fraction(s.splat(x), stretch);
+                assert!((first(bounded * factor / below) - (x / stretch).tanh()).abs() < 1.1e-3, "{x}");
+            }
+        }
     }
 }

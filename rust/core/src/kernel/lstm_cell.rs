@@ -2,10 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::activation::{ROUGH_FACTOR, rough_tanh_fractions, tanh_fractions};
+use super::activation::{rough_tanh_fraction, tanh_fractions};
 use super::lanes::{Vector, each, nearest};
 use super::matrix::BLOCK;
-use super::{Backend, Int8Rows, Lanes, prefetch, vectorize, vectors, vectors_mut};
+use super::{Backend, Lanes, Matrix, prefetch, vectorize, vectors, vectors_mut};
 
 /// A gate's input in 16 bits, which halves a cache of them. It ends at ±32, far into saturation.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -40,13 +40,8 @@ impl GateInput for Fixed {
     }
 }
 
-/// Where a step writes its hidden state.
-pub enum HiddenRow<'a> {
-    /// As it is.
-    Floats(&'a mut [f32]),
-    /// Ready for an integer product, at the scale [`Int8Rows::UNIT_SCALE`].
-    Bytes(&'a mut [u8]),
-}
+/// The inputs of so many rows ahead are fetched into the cache.
+const LOOKAHEAD: usize = 3;
 
 impl Backend {
     /// Rounds `values` into `target`.
@@ -56,31 +51,27 @@ impl Backend {
         })
     }
 
-    /// Advances `cell` and writes `hidden`. The gates' inputs are the sums of `from_input` and `gates`,
-    /// which are spoiled. Meanwhile `upcoming`, the next call's `from_input`, is fetched into the cache.
+    /// Advances each row of `gates` and of `cells`. A row's gates take the sum of it and its `from_input`,
+    /// and its first quarter then holds the hidden state. Any further rows of `from_input` are those of
+    /// the next step. With `rough`, the result is good enough to be rounded to bytes.
     pub fn lstm_step<T: GateInput>(
         self,
-        from_input: &[T],
-        upcoming: &[T],
-        gates: &mut [f32],
-        cell: &mut [f32],
-        hidden: HiddenRow,
+        from_input: &[&[T]],
+        gates: &mut Matrix,
+        cells: &mut Matrix,
+        rough: bool,
     ) {
-        match hidden {
-            HiddenRow::Floats(row) => {
-                vectorize!(self, |s| advance::<_, _, false>(s, from_input, upcoming, gates, cell));
-                row.copy_from_slice(&gates[..cell.len()]);
-            }
-            HiddenRow::Bytes(row) => vectorize!(self, |s| {
-                advance::<_, _, true>(s, from_input, upcoming, gates, cell);
-                for (bytes, block) in row.as_chunks_mut().0.iter_mut().zip(gates.as_chunks().0) {
-                    *bytes = s.round_to_bytes(block, ROUGH_FACTOR / Int8Rows::UNIT_SCALE);
-                }
-            }),
-        }
+        let (units, gates, cells) = (cells.columns(), gates.values_mut(), cells.values_mut());
+        vectorize!(self, |s| match (rough, units) {
+            // Constants let the bundled models' sizes unroll their loops and drop their checks.
+            (true, 48) => advance::<_, _, true>(s, 48, from_input, gates, cells),
+            (true, 96) => advance::<_, _, true>(s, 96, from_input, gates, cells),
+            (true, _) => advance::<_, _, true>(s, units, from_input, gates, cells),
+            (false, _) => advance::<_, _, false>(s, units, from_input, gates, cells),
+        })
     }
 
-    /// As [`Backend::lstm_step`], but slower, since it leaves the activated `gates` for the backward pass.
+    /// One row of [`Backend::lstm_step`], which leaves the activated `gates` for the backward pass.
     pub fn lstm_step_keeping_gates(
         self,
         from_input: &[f32],
@@ -114,49 +105,67 @@ fn load<S: Lanes, T: GateInput>(s: S, values: &[T], index: usize) -> Vector<S> {
     s.of(vectors::<S>(&lanes, 1)[0])
 }
 
-/// Leaves the hidden state in the first quarter of `gates`; if `ROUGH`, over [`ROUGH_FACTOR`].
-///
+/// tanh(x) as `[above, below]`.
+#[inline(always)]
+fn tanh_fraction<S: Lanes, const ROUGH: bool>(x: Vector<S>) -> [Vector<S>; 2] {
+    if ROUGH {
+        let [x, factor, below] = rough_tanh_fraction(x, 1.0);
+        return [x * factor, below];
+    }
+    let [[above], [below]] = tanh_fractions([x]);
+    [above, below]
+}
+
+/// 2 · sigmoid(x), which is 1 + tanh(x / 2), as `[above, below]`.
+#[inline(always)]
+fn double_sigmoid_fraction<S: Lanes, const ROUGH: bool>(x: Vector<S>) -> [Vector<S>; 2] {
+    if ROUGH {
+        let [x, factor, below] = rough_tanh_fraction(x, 2.0);
+        return [x.mul_add(factor, below), below];
+    }
+    let [[above], [below]] = tanh_fractions([x * x.0.splat(0.5)]);
+    [above + below, below]
+}
+
 /// Division is the slow instruction, so the gates stay fractions and are put over common denominators:
-/// two divisions instead of five. With tanh(x / 2) = a / b, sigmoid(x) = (a + b) / 2b. Short loops let
-/// the CPU overlap more turns than one long loop would.
+/// two divisions instead of five. Each loop runs over all rows, since the CPU overlaps the turns of a
+/// loop only where none waits for another.
 #[inline(always)]
 fn advance<S: Lanes, T: GateInput, const ROUGH: bool>(
     s: S,
-    from_input: &[T],
-    upcoming: &[T],
+    units: usize,
+    from_input: &[&[T]],
     gates: &mut [f32],
-    cell: &mut [f32],
+    cells: &mut [f32],
 ) {
-    let (units, n) = (cell.len(), cell.len() / S::F32_LANES);
-    for line in upcoming[..4 * units].chunks_exact(64 / size_of::<T>()) {
-        prefetch(&line[0]);
+    let n = units / S::F32_LANES;
+    let (gates, cells) = (S::as_mut_simd_f32s(gates).0, S::as_mut_simd_f32s(cells).0);
+    for (row, (gates, cell)) in gates.chunks_exact_mut(4 * n).zip(cells.chunks_exact_mut(n)).enumerate() {
+        if let Some(upcoming) = from_input.get(row + LOOKAHEAD) {
+            for line in upcoming[..4 * units].chunks_exact(64 / size_of::<T>()) {
+                prefetch(&line[0]);
+            }
+        }
+        let from_input = &from_input[row][..4 * units];
+        for i in 0..n {
+            let [input, forget, candidate, output] = each!(4, |gate| {
+                load(s, from_input, gate * n + i).mul_add(s.splat(T::STEP), s.of(gates[gate * n + i]))
+            });
+            let [input, input_below] = double_sigmoid_fraction::<_, ROUGH>(input);
+            let [forget, forget_below] = double_sigmoid_fraction::<_, ROUGH>(forget);
+            let [candidate, candidate_below] = tanh_fraction::<_, ROUGH>(candidate);
+            let [output, output_below] = double_sigmoid_fraction::<_, ROUGH>(output);
+            let (added, added_below) = (input * candidate, input_below * candidate_below);
+            let above = (forget * s.of(cell[i])).mul_add(added_below, added * forget_below);
+            cell[i] = (above / (added_below * (forget_below + forget_below))).1;
+            (gates[i], gates[n + i]) = (output.1, (output_below + output_below).1);
+        }
     }
-    let from_input = each!(4, |gate| &from_input[gate * units..][..n * S::F32_LANES]);
-    let (inputs, gates) = vectors_mut::<S>(gates, 4 * n).split_at_mut(n);
-    let (forgets, gates) = gates.split_at_mut(n);
-    let (candidates, outputs) = gates.split_at_mut(n);
-    let (outputs, cell) = (&mut outputs[..n], vectors_mut::<S>(cell, n));
-    let (half, factor) = (s.splat(0.5), s.splat(if ROUGH { ROUGH_FACTOR } else { 1.0 }));
-    for i in 0..n {
-        let recurrent = [inputs[i], forgets[i], candidates[i], outputs[i]];
-        let x =
-            each!(4, |gate| load(s, from_input[gate], i).mul_add(s.splat(T::STEP), s.of(recurrent[gate])));
-        let x = [x[0] * half, x[1] * half, x[2], x[3] * half];
-        let [above, below] = if ROUGH { rough_tanh_fractions(x) } else { tanh_fractions(x) };
-        let [input, forget, _, output] = each!(4, |gate| above[gate].mul_add(factor, below[gate]));
-        let (added_above, added_below) = (input * (above[2] * factor), below[0] * below[2]);
-        // The new cell waits as `cell / inputs`, and the output gate as `outputs / forgets`.
-        cell[i] = (forget * s.of(cell[i])).mul_add(added_below, added_above * below[1]).1;
-        inputs[i] = (added_below * (below[1] + below[1])).1;
-        (outputs[i], forgets[i]) = (output.1, (below[3] + below[3]).1);
-    }
-    for i in 0..n {
-        cell[i] = (s.of(cell[i]) / s.of(inputs[i])).1;
-    }
-    for i in 0..n {
-        let x = [s.of(cell[i])];
-        let [[above], [below]] = if ROUGH { rough_tanh_fractions(x) } else { tanh_fractions(x) };
-        inputs[i] = (s.of(outputs[i]) * above / (s.of(forgets[i]) * below)).1;
+    for (gates, cell) in gates.chunks_exact_mut(4 * n).zip(cells.chunks_exact(n)) {
+        for i in 0..n {
+            let [above, below] = tanh_fraction::<_, ROUGH>(s.of(cell[i]));
+            gates[i] = (s.of(gates[i]) * above / (s.of(gates[n + i]) * below)).1;
+        }
     }
 }
 

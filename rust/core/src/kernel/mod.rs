@@ -17,13 +17,12 @@ mod shared;
 mod tiles;
 
 pub use activation::Activation;
-pub(crate) use activation::ROUGH_FACTOR;
 pub use backend::Backend;
 pub(crate) use backend::{Isa, called_once, vectorize};
 pub(crate) use hints::{prefer_huge_pages, prefetch};
 pub use int8::{Int8Matrix, Int8Rows};
 pub(crate) use lanes::{Lanes, vectors, vectors_mut};
-pub use lstm_cell::{Fixed, GateInput, HiddenRow};
+pub use lstm_cell::{Fixed, GateInput};
 pub use matrix::{Matrix, padded};
 pub use product::{Left, Start};
 pub use shared::Shared;

@@ -1,6 +1,9 @@
 //! Arithmetic on rows of floats.
 
+use std::hint::select_unpredictable;
+
 use super::lanes::nearest;
+use super::matrix::BLOCK;
 use super::{Backend, Lanes, vectorize, vectors, vectors_mut};
 
 impl Backend {
@@ -61,10 +64,7 @@ impl Backend {
     pub fn argmax(self, values: &[f32]) -> usize {
         #[inline(always)]
         fn run<S: Lanes>(s: S, values: &[f32]) -> usize {
-            let largest = largest(s, values);
-            let Some(last) = values.len().checked_sub(S::F32_LANES) else {
-                return values.iter().position(|&x| x == largest).unwrap_or(0);
-            };
+            let (largest, last) = (largest(s, values), values.len() - S::F32_LANES);
             const LANE_NUMBERS: [f32; 16] =
                 [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
             let (lanes, mut first) = (s.of(vectors::<S>(&LANE_NUMBERS, 1)[0]), s.splat(f32::INFINITY));
@@ -76,7 +76,14 @@ impl Backend {
             }
             Some(s.reduce_min_f32s(first.1) as usize).filter(|&index| index < values.len()).unwrap_or(0)
         }
-        vectorize!(self, |s| run(s, values))
+        if values.len() >= BLOCK {
+            return vectorize!(self, |s| run(s, values));
+        }
+        let (mut first, mut largest) = (0, f32::NEG_INFINITY);
+        for (index, &value) in values.iter().enumerate() {
+            (first, largest) = select_unpredictable(value > largest, (index, value), (first, largest));
+        }
+        first
     }
 
     /// Turns scores into probabilities.

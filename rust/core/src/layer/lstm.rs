@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::{Arithmetic, Linear, Rows};
 use crate::Result;
-use crate::kernel::{Backend, GateInput, HiddenRow, Int8Rows, Matrix};
+use crate::kernel::{Backend, GateInput, Int8Rows, Lanes, Matrix, vectorize};
 use crate::store::Archive;
 
 /// The order in which an LSTM reads. Its number is its half of the layer's output.
@@ -52,9 +52,11 @@ pub(crate) struct Lstm {
     direction: Direction,
 }
 
-/// A row per running sentence.
 #[derive(Default)]
 pub(crate) struct LstmScratch {
+    /// The group's rows, in the order in which they are read.
+    order: Vec<usize>,
+    /// These have a row per running sentence.
     gates: Matrix,
     cells: Matrix,
     hidden: Rows,
@@ -93,43 +95,54 @@ impl Lstm {
         scratch: &mut LstmScratch,
         output: &mut Rows,
     ) {
-        let LstmScratch { gates, cells, hidden, rounded } = scratch;
-        let (units, direction) = (self.units, self.direction);
-        let half = direction as usize * units..(direction as usize + 1) * units;
-        gates.reset(sentences.len(), 4 * units);
-        cells.reset(sentences.len(), units);
-        for step in 0..sentences.first().map_or(0, Range::len) {
-            let running = running(sentences, step);
+        let LstmScratch { order, gates, cells, hidden, rounded } = scratch;
+        let steps = 0..sentences.first().map_or(0, Range::len);
+        order.clear();
+        for step in steps.clone() {
+            order.extend(running(sentences, step).iter().map(|rows| self.direction.row_at(rows, step)));
+        }
+        let inputs: Vec<_> = order.iter().map(|&row| from_input(row)).collect();
+        gates.reset(sentences.len(), 4 * self.units);
+        cells.reset(sentences.len(), self.units);
+        let mut done = 0;
+        for step in steps {
+            let rows = &order[done..][..running(sentences, step).len()];
             match output {
-                Rows::Floats(_) => hidden.floats().reshape(running.len(), units),
-                Rows::Bytes(_) => hidden.bytes().reshape(running.len(), units, Int8Rows::UNIT_SCALE),
+                Rows::Floats(_) => hidden.floats().reshape(rows.len(), self.units),
+                Rows::Bytes(_) => hidden.bytes().reshape(rows.len(), self.units, Int8Rows::UNIT_SCALE),
             }
             if step > 0 {
                 self.recurrent.forward(hidden.as_input(), rounded, gates);
             }
-            for (index, sentence) in running.iter().enumerate() {
-                let row = direction.row_at(sentence, step);
-                let next_row = match running.get(index + 1) {
-                    Some(next) => direction.row_at(next, step),
-                    None => direction.row_at(&running[0], (step + 1).min(running[0].len() - 1)),
-                };
-                let mut advance = |hidden: HiddenRow| {
-                    let (gates, cell) = (gates.row_mut(index), cells.row_mut(index));
-                    self.backend.lstm_step(from_input(row), from_input(next_row), gates, cell, hidden);
-                };
-                match output {
-                    Rows::Floats(output) => {
-                        let state = hidden.floats().row_mut(index);
-                        advance(HiddenRow::Floats(state));
-                        output.row_mut(row)[half.clone()].copy_from_slice(state);
-                    }
-                    Rows::Bytes(output) => {
-                        let state = hidden.bytes().row_mut(index);
-                        advance(HiddenRow::Bytes(state));
-                        output.row_mut(row)[half.clone()].copy_from_slice(state);
-                    }
-                }
+            self.backend.lstm_step(&inputs[done..], gates, cells, matches!(output, Rows::Bytes(_)));
+            match output {
+                Rows::Floats(output) => self.keep_floats(gates, rows, hidden.floats(), output),
+                Rows::Bytes(output) => self.keep_bytes(gates, rows, hidden.bytes(), output),
             }
+            done += rows.len();
         }
+    }
+
+    /// Copies the states that a step has left in `gates` to `hidden`, and to these `rows` of `output`.
+    fn keep_floats(&self, gates: &Matrix, rows: &[usize], hidden: &mut Matrix, output: &mut Matrix) {
+        for (index, &row) in rows.iter().enumerate() {
+            let state = &gates.row(index)[..self.units];
+            hidden.row_mut(index).copy_from_slice(state);
+            output.row_mut(row)[self.direction as usize * self.units..][..self.units].copy_from_slice(state);
+        }
+    }
+
+    /// As [`Lstm::keep_floats`], and rounds them.
+    fn keep_bytes(&self, gates: &Matrix, rows: &[usize], hidden: &mut Int8Rows, output: &mut Int8Rows) {
+        let half = self.direction as usize * self.units;
+        vectorize!(self.backend, |s| for (index, &row) in rows.iter().enumerate() {
+            let state = gates.row(index)[..self.units].as_chunks().0;
+            let hidden = hidden.row_mut(index).as_chunks_mut().0;
+            let output = output.row_mut(row)[half..].as_chunks_mut().0;
+            for ((block, hidden), output) in state.iter().zip(hidden).zip(output) {
+                let bytes = s.round_to_bytes(block, 1.0 / Int8Rows::UNIT_SCALE);
+                (*hidden, *output) = (bytes, bytes);
+            }
+        })
     }
 }

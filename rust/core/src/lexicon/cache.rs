@@ -1,9 +1,14 @@
 //! The lemmas of recent words, in a table of fixed size that all threads share without a lock.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use crate::document::{Batch, Column};
+use crate::spelling::hash;
 
 const SLOT_BITS: u32 = 15;
 const VALUE_BITS: u32 = 22;
+const TAG_SLOTS: usize = 512;
 const IS_RULE: u64 = 1 << (VALUE_BITS - 1);
 
 /// How to get a word's lemma from its form.
@@ -52,5 +57,26 @@ impl Cache {
         if number < IS_RULE {
             self.slot(key).store(key >> VALUE_BITS << VALUE_BITS | kind | number, Relaxed);
         }
+    }
+}
+
+/// The hashes of one batch's tags, by their place in its text: a predicted tag is stored there once.
+pub(super) struct TagHashes(Vec<(Range<usize>, u64)>);
+
+impl Default for TagHashes {
+    fn default() -> Self {
+        Self(vec![(0..0, hash("")); TAG_SLOTS])
+    }
+}
+
+impl TagHashes {
+    #[inline]
+    pub fn of(&mut self, batch: &Batch, column: Column, word: usize) -> u64 {
+        let place = batch.columns[column as usize][word].range();
+        let slot = &mut self.0[place.start % TAG_SLOTS];
+        if slot.0 != place {
+            *slot = (place, hash(batch.get(column, word)));
+        }
+        slot.1
     }
 }

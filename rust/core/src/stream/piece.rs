@@ -27,7 +27,7 @@ pub enum Output {
     /// For Arrow or Parquet.
     Columns(Box<Columns>),
     /// The sentences, and those of each row.
-    Sentences(Batch, Vec<Range<usize>>),
+    Sentences(Box<Batch>, Vec<Range<usize>>),
     /// Of the input's columns.
     Shape(Shape),
 }

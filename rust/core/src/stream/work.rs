@@ -61,7 +61,7 @@ impl Plan {
             }
             Target::Sentences => {
                 let rows = decoded.rows.iter().map(|row| row.sentences.clone().unwrap_or_default()).collect();
-                (Output::Sentences(std::mem::take(&mut decoded.batch), rows), decoded.rows.len())
+                (Output::Sentences(std::mem::take(&mut decoded.batch).into(), rows), decoded.rows.len())
             }
         };
         Ok(piece(output, decoded.rows.len(), written, decoded))

@@ -16,7 +16,7 @@ use crate::store::{Archive, ByteRows};
 const EMBEDDING_RANGE: f32 = 0.15;
 
 pub(super) enum Layers {
-    Paper(PaperNetwork),
+    Paper(Box<PaperNetwork>),
     Neural(Box<NeuralNetwork>),
 }
 

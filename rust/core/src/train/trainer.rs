@@ -57,14 +57,14 @@ impl Trainer {
         let Vocabularies { inventory, forms, pretrained, word_uses } = vocabularies;
         let paper = |spec, objective| {
             Network::new(|layout| {
-                Layers::Paper(PaperNetwork::new(
+                Layers::Paper(Box::new(PaperNetwork::new(
                     layout,
                     spec,
                     objective,
                     inventory,
                     forms,
                     pretrained.as_ref(),
-                ))
+                )))
             })
         };
         let (parser, pruner) = match settings.network {

@@ -1,6 +1,6 @@
 //! Every kernel of this CPU against naive loops, at sizes around the vector and tile boundaries.
 
-use deprs_core::kernel::{Activation, Backend, Fixed, HiddenRow, Int8Matrix, Int8Rows, Left, Matrix, Start};
+use deprs_core::kernel::{Activation, Backend, Fixed, Int8Matrix, Int8Rows, Left, Matrix, Start};
 
 const ROWS: [usize; 8] = [0, 1, 3, 5, 6, 7, 13, 25];
 const DEPTHS: [usize; 7] = [1, 3, 4, 17, 96, 97, 200];
@@ -175,7 +175,7 @@ fn lstm_steps_match() {
     type Step<'a> = &'a dyn Fn(&mut [f32], &mut [f32], &mut [f32]);
     let sigmoid = |x: f32| 1.0 / (1.0 + (-x).exp());
     for backend in Backend::available() {
-        for units in [16, 48] {
+        for units in [16, 48, 96] {
             let (inputs, before) = (random(2, 4 * units, 7.0), random(1, units, 3.0).to_vec());
             let gate =
                 |gate: usize, unit| inputs.row(0)[gate * units + unit] + inputs.row(1)[gate * units + unit];
@@ -195,18 +195,21 @@ fn lstm_steps_match() {
             check(4e-4, &|gates, cell, hidden| {
                 backend.lstm_step_keeping_gates(from_input, gates, cell, hidden)
             });
-            check(4e-4, &|gates, cell, hidden| {
-                backend.lstm_step(from_input, from_input, gates, cell, HiddenRow::Floats(hidden));
-            });
-            // From 16-bit inputs to bytes, with the rougher tanh.
-            check(0.04, &|gates, cell, hidden| {
-                let (mut fixed, mut bytes) = (vec![Fixed::default(); 4 * units], vec![0; units]);
-                backend.round_to_fixed(from_input, &mut fixed);
-                backend.lstm_step(&fixed, &fixed, gates, cell, HiddenRow::Bytes(&mut bytes));
-                for (value, byte) in hidden.iter_mut().zip(bytes) {
-                    *value = (f32::from(byte) - 128.0) * Int8Rows::UNIT_SCALE;
-                }
-            });
+            let mut fixed = vec![Fixed::default(); 4 * units];
+            backend.round_to_fixed(from_input, &mut fixed);
+            for (rough, tolerance) in [(false, 4e-4), (true, 0.01)] {
+                check(tolerance, &|gates, cell, hidden| {
+                    let mut gates = Matrix::from_slice(1, 4 * units, gates);
+                    let mut cells = Matrix::from_slice(1, units, cell);
+                    if rough {
+                        backend.lstm_step(&[&fixed], &mut gates, &mut cells, rough);
+                    } else {
+                        backend.lstm_step(&[from_input], &mut gates, &mut cells, rough);
+                    }
+                    cell.copy_from_slice(cells.row(0));
+                    hidden.copy_from_slice(&gates.row(0)[..units]);
+                });
+            }
         }
     }
 }
