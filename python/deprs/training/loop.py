@@ -201,6 +201,7 @@ def _choose_settings(arch: str | None, given: dict[str, Any], data: Data, start:
             raise ArgumentError(f"the model to continue from has {name} {shapes[name]}, which cannot change")
     words = data.gold_words + data.silver_words
     defaults = Settings.default(old.get("arch") or arch or "context", words)
+    defaults = defaults.for_activation(shapes.get("activation") or given.get("activation"))
     if data.silver:
         defaults = defaults.with_silver(data.gold_words, data.silver_words)
     if start:

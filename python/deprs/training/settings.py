@@ -158,6 +158,10 @@ class Settings:
             checkpoint_steps=100,
         )
 
+    def for_activation(self, activation: str | None) -> Settings:
+        """These defaults, changed for a cube: it has no bound, so large embeddings blow it up."""
+        return replace(self, embedding_rate=min(self.embedding_rate, 1.0)) if activation == "cube" else self
+
     def with_silver(self, gold_words: int, silver_words: int) -> Settings:
         """These defaults, changed for that much model-labelled data, which needs little dropout."""
         is_large = silver_words > 500_000

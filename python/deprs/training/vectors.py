@@ -39,8 +39,8 @@ def pretrained_vectors(
         warnings.warn(f"{path} has no vector for any word of the treebank", DataWarning, stacklevel=3)
     is_context = settings.arch == "context"
     vectors = _reduced(_unit_rows(vectors), _CONTEXT_DIMENSIONS if is_context else settings.embedding_size)
-    # Lengths at which vectors weigh about as much as the embeddings learned beside them.
-    return words, _unit_rows(vectors) * np.float32(4.0 if is_context else 1.0)
+    # At this length vectors weigh about as much as the embeddings learned beside them.
+    return words, _unit_rows(vectors) * np.float32(4.0)
 
 
 def read_vectors(path: PathLike, most: int, wanted: set[str]) -> tuple[list[str], Vectors]:
