@@ -39,7 +39,7 @@ UNSURE = 0.045
 SURE_SHARE = 0.2
 LONGEST = 50
 #: Each shard draws on its own so many paragraphs.
-PARAGRAPHS_PER_SHARD = 3000
+PARAGRAPHS_PER_SHARD = 2700
 
 
 def paragraphs(folder: Path, *, kept_out: bool) -> list[str]:

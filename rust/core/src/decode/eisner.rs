@@ -50,7 +50,7 @@ impl<T: Score> Eisner<T> {
     pub fn decode(&mut self, scores: &ArcScores<T>, heads: &mut Vec<u32>) -> Result<(), NoTree> {
         let n = scores.words();
         let is_tree = scores.greedy_tree(heads);
-        if n == 0 || is_tree && !arcs_cross(heads.iter().map(|&head| head as usize).zip(1..)) {
+        if n == 0 || is_tree && !arcs_cross(n, |word| Some(heads[word - 1] as usize)) {
             return Ok(());
         }
         let stride = n + LANES;

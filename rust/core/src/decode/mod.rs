@@ -99,13 +99,12 @@ pub fn all_arcs(words: usize) -> impl Iterator<Item = (usize, usize)> {
     })
 }
 
-/// Whether any two of the arcs (head, dependent) cross.
-pub fn arcs_cross(arcs: impl Iterator<Item = (usize, usize)> + Clone) -> bool {
-    arcs.clone().any(|(head, dependent)| {
+/// Whether any two arcs of a sentence cross. `head_of` takes a position from 1 to `words`.
+pub fn arcs_cross(words: usize, head_of: impl Fn(usize) -> Option<usize>) -> bool {
+    (1..=words).any(|dependent| {
+        let head = head_of(dependent).unwrap_or(dependent);
         let (left, right) = (head.min(dependent), head.max(dependent));
-        let mut others = arcs.clone();
-        right - left > 1
-            && others.any(|(other, inner)| left < inner && inner < right && (other < left || other > right))
+        (left + 1..right).filter_map(&head_of).any(|other| other < left || other > right)
     })
 }
 

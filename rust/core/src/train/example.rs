@@ -79,15 +79,15 @@ impl Census {
             if !(1..=MAX_WORDS).contains(&length) {
                 continue;
             }
-            let heads = sentence.words.clone().map(|word| batch.head(word));
-            let arcs = heads.zip(1..).filter_map(|(head, word)| Some((head? as usize, word)));
+            let head_of = |word| batch.head(sentence.words.start + word - 1).map(|head| head as usize);
+            let arcs = (1..=length).filter_map(|word| Some((head_of(word)?, word)));
             if let Some((head, word)) = arcs.clone().find(|&(head, word)| head > length || head == word) {
                 return Err(Error::input(format!("sentence {number}: word {word} cannot have HEAD {head}")));
             }
             self.sentences += 1;
             self.words += length;
             self.unknown_heads += length - arcs.clone().count();
-            self.crossing += usize::from(arcs_cross(arcs));
+            self.crossing += usize::from(arcs_cross(length, head_of));
             admitted.push(sentence.words.clone());
         }
         Ok(admitted)
