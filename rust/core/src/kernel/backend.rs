@@ -10,7 +10,10 @@ pub struct Backend(Isa);
 pub(crate) enum Isa {
     Portable,
     #[cfg(target_arch = "x86_64")]
-    Avx2(pulp::x86::V3),
+    Avx2 {
+        simd: pulp::x86::V3,
+        vnni: bool,
+    },
     #[cfg(target_arch = "x86_64")]
     Avx512 {
         simd: pulp::x86::V4,
@@ -29,7 +32,12 @@ impl Backend {
         let mut found = vec![Isa::Portable];
         #[cfg(target_arch = "x86_64")]
         {
-            found.extend(pulp::x86::V3::try_new().map(Isa::Avx2));
+            if let Some(simd) = pulp::x86::V3::try_new() {
+                found.push(Isa::Avx2 { simd, vnni: false });
+                if is_x86_feature_detected!("avxvnni") {
+                    found.push(Isa::Avx2 { simd, vnni: true });
+                }
+            }
             if let Some(simd) = pulp::x86::V4::try_new() {
                 found.push(Isa::Avx512 { simd, vnni: false });
                 if is_x86_feature_detected!("avx512vnni") {
@@ -66,7 +74,9 @@ impl Backend {
         match self.0 {
             Isa::Portable => "portable",
             #[cfg(target_arch = "x86_64")]
-            Isa::Avx2(_) => "avx2",
+            Isa::Avx2 { vnni: false, .. } => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx2 { vnni: true, .. } => "avx-vnni",
             #[cfg(target_arch = "x86_64")]
             Isa::Avx512 { vnni: false, .. } => "avx512",
             #[cfg(target_arch = "x86_64")]
@@ -100,7 +110,7 @@ macro_rules! vectorize {
                 $body
             }
             #[cfg(target_arch = "x86_64")]
-            $crate::kernel::Isa::Avx2(simd) => $crate::kernel::vectorize!(@with simd, $simd, $body),
+            $crate::kernel::Isa::Avx2 { simd, .. } => $crate::kernel::vectorize!(@with simd, $simd, $body),
             #[cfg(target_arch = "x86_64")]
             $crate::kernel::Isa::Avx512 { simd, .. } => {
                 $crate::kernel::vectorize!(@with simd, $simd, $body)

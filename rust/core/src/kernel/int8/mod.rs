@@ -37,7 +37,10 @@ impl Backend {
             Isa::Portable => unsafe { product::<portable::Portable>(operands) },
             // SAFETY: the backend exists only where AVX2 and FMA were detected.
             #[cfg(target_arch = "x86_64")]
-            Isa::Avx2(_) => unsafe { x86::avx2(operands) },
+            Isa::Avx2 { vnni: false, .. } => unsafe { x86::avx2(operands) },
+            // SAFETY: as above, and AVX-VNNI was detected too.
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx2 { vnni: true, .. } => unsafe { x86::avx_vnni(operands) },
             // SAFETY: the backend exists only where AVX-512 F and BW were detected.
             #[cfg(target_arch = "x86_64")]
             Isa::Avx512 { vnni: false, .. } => unsafe { x86::avx512(operands) },

@@ -1,4 +1,4 @@
-//! Byte dot products with AVX2, AVX-512 and AVX-512 VNNI.
+//! Byte dot products with AVX2 and AVX-512, each with and without VNNI.
 
 use std::arch::x86_64::*;
 
@@ -9,8 +9,18 @@ pub(super) fn avx2(operands: Operands) {
     // SAFETY: this function runs only with the instructions that it enables.
     unsafe {
         // Two rows leave registers to spare. Three share more of a panel that outgrows the first-level cache.
-        if operands.depth() <= 1024 { product::<Avx2<2>>(operands) } else { product::<Avx2<3>>(operands) }
+        if operands.depth() <= 1024 {
+            product::<Avx2<2, false>>(operands)
+        } else {
+            product::<Avx2<3, false>>(operands)
+        }
     }
+}
+
+#[target_feature(enable = "avx2,fma,avxvnni")]
+pub(super) fn avx_vnni(operands: Operands) {
+    // SAFETY: this function runs only with the instructions that it enables.
+    unsafe { product::<Avx2<6, true>>(operands) }
 }
 
 #[target_feature(enable = "avx512f,avx512bw")]
@@ -25,13 +35,13 @@ pub(super) fn avx512_vnni(operands: Operands) {
     unsafe { product::<Avx512<true>>(operands) }
 }
 
-struct Avx2<const ROWS: usize>;
+struct Avx2<const ROWS: usize, const VNNI: bool>;
 
-impl<const ROWS: usize> ByteDot for Avx2<ROWS> {
+impl<const ROWS: usize, const VNNI: bool> ByteDot for Avx2<ROWS, VNNI> {
     const LANES: usize = 8;
     const ROWS: usize = ROWS;
     const REGISTERS: usize = 2;
-    const NARROW: bool = true;
+    const NARROW: bool = !VNNI;
     type Register = __m256i;
 
     #[inline(always)]
@@ -49,7 +59,13 @@ impl<const ROWS: usize> ByteDot for Avx2<ROWS> {
     #[inline(always)]
     unsafe fn dot(sums: __m256i, inputs: __m256i, weights: __m256i) -> __m256i {
         // SAFETY: the caller promises the instructions.
-        unsafe { _mm256_add_epi16(sums, _mm256_maddubs_epi16(inputs, weights)) }
+        unsafe {
+            if VNNI {
+                _mm256_dpbusd_avx_epi32(sums, inputs, weights)
+            } else {
+                _mm256_add_epi16(sums, _mm256_maddubs_epi16(inputs, weights))
+            }
+        }
     }
 
     #[inline(always)]
