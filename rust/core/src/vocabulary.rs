@@ -61,7 +61,12 @@ pub(crate) struct Vocabulary {
 impl Vocabulary {
     #[inline]
     pub fn id(&self, string: &str) -> Option<u32> {
-        self.index.id(hash(string))
+        self.id_of_hash(hash(string))
+    }
+
+    #[inline]
+    pub fn id_of_hash(&self, hash: u64) -> Option<u32> {
+        self.index.id(hash)
     }
 
     pub fn add(&mut self, string: &str) -> u32 {

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::forms::{FormIds, Forms};
+use super::forms::{FormIds, FormKeys, Forms};
 use super::group::{Group, States};
 use crate::document::{Batch, Column};
 use crate::kernel::{Fixed, Int8Rows, Matrix, prefer_huge_pages, vectorize};
 use crate::layer::{Arithmetic, Direction, Input, Lstm, LstmScratch, Precision, Rows, check_sizes};
+use crate::spelling::hash;
 use crate::store::{Archive, ByteRows};
 use crate::{Error, Result};
 
@@ -57,9 +58,13 @@ pub(crate) struct BiLstm {
 #[derive(Default)]
 pub(super) struct Scratch {
     normal: String,
+    /// Per word.
+    hashes: Vec<u64>,
+    frequent: Vec<Option<u32>>,
     /// Per row, its place in the cache, counting on into `computed`.
     places: Vec<usize>,
     /// The forms that are not cached, and what the cache would hold for them.
+    keys: Vec<FormKeys>,
     uncached: Vec<FormIds>,
     computed: Vec<Fixed>,
     products: Products,
@@ -144,33 +149,44 @@ impl BiLstm {
         }
     }
 
-    /// Fills `places` and `uncached`.
+    /// Fills `places` and `uncached`. Look-ups have loops of their own, in which their cache misses overlap.
     fn look_up(&self, batch: &Batch, group: &Group, scratch: &mut Scratch) {
-        let Scratch { normal, places, uncached, .. } = scratch;
+        let Scratch { normal, hashes, frequent, places, keys, uncached, .. } = scratch;
         let cached = self.cache.len() / self.cache_stride();
-        places.clear();
-        uncached.clear();
+        hashes.clear();
+        for words in &group.words {
+            hashes.extend(words.clone().map(|word| hash(batch.get(Column::Form, word))));
+        }
+        frequent.clear();
+        frequent.extend(hashes.iter().map(|&hash| self.forms.frequent_forms.id_of_hash(hash)));
+
         // ROOT is the cache's last form or, without a cache, the first that is computed.
+        uncached.clear();
         if cached == 0 {
             uncached.push(FormIds::ROOT);
         }
+        places.clear();
+        keys.clear();
+        let mut frequent = frequent.iter();
         for words in &group.words {
             places.push(cached.saturating_sub(1));
-            for word in words.clone() {
-                let form = batch.get(Column::Form, word);
-                match self.forms.frequent_forms.id(form) {
+            for (word, &place) in words.clone().zip(&mut frequent) {
+                match place {
                     Some(place) if cached > 0 => places.push(place as usize),
                     _ => {
-                        let ids = self.forms.ids(form, normal);
-                        self.words.prefetch(ids.word as usize);
-                        for affix in ids.affixes {
-                            self.affixes.prefetch(affix as usize);
-                        }
-                        places.push(cached + uncached.len());
-                        uncached.push(ids);
+                        places.push(cached + uncached.len() + keys.len());
+                        keys.push(self.forms.keys(batch.get(Column::Form, word), normal));
                     }
                 }
             }
+        }
+        for &keys in keys.iter() {
+            let ids = self.forms.find(keys);
+            self.words.prefetch(ids.word as usize);
+            for affix in ids.affixes {
+                self.affixes.prefetch(affix as usize);
+            }
+            uncached.push(ids);
         }
     }
 

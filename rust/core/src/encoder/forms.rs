@@ -24,6 +24,14 @@ pub(crate) struct Forms {
     pub frequent_forms: Vocabulary,
 }
 
+/// One form, as what to look up.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FormKeys {
+    word: u64,
+    /// None for a model without affixes.
+    affixes: Option<[u64; AFFIXES]>,
+}
+
 /// One form, as rows of embeddings.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct FormIds {
@@ -65,12 +73,23 @@ impl Forms {
 
     /// `normal` is scratch.
     pub fn ids(&self, form: &str, normal: &mut String) -> FormIds {
-        let mut ids = FormIds { word: self.word(form, normal), affixes: [0; AFFIXES] };
-        if !self.affixes.keys().is_empty() {
-            for (slot, key) in affix_keys(form, normal).into_iter().enumerate() {
-                ids.affixes[slot] = self.affixes.id(key).map_or(slot as u32, |id| id + AFFIXES as u32 + 1);
-            }
+        self.find(self.keys(form, normal))
+    }
+
+    /// `normal` is scratch.
+    pub fn keys(&self, form: &str, normal: &mut String) -> FormKeys {
+        normalize(form, normal);
+        let affixes = (!self.affixes.keys().is_empty()).then(|| affix_keys(form, normal));
+        FormKeys { word: hash(normal), affixes }
+    }
+
+    #[inline]
+    pub fn find(&self, keys: FormKeys) -> FormIds {
+        let word = self.words.id_of_hash(keys.word).map_or(UNKNOWN, |id| id + RESERVED);
+        let mut affixes = [0; AFFIXES];
+        for (slot, &key) in keys.affixes.iter().flatten().enumerate() {
+            affixes[slot] = self.affixes.id(key).map_or(slot as u32, |id| id + AFFIXES as u32 + 1);
         }
-        ids
+        FormIds { word, affixes }
     }
 }

@@ -52,11 +52,14 @@ impl Reach {
         (dependent_tag * self.tags + head_tag) * 2 + usize::from(head_is_left)
     }
 
-    /// Whether an arc may be in the tree. `tags` has the UPOS of each position, with any for ROOT.
+    /// Which heads `dependent` may have. `tags` has the UPOS of each position, with any for ROOT.
     #[inline]
-    pub fn allows(&self, tags: &[u32], head: usize, dependent: usize) -> bool {
-        let place = self.place(tags[head] as usize, tags[dependent] as usize, head < dependent);
-        (head == 0) | (head.abs_diff(dependent) <= self.distances[place].into())
+    pub fn heads_of<'a>(&'a self, tags: &'a [u32], dependent: usize) -> impl Fn(usize) -> bool + 'a {
+        let distances = &self.distances[self.place(0, tags[dependent] as usize, false)..];
+        move |head| {
+            let furthest = distances[tags[head] as usize * 2 + usize::from(head < dependent)];
+            (head == 0) | (head.abs_diff(dependent) <= furthest.into())
+        }
     }
 }
 

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::document::{Batch, Column};
-use crate::spelling::hash;
+use crate::kernel::prefetch;
+use crate::spelling::{hash, key};
 
 const SLOT_BITS: u32 = 15;
 const VALUE_BITS: u32 = 22;
@@ -41,6 +42,18 @@ impl Cache {
         &self.0[key as usize & ((1 << SLOT_BITS) - 1)]
     }
 
+    /// The key of each word. Their slots start to load, since the network has pushed them out of the CPU's cache.
+    pub fn prefetch(&self, batch: &Batch) -> Vec<u64> {
+        let (mut keys, mut tag_hashes) = (Vec::with_capacity(batch.words()), TagHashes::default());
+        for word in 0..batch.words() {
+            let [upos, xpos, feats] = Column::TAGS.map(|column| tag_hashes.of(batch, column, word));
+            let key = key([hash(batch.get(Column::Form, word)), upos, xpos, feats]);
+            prefetch(self.slot(key));
+            keys.push(key);
+        }
+        keys
+    }
+
     #[inline]
     pub fn get(&self, key: u64) -> Option<Recipe> {
         let entry = self.slot(key).load(Relaxed);
@@ -61,7 +74,7 @@ impl Cache {
 }
 
 /// The hashes of one batch's tags, by their place in its text: a predicted tag is stored there once.
-pub(super) struct TagHashes(Vec<(Range<usize>, u64)>);
+struct TagHashes(Vec<(Range<usize>, u64)>);
 
 impl Default for TagHashes {
     fn default() -> Self {
@@ -71,7 +84,7 @@ impl Default for TagHashes {
 
 impl TagHashes {
     #[inline]
-    pub fn of(&mut self, batch: &Batch, column: Column, word: usize) -> u64 {
+    fn of(&mut self, batch: &Batch, column: Column, word: usize) -> u64 {
         let place = batch.columns[column as usize][word].range();
         let slot = &mut self.0[place.start % TAG_SLOTS];
         if slot.0 != place {

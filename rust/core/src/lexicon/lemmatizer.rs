@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::backoff::Backoff;
-use super::cache::{Cache, Recipe, TagHashes};
+use super::cache::{Cache, Recipe};
 use super::edit_rule::{EditRule, RuleId, RuleList};
 use super::endings::{self, Endings};
 use super::guess::Guesser;
@@ -164,14 +164,12 @@ impl Lemmatizer {
 
     /// Gives a lemma to each word that lacks one or, with `replace`, to every word.
     pub fn fill(&self, batch: &mut Batch, replace: bool) {
-        let (mut query, mut lemma, mut tag_hashes) = (Query::default(), String::new(), TagHashes::default());
-        for word in 0..batch.words() {
+        let (mut query, mut lemma) = (Query::default(), String::new());
+        for (word, key) in self.cache.prefetch(batch).into_iter().enumerate() {
             if !(replace || batch.get(Column::Lemma, word).is_empty()) {
                 continue;
             }
             let form = batch.get(Column::Form, word);
-            let [upos, xpos, feats] = Column::TAGS.map(|column| tag_hashes.of(batch, column, word));
-            let key = key([hash(form), upos, xpos, feats]);
             match self.cache.get(key) {
                 Some(Recipe::Prefix(bytes)) if form.is_char_boundary(bytes) => {
                     let start = Span::within(&batch.text, form).range().start;

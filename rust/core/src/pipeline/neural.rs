@@ -136,10 +136,10 @@ impl NeuralParser {
         match &self.constraints {
             Some(constraints) if !exact && !scratch.upos.is_empty() => {
                 let tags = &scratch.upos[rows.clone()];
-                let is_in_reach = |head, dependent| constraints.reach.allows(tags, head, dependent);
+                let is_in_reach = |dependent| constraints.reach.heads_of(tags, dependent);
                 list_arcs(terms.words, is_in_reach, &mut search.candidates);
             }
-            _ => list_arcs(terms.words, |_, _| true, &mut search.candidates),
+            _ => list_arcs(terms.words, |_| |_| true, &mut search.candidates),
         }
         self.arcs.score(&terms, search);
         search.decode_arcs(self.decoding.decoder).map_err(not_finite)

@@ -166,7 +166,7 @@ impl PaperParser {
             search.score_labelled_arcs(&self.scorer, &terms, no_cost);
             return search.decode_arcs(self.decoding.decoder);
         };
-        list_arcs(terms.words, |_, _| true, &mut search.candidates);
+        list_arcs(terms.words, |_| |_| true, &mut search.candidates);
         let pruner_terms = SentenceTerms::new(&scratch.pruner_terms, rows);
         pruner.scorer.score(&pruner_terms, &search.candidates, &mut search.scorer, &mut search.arcs);
         search.decode_arcs(Decoder::Eisner)?;

@@ -123,7 +123,7 @@ impl Losses {
         weight: f32,
     ) -> f32 {
         let Self { weighted, search, probabilities, .. } = self;
-        list_arcs(terms.words, |_, _| true, &mut search.candidates);
+        list_arcs(terms.words, |_| |_| true, &mut search.candidates);
         scorer.score(terms, &search.candidates, &mut search.scorer, &mut search.arcs);
         weighted.reset(1);
         let mut loss = 0.0;
