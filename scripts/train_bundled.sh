@@ -34,14 +34,14 @@ for stage in ${@:-large silver default fast}; do
         python "$scripts/label_text.py" "$text" "$work/silver" --words 10000000 --threads "$threads"
         ;;
     default)
-        distil english.deprs --max-vectors 70000 --silver-words 40000 --hidden-size 48 --label-size 64 \
-            --epochs 6 --batch-size 96 --dropout 0.04
+        distil english.deprs --max-vectors 70000 --silver-words 13000 --hidden-size 48 --label-size 64 \
+            --epochs 7 --batch-size 96 --dropout 0.04
         install -m 644 "$work/english.deprs" "$bundled"
         ;;
     fast)
-        distil english-fast.deprs --max-vectors 30000 --silver-words 22000 \
-            --embedding-size 64 --lstm-size 48 --hidden-size 32 --label-size 48 \
-            --epochs 9 --batch-size 96 --dropout 0.02 --learning-rate 0.005
+        distil english-fast.deprs --max-vectors 30000 --silver-words 15000 \
+            --embedding-size 64 --lstm-size 32 --hidden-size 32 --label-size 48 \
+            --epochs 10 --batch-size 96 --dropout 0.01 --learning-rate 0.005
         install -m 644 "$work/english-fast.deprs" "$bundled"
         ;;
     *)
