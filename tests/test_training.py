@@ -255,6 +255,32 @@ def test_a_few_corrections_are_learned_and_then_training_stops(name):
     described = succeed("info", "mine.deprs")
     assert start.info["checksum"] in described
     assert "CC BY-SA 4.0" in described
+    for kept in ("decoder", "temperature"):
+        assert parser.info[kept] == start.info[kept]
+    unrelated = "Her brother, who lives in Oslo, has written two books about birds."
+    assert parser(unrelated).sentences[0].deprels == start(unrelated).sentences[0].deprels
+
+
+def test_no_correction_is_held_out_and_new_labels_are_learned():
+    corrected = deprs.load("fast").parse([s.forms for s in deprs.read(TINY)] * 4)
+    for sentence in corrected:
+        sentence.deprels[:] = ["article" if label == "det" else label for label in sentence.deprels]
+    with pytest.warns(deprs.DataWarning, match="too few sentences"):
+        parser = deprs.train(corrected, init="fast")
+    assert parser.info["data"]["sentences"] == len(corrected) >= 40
+    assert parser.parse([corrected[0].forms])[0].deprels == corrected[0].deprels
+
+
+def test_corrections_that_cannot_be_learned_are_warned_of():
+    one, other = deprs.load("fast").parse([["Dogs", "chase", "cats"]] * 2)
+    other.deprels[2] = "xcomp"
+    with pytest.warns(deprs.DataWarning, match="some corrections were not learned"):
+        deprs.train([one, other], dev=[one], init="fast")
+
+
+def test_a_continued_model_gets_no_more_dropout_than_its_parent():
+    parser = deprs.train(TINY, dev=TINY, init="fast", epochs=1)
+    assert parser.info["settings"]["dropout"] == deprs.load("fast").info["settings"]["dropout"] < 0.1
 
 
 @pytest.mark.parametrize("arch", ARCHITECTURES)

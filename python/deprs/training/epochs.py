@@ -47,7 +47,8 @@ class Loop:
         settings, per_epoch = self.settings, self.schedule.steps_per_epoch
         for gold, silver in self.schedule.minibatches(epoch, progress.steps):
             step, steps = epoch * per_epoch + progress.steps, settings.epochs * per_epoch
-            progress.loss += self.trainer.step(gold, silver, settings.learning_rate_at(step, steps))
+            rate = settings.learning_rate_at(step, steps, corrects=self.corrections is not None)
+            progress.loss += self.trainer.step(gold, silver, rate)
             progress.steps += 1
             is_due = progress.steps % settings.checkpoint_steps == 0 and settings.arch != "tagger"
             if self.checkpoint and is_due:

@@ -35,8 +35,8 @@ if TYPE_CHECKING:
     from .transformer import AdapterTrainer
 
 Paths = PathLike | Iterable[PathLike]
-#: So few words, given to a model that exists, are corrections.
-_MOST_CORRECTED_WORDS = 2000
+#: A smaller dev set knows less about the decoder and the probabilities than a starting model does.
+_FEWEST_TUNING_WORDS = 2000
 
 
 def train(
@@ -92,6 +92,7 @@ def train(
             None if dev is None else gather(dev, format=format, encoding=encoding, trees=True),
             Silver.read(silver, encoding, scratch) if scratch else None,
             continues=start is not None,
+            has_epochs=settings.get("epochs") is not None,
         )
         chosen = saved_settings or _choose_settings(arch, settings, data, start)
         _check_options(chosen, base=base, adapter_only=adapter_only, silver=silver, embeddings=embeddings)
@@ -122,14 +123,8 @@ def train(
             )
 
         dev_data = dev_set(data.dev)
-        corrects = (
-            start
-            and not silver
-            and settings.get("epochs") is None
-            and data.gold_words <= _MOST_CORRECTED_WORDS
-        )
         schedule = Schedule(chosen, census["sentences"] if data.has_gold else 0, data.silver_range)
-        corrections = dev_set(data.sentences) if corrects else None
+        corrections = dev_set(data.sentences) if data.corrects else None
         progress = Loop(
             trainer, chosen, schedule, dev_data, corrections, checkpoint, on_epoch, on_progress
         ).run()
@@ -137,6 +132,7 @@ def train(
     model = _core.Model(progress.best)
     model.set_text_stages(stages)
     whole = runnable(model)
+    has_little_dev = sum(map(len, data.dev)) <= _FEWEST_TUNING_WORDS
     info = {
         "arch": chosen.arch,
         "release": _core.VERSION,
@@ -151,12 +147,15 @@ def train(
             "continues": start and {"checksum": start.info["checksum"], **start.info.get("data", {})},
         },
         **({"base": adapter.base_info} if adapter else {}),
-        **_tune_decoding(whole, chosen, dev_data),
+        **_tune_decoding(whole, chosen, dev_data, start.info if start and has_little_dev else {}),
         "best_epoch": max(epoch.number for epoch in progress.epochs if epoch.best),
         "epochs": [{"loss": epoch.loss, **epoch.scores} for epoch in progress.epochs],
         "scores": dev_data.scores(whole),
     }
     _warn_of_collapse(info["scores"], dev_data)
+    if corrections and not corrections.is_learned(whole):
+        message = "some corrections were not learned: they may contradict each other or the model's treebank"
+        warnings.warn(message, DataWarning, stacklevel=2)
     for version in (model, whole):
         version.set_info(json.dumps(info))
         version.set_decoding(info.get("decoder", "eisner"), info.get("temperature", 1.0))
@@ -205,7 +204,9 @@ def _choose_settings(arch: str | None, given: dict[str, Any], data: Data, start:
     if data.silver:
         defaults = defaults.with_silver(data.gold_words, data.silver_words)
     if start:
-        defaults = defaults.for_continuing(words)
+        defaults = defaults.for_continuing(words, old)
+    if data.corrects:
+        defaults = defaults.for_correcting()
     return defaults.override(shapes).override(given)
 
 
@@ -218,13 +219,16 @@ def _adapter_trainer(
     return AdapterTrainer(sources, settings, base, threads)
 
 
-def _tune_decoding(model: _core.Model, settings: Settings, dev: DevSet) -> dict[str, Any]:
+def _tune_decoding(
+    model: _core.Model, settings: Settings, dev: DevSet, inherited: dict[str, Any]
+) -> dict[str, Any]:
+    """What is `inherited` from a starting model's info is not tuned again."""
     if settings.arch == "tagger":
         return {}
     decoder = "eisner" if settings.arch == "2-order-phrase" else settings.decoder
     if decoder == "auto":
-        decoder = dev.best_decoder(model)
-    temperature = dev.best_temperature(model, decoder)
+        decoder = inherited.get("decoder") or dev.best_decoder(model)
+    temperature = inherited.get("temperature") or dev.best_temperature(model, decoder)
     model.set_decoding(decoder, temperature)
     return {"decoder": decoder, "temperature": temperature}
 

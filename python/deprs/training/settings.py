@@ -28,6 +28,7 @@ SHAPE_SETTINGS = (
 )
 #: The architectures that AdamW trains, by cross-entropy. AdaGrad trains the paper's, by max-margin.
 _NEURAL = ("context", "transformer")
+_DROPOUTS = ("dropout", "word_dropout", "rare_word_dropout", "affix_dropout")
 
 
 @dataclass(frozen=True)
@@ -180,11 +181,25 @@ class Settings:
             gold_share=round(gold_share, 3),
         )
 
-    def for_continuing(self, words: int) -> Settings:
-        """These defaults, with smaller and fewer steps, which keep what a starting model knows."""
+    def for_continuing(self, words: int, parent: dict[str, Any]) -> Settings:
+        """These defaults, with smaller and fewer steps, which keep what a starting model knows.
+
+        No dropout is above that in the `parent`'s settings: a network unlearns under noise that is new to it.
+        """
         epochs = max(self.epochs // 3, min(self.epochs, 3), self.fewest_epochs(words))
         share = 0.5 if words > 500_000 else 0.25
-        return replace(self, learning_rate=self.learning_rate * share, epochs=epochs)
+        dropouts: dict[str, Any] = {name: min(getattr(self, name), parent[name]) for name in _DROPOUTS}
+        return replace(self, learning_rate=self.learning_rate * share, epochs=epochs, **dropouts)
+
+    def for_correcting(self) -> Settings:
+        """These defaults, changed to learn a few sentences by heart.
+
+        The embeddings of their words take most of the change, since every other weight bears on all text.
+        """
+        if self.arch != "context":
+            return self
+        plain: dict[str, Any] = dict.fromkeys((*_DROPOUTS, "l2"), 0.0)
+        return replace(self, embedding_rate=60.0, batch_size=16, average_steps=0, **plain)
 
     def override(self, given: dict[str, Any]) -> Settings:
         """These settings with the `given` ones, which are checked. None means the default."""
@@ -201,8 +216,13 @@ class Settings:
             raise ArgumentError("2-order-phrase decodes projective trees only")
         return settings
 
-    def learning_rate_at(self, step: int, steps: int) -> float:
-        """Both warm up. Then AdaGrad's is constant, and AdamW's falls to zero over the last two thirds."""
+    def learning_rate_at(self, step: int, steps: int, *, corrects: bool = False) -> float:
+        """Both warm up. Then AdaGrad's is constant, and AdamW's falls to zero over the last two thirds.
+
+        For corrections it rises throughout, so that they get the smallest steps that teach them.
+        """
+        if corrects and self.arch == "context":
+            return self.learning_rate * (step + 1) / steps
         if self.arch not in _NEURAL:
             return self.learning_rate * min((step + 1) / max(min(self.warmup_steps, steps / 3), 1), 1.0)
         warming = (step + 1) / max(min(self.warmup_steps, steps / 10), 1)
