@@ -1,5 +1,6 @@
 """Signals, pipes, full disks, pickles, threads and forks."""
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -22,7 +23,9 @@ linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc or /dev/
 
 def start(*arguments, **options):
     def hear_interrupts():
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        # A test run in the background, or under nohup, hands these down as ignored.
+        for number in (signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, signal.SIG_DFL)
 
     return subprocess.Popen(
         [*COMMAND, *map(str, arguments)], stderr=subprocess.PIPE, preexec_fn=hear_interrupts, **options
@@ -103,8 +106,11 @@ def test_a_full_disk_leaves_nothing_behind(command, output):
 
 @posix
 @pytest.mark.parametrize("threads", [1, 2])
-def test_a_signal_stops_a_long_call(threads):
+def test_a_signal_stops_a_long_call(threads, request):
     parser, handled = deprs.load(threads=threads), []
+    # Hypothesis adds a callback to the collector, and Python drops whatever is raised inside one.
+    gc.disable()
+    request.addfinalizer(gc.enable)
 
     def interrupt(*_):
         handled.append(sys._getframe(1).f_code.co_name)
