@@ -275,7 +275,9 @@ def test_corrections_that_cannot_be_learned_are_warned_of():
     one, other = deprs.load("fast").parse([["Dogs", "chase", "cats"]] * 2)
     other.deprels[2] = "xcomp"
     with pytest.warns(deprs.DataWarning, match="some corrections were not learned"):
-        deprs.train([one, other], dev=[one], init="fast")
+        parser = deprs.train([one, other], dev=[one], init="fast")
+    # Steps that teach nothing are not kept.
+    assert parser.info["best_epoch"] == 1
 
 
 def test_a_continued_model_gets_no_more_dropout_than_its_parent():

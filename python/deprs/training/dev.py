@@ -49,16 +49,16 @@ class DevSet:
         guesses = places - 1, np.where(is_last, 0, places + 1)
         return round(100 * max(float((guess == heads)[heads >= 0].mean()) for guess in guesses), 2)
 
-    def is_learned(self, model: _core.Model) -> bool:
-        """Whether `model` gives every known head, label with its subtype, UPOS and XPOS."""
+    def mistakes(self, model: _core.Model) -> int:
+        """How many known heads, labels with their subtypes, UPOS and XPOS `model` gets wrong."""
         parsed = self._predict(model, self._sentences)
         gold, system = self._gold, _Columns(parsed)
         pairs = [(gold.tags[name], system.tags[name]) for name in gold.tags]
+        wrong_heads = 0
         if not self._tags_only:
-            if (gold.heads != system.heads)[gold.heads >= 0].any():
-                return False
+            wrong_heads = int((gold.heads != system.heads)[gold.heads >= 0].sum())
             pairs.append((gold.labels, system.labels))
-        return all((wanted == found)[wanted != ""].all() for wanted, found in pairs)
+        return wrong_heads + sum(int((wanted != found)[wanted != ""].sum()) for wanted, found in pairs)
 
     def scores(self, model: _core.Model) -> dict[str, float]:
         """Percentages over the words whose answers are known."""

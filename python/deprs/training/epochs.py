@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from .checkpoint import Checkpoint, Progress
+from .corrections import Corrections
 from .dev import DevSet
 from .progress import Epoch
 from .schedule import Schedule
@@ -19,9 +20,8 @@ class Loop:
     settings: Settings
     schedule: Schedule
     dev: DevSet
-    #: A few corrections to a model. The run ends once they are learned, since more steps only cost
-    #: accuracy on other text.
-    corrections: DevSet | None
+    #: If there are any, they choose the best epoch and end the run.
+    corrections: Corrections | None
     checkpoint: Checkpoint | None
     on_epoch: Callable[[Epoch], None] | None
     on_progress: Callable[[float], None] | None
@@ -34,12 +34,12 @@ class Loop:
                 self._take_steps(epoch, Progress())
         for epoch in range(len(progress.epochs), self.settings.epochs):
             self._take_steps(epoch, progress)
-            is_learned = self._finish_epoch(progress)
-            if self.checkpoint and not is_learned:
+            self._finish_epoch(progress)
+            if self.checkpoint:
                 self.checkpoint.save(self.trainer, self.settings, progress)
             if self.on_epoch:
                 self.on_epoch(progress.epochs[-1])
-            if is_learned:
+            if self.corrections and self.corrections.are_done:
                 break
         return progress
 
@@ -56,14 +56,15 @@ class Loop:
             if self.on_progress:
                 self.on_progress((step + 1) / steps)
 
-    def _finish_epoch(self, progress: Progress) -> bool:
-        """Record the epoch, and say whether the corrections are learned."""
+    def _finish_epoch(self, progress: Progress) -> None:
         model = self.trainer.model()
         scores = self.dev.scores(model)
-        is_best = all(self.dev.merit(scores) >= self.dev.merit(epoch.scores) for epoch in progress.epochs)
+        if self.corrections:
+            is_best = self.corrections.is_record(model)
+        else:
+            is_best = all(self.dev.merit(scores) >= self.dev.merit(epoch.scores) for epoch in progress.epochs)
         if is_best:
             progress.best = model.to_bytes()
         loss = round(progress.loss / self.schedule.steps_per_epoch, 4)
         progress.epochs.append(Epoch(len(progress.epochs) + 1, self.settings.epochs, loss, scores, is_best))
         progress.steps, progress.loss = 0, 0.0
-        return self.corrections is not None and self.corrections.is_learned(model)

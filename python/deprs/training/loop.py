@@ -19,6 +19,7 @@ from ..options import fitting_threads
 from ..parser import Parser
 from ..treebank import Treebank, gather
 from .checkpoint import Checkpoint
+from .corrections import Corrections
 from .data import Data, split
 from .dev import DevSet
 from .epochs import Loop
@@ -124,10 +125,10 @@ def train(
 
         dev_data = dev_set(data.dev)
         schedule = Schedule(chosen, census["sentences"] if data.has_gold else 0, data.silver_range)
-        corrections = dev_set(data.sentences) if data.corrects else None
-        progress = Loop(
-            trainer, chosen, schedule, dev_data, corrections, checkpoint, on_epoch, on_progress
-        ).run()
+        corrections = Corrections(dev_set(data.sentences)) if data.corrects else None
+        # Corrections take seconds, most of which would go to writing checkpoints.
+        saves = None if corrections else checkpoint
+        progress = Loop(trainer, chosen, schedule, dev_data, corrections, saves, on_epoch, on_progress).run()
 
     model = _core.Model(progress.best)
     model.set_text_stages(stages)
@@ -153,8 +154,10 @@ def train(
         "scores": dev_data.scores(whole),
     }
     _warn_of_collapse(info["scores"], dev_data)
-    if corrections and not corrections.is_learned(whole):
-        message = "some corrections were not learned: they may contradict each other or the model's treebank"
+    if corrections and not corrections.are_learned:
+        message = (
+            "some corrections were not learned: they may cross, or contradict each other or the treebank"
+        )
         warnings.warn(message, DataWarning, stacklevel=2)
     for version in (model, whole):
         version.set_info(json.dumps(info))
