@@ -2,7 +2,8 @@
 
 python benches/adapting.py work/ UD_English-EWT --only corrections
 python benches/adapting.py work/ UD_English-EWT --only genre --kept-out kept-out/
-python benches/adapting.py work/ UD_English-EWT --only cost --silver silver/ --release first/
+python benches/adapting.py work/ UD_English-EWT --only speed --release first/
+python benches/adapting.py work/ UD_English-EWT --only memory --silver silver/
 
 The two folders are those of scripts/label_text.py. `--release` is a virtual environment with commit e9c87ff.
 """
@@ -10,13 +11,28 @@ The two folders are those of scripts/label_text.py. `--release` is a virtual env
 from __future__ import annotations
 
 import random
+import subprocess
+import time
+from itertools import pairwise
 from pathlib import Path
 
-from common import PROGRAMS, command_line, count_words, print_machine, print_table, run, run_deprs, split
+from common import (
+    PROGRAMS,
+    Command,
+    command_line,
+    count_words,
+    print_machine,
+    print_table,
+    ratios,
+    run_deprs,
+    split,
+    spread,
+)
 
 import deprs
 
 CORRECTIONS = 12
+TURNS = 2
 
 
 def las(model: str | Path, gold: list[deprs.Sentence]) -> float:
@@ -64,18 +80,32 @@ def report_genre(treebank: Path, work: Path, kept_out: Path) -> None:
     print_table(header, map(row, ("default", "fast")))
 
 
-def report_cost(treebank: Path, work: Path, silver: Path, release: Path) -> None:
-    """The speed is that of two further epochs, so that reading and the other stages cancel out."""
-    train, dev, model = split(treebank, "train"), work / "few.conllu", work / "trained.deprs"
+def epoch_seconds(command: Command) -> list[float]:
+    """The times between a run's reports of its epochs, so that reading and the other stages are left out."""
+    words = list(map(str, command))
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as job:
+        ends = [time.perf_counter() for line in job.stdout or () if line.startswith("epoch ")]
+    if job.returncode or len(ends) < 2:
+        raise SystemExit(f"{' '.join(words)} failed")
+    return [end - start for start, end in pairwise(ends)]
+
+
+def report_speed(treebank: Path, work: Path, release: Path) -> None:
+    """The default network on two threads, in turns with the first release."""
+    train, dev = split(treebank, "train"), work / "few.conllu"
     deprs.write(list(deprs.read(split(treebank, "dev")))[:20], dev)
-    options = ["--dev", str(dev), "-o", str(model), "--threads", "2"]
+    arguments: Command = ["train", train, "--dev", dev, "-o", work / "trained.deprs", "--threads", 2]
+    words, speeds = count_words(train), {PROGRAMS: list[float](), release / "bin": list[float]()}
+    for _ in range(TURNS):
+        for folder, found in speeds.items():
+            found += [words / took for took in epoch_seconds([folder / "deprs", *arguments, "--epochs", 3])]
+    ours, first = speeds.values()
+    print(f"{spread(ours)} words/s, {spread(ratios(ours, first), 2)} times the first release's")
 
-    def speed(program: Path) -> float:
-        short, long = (run([program, "train", train, *options, "--epochs", n]).seconds for n in (1, 3))
-        return 2 * count_words(train) / (long - short)
 
-    ours, first = speed(PROGRAMS / "deprs"), speed(release / "bin" / "deprs")
-    print(f"Training on two threads: {ours:,.0f} words/s, {ours / first:.2f} times the first release's")
+def report_memory(treebank: Path, work: Path, silver: Path) -> None:
+    train, model = split(treebank, "train"), work / "trained.deprs"
+    options = ["--dev", str(split(treebank, "dev")), "-o", str(model), "--threads", "2"]
     cost = run_deprs("train", train, "--silver", silver, "--init", "fast", "--epochs", 1, *options)
     words = deprs.load(model).info["data"]["silver_words"]
     print(
@@ -86,7 +116,7 @@ def report_cost(treebank: Path, work: Path, silver: Path, release: Path) -> None
 def main() -> None:
     arguments = command_line(__doc__)
     arguments.add_argument("treebank", type=Path, help="the folder of UD English-EWT")
-    arguments.add_argument("--only", choices=["corrections", "genre", "cost"], required=True)
+    arguments.add_argument("--only", choices=["corrections", "genre", "speed", "memory"], required=True)
     for folder in ("--kept-out", "--silver", "--release"):
         arguments.add_argument(folder, type=Path)
     given = arguments.parse_args()
@@ -96,8 +126,10 @@ def main() -> None:
         report_corrections(given.treebank, given.work)
     elif given.only == "genre":
         report_genre(given.treebank, given.work, given.kept_out)
+    elif given.only == "speed":
+        report_speed(given.treebank, given.work, given.release)
     else:
-        report_cost(given.treebank, given.work, given.silver, given.release)
+        report_memory(given.treebank, given.work, given.silver)
 
 
 if __name__ == "__main__":

@@ -29,12 +29,23 @@ import deprs
 BATCH = 8
 
 
+class Layers(torch.nn.Module):
+    """Names the arguments, since the exporter passes every default by position, which the base refuses."""
+
+    def __init__(self, model: RobertaModel) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
+        return self.model(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+
+
 def export(base: str, layers: int, work: Path) -> Path:
     """The layers with fused attention, in int8."""
     floats, rounded = work / "floats.onnx", work / "int8.onnx"
     if not rounded.exists():
         options = {"num_hidden_layers": layers, "add_pooling_layer": False, "attn_implementation": "eager"}
-        model = RobertaModel.from_pretrained(base, **options).eval()
+        model = Layers(RobertaModel.from_pretrained(base, **options)).eval()
         names, sample = ["input_ids", "attention_mask"], torch.ones(2, 8, dtype=torch.long)
         axes = {name: {0: "batch", 1: "piece"} for name in names}
         torch.onnx.export(model, (sample, sample), floats, input_names=names, dynamic_axes=axes, dynamo=False)

@@ -208,6 +208,8 @@ def _choose_settings(arch: str | None, given: dict[str, Any], data: Data, start:
         defaults = defaults.with_silver(data.gold_words, data.silver_words)
     if start:
         defaults = defaults.for_continuing(words, old)
+    if start and not data.has_gold:
+        defaults = defaults.for_adapting(words)
     if data.corrects:
         defaults = defaults.for_correcting()
     return defaults.override(shapes).override(given)

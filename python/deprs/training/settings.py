@@ -191,6 +191,13 @@ class Settings:
         dropouts: dict[str, Any] = {name: min(getattr(self, name), parent[name]) for name in _DROPOUTS}
         return replace(self, learning_rate=self.learning_rate * share, epochs=epochs, **dropouts)
 
+    def for_adapting(self, words: int) -> Settings:
+        """These defaults, changed for a little silver data, on which more steps only cost other text."""
+        if words > 500_000 or self.arch != "context":
+            return self
+        epochs = max(4, self.fewest_epochs(words))
+        return replace(self, learning_rate=0.4 * self.learning_rate, epochs=epochs)
+
     def for_correcting(self) -> Settings:
         """These defaults, changed to learn a few sentences by heart.
 
