@@ -58,7 +58,9 @@ def write_blanked(gold: Path, target: Path, copies: int = 1) -> Path:
         if line.startswith("#") or len(cells) != 10:
             lines.append(line)
         elif "." not in cells[0]:
-            lines.append("\t".join([*cells[:2], *"_" * 7, cells[9]]))
+            # Japanese-GSD spells out this default, which the validator refuses.
+            misc = "|".join(item for item in cells[9].split("|") if item != "SpaceAfter=Yes")
+            lines.append("\t".join([*cells[:2], *"_" * 7, misc or "_"]))
     target.write_text("\n".join(lines) * copies, "utf-8")
     return target
 
