@@ -108,7 +108,7 @@ def test_a_model_that_reads_tags_uses_the_given_ones_unless_they_are_foreign():
 
 def test_confidence_is_lower_on_word_salad(parser):
     clear, salad = parser.parse([TOKENS[0], ["of", "blue", "and", "the", "ran", "if", "by"]], confidence=True)
-    assert 0 <= salad.head_probs.min() < 0.7 < clear.head_probs.min() <= 1
+    assert 0 <= salad.head_probs.min() < 0.85 < clear.head_probs.min() <= 1
     assert clear[0].misc == f"HeadProb={clear[0].head_prob:.3f}"
     assert parser.parse([clear], confidence=True)[0].misc == clear.misc
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from .. import _core
 from .dev import DevSet
 
@@ -10,7 +12,9 @@ _PATIENCE = 10
 
 
 class Corrections:
-    def __init__(self, sentences: DevSet) -> None:
+    def __init__(self, sentences: DevSet, *, rate_rises: bool) -> None:
+        """At a rate that does not rise, further steps do less harm, and a new label may need many."""
+        self._patience = _PATIENCE if rate_rises else math.inf
         self._sentences = sentences
         #: The fewest mistakes so far, each time that it fell.
         self._records: list[int] = []
@@ -33,4 +37,4 @@ class Corrections:
     @property
     def are_done(self) -> bool:
         """Patience runs only after the first progress, which takes long if all that is new is a label."""
-        return self.are_learned or (len(self._records) > 1 and self._idle_epochs >= _PATIENCE)
+        return self.are_learned or (len(self._records) > 1 and self._idle_epochs >= self._patience)

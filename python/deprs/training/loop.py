@@ -125,7 +125,9 @@ def train(
 
         dev_data = dev_set(data.dev)
         schedule = Schedule(chosen, census["sentences"] if data.has_gold else 0, data.silver_range)
-        corrections = Corrections(dev_set(data.sentences)) if data.corrects else None
+        corrections = None
+        if data.corrects:
+            corrections = Corrections(dev_set(data.sentences), rate_rises=chosen.arch == "context")
         # Corrections take seconds, most of which would go to writing checkpoints.
         saves = None if corrections else checkpoint
         progress = Loop(trainer, chosen, schedule, dev_data, corrections, saves, on_epoch, on_progress).run()
