@@ -29,7 +29,7 @@ import deprs
 BATCH = 8
 
 
-class Layers(torch.nn.Module):
+class Layers(torch.nn.Module):  # type: ignore[misc]
     """Names the arguments, since the exporter passes every default by position, which the base refuses."""
 
     def __init__(self, model: RobertaModel) -> None:
