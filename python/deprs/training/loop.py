@@ -127,7 +127,7 @@ def train(
         schedule = Schedule(chosen, census["sentences"] if data.has_gold else 0, data.silver_range)
         corrections = None
         if data.corrects:
-            corrections = Corrections(dev_set(data.sentences), rate_rises=chosen.arch == "context")
+            corrections = Corrections(dev_set(data.sentences), rate_rises=chosen.corrects_by_heart)
         # Corrections take seconds, most of which would go to writing checkpoints.
         saves = None if corrections else checkpoint
         progress = Loop(trainer, chosen, schedule, dev_data, corrections, saves, on_epoch, on_progress).run()

@@ -198,12 +198,17 @@ class Settings:
         epochs = max(4, self.fewest_epochs(words))
         return replace(self, learning_rate=0.4 * self.learning_rate, epochs=epochs)
 
+    @property
+    def corrects_by_heart(self) -> bool:
+        """Whether corrections get settings of their own, and a rate that rises until they are learned."""
+        return self.arch == "context"
+
     def for_correcting(self) -> Settings:
         """These defaults, changed to learn a few sentences by heart.
 
         The embeddings of their words take most of the change, since every other weight bears on all text.
         """
-        if self.arch != "context":
+        if not self.corrects_by_heart:
             return self
         plain: dict[str, Any] = dict.fromkeys((*_DROPOUTS, "l2"), 0.0)
         return replace(self, embedding_rate=60.0, batch_size=16, average_steps=0, **plain)
@@ -228,7 +233,7 @@ class Settings:
 
         For corrections it rises throughout, so that they get the smallest steps that teach them.
         """
-        if corrects and self.arch == "context":
+        if corrects and self.corrects_by_heart:
             return self.learning_rate * (step + 1) / steps
         if self.arch not in _NEURAL:
             return self.learning_rate * min((step + 1) / max(min(self.warmup_steps, steps / 3), 1), 1.0)
