@@ -68,7 +68,12 @@ impl Forms {
     /// The row of `form` among the word embeddings. It leaves the normal form in `normal`.
     pub fn word(&self, form: &str, normal: &mut String) -> u32 {
         normalize(form, normal);
-        self.words.id(normal).map_or(UNKNOWN, |id| id + RESERVED)
+        self.word_of_hash(hash(normal))
+    }
+
+    #[inline]
+    fn word_of_hash(&self, hash: u64) -> u32 {
+        self.words.id_of_hash(hash).map_or(UNKNOWN, |id| id + RESERVED)
     }
 
     /// `normal` is scratch.
@@ -85,7 +90,7 @@ impl Forms {
 
     #[inline]
     pub fn find(&self, keys: FormKeys) -> FormIds {
-        let word = self.words.id_of_hash(keys.word).map_or(UNKNOWN, |id| id + RESERVED);
+        let word = self.word_of_hash(keys.word);
         let mut affixes = [0; AFFIXES];
         for (slot, &key) in keys.affixes.iter().flatten().enumerate() {
             affixes[slot] = self.affixes.id(key).map_or(slot as u32, |id| id + AFFIXES as u32 + 1);
