@@ -113,7 +113,9 @@ impl<const VNNI: bool> ByteDot for Avx512<VNNI> {
             if VNNI {
                 _mm512_dpbusd_epi32(sums, inputs, weights)
             } else {
-                _mm512_add_epi16(sums, _mm512_maddubs_epi16(inputs, weights))
+                // No sum saturates, but this addition keeps its order. The compiler regroups the plain one,
+                // and then runs out of registers, which takes 40% longer.
+                _mm512_adds_epi16(sums, _mm512_maddubs_epi16(inputs, weights))
             }
         }
     }
