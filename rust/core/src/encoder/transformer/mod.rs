@@ -1,6 +1,7 @@
 //! A pretrained RoBERTa-style encoder (Liu et al., 2019). A word's state is the layer norm of its first
 //! piece's plus its last piece's.
 
+mod levelled;
 mod merge;
 mod pieces;
 mod spec;
@@ -12,11 +13,11 @@ pub(crate) use spec::TransformerSpec;
 
 use super::group::{Group, States};
 use crate::document::{Batch, Column};
-use crate::kernel::{Backend, Int8Rows, Matrix, vectorize};
-use crate::layer::{Arithmetic, AttentionScratch, Input, Linear, Norm, attend};
+use crate::kernel::{Backend, Matrix};
+use crate::layer::{Arithmetic, AttentionScratch, Input, Norm, attend};
 use crate::store::{Archive, ByteRows};
 use crate::{Error, Result};
-use spec::LinearPlan;
+use levelled::{Levelled, LevelledScratch};
 
 /// Enough to pay for bringing each layer's weights in from memory.
 const GROUP_ROWS: usize = 192;
@@ -42,13 +43,6 @@ struct Block {
     output_norm: Norm,
 }
 
-/// A linear layer whose inputs are first brought to a like size: see [`merge`].
-struct Levelled {
-    centres: Matrix,
-    factors: Matrix,
-    linear: Linear,
-}
-
 /// Matrices have a row per piece, but for `words`.
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -60,31 +54,6 @@ pub(super) struct Scratch {
     attention: AttentionScratch,
     levelled: LevelledScratch,
     words: Matrix,
-}
-
-#[derive(Default)]
-struct LevelledScratch {
-    input: Matrix,
-    rounded: Int8Rows,
-}
-
-impl Levelled {
-    fn load(weights: &Archive, plan: &LinearPlan, arithmetic: Arithmetic) -> Result<Self> {
-        let row = |part: &str| weights.matrix(&format!("{}.{part}", plan.name), 1, plan.shape[0]);
-        let linear = Linear::affine(weights, &format!("{}.merged", plan.name), plan.shape, arithmetic)?;
-        Ok(Self { centres: row("centres")?, factors: row("factors")?, linear })
-    }
-
-    fn forward(&self, backend: Backend, input: &Matrix, scratch: &mut LevelledScratch, output: &mut Matrix) {
-        scratch.input.reshape(input.rows(), input.columns());
-        vectorize!(backend, |_| for row in 0..input.rows() {
-            let terms = input.row(row).iter().zip(self.centres.row(0)).zip(self.factors.row(0));
-            for (cell, ((value, centre), factor)) in scratch.input.row_mut(row).iter_mut().zip(terms) {
-                *cell = (value - centre) * factor;
-            }
-        });
-        self.linear.forward(Input::Floats(&scratch.input), &mut scratch.rounded, output);
-    }
 }
 
 impl Transformer {
@@ -146,15 +115,15 @@ impl Transformer {
         self.input_norm.apply(backend, states);
 
         for block in &self.blocks {
-            block.attend.forward(backend, states, levelled, wide);
+            block.attend.forward(states, levelled, wide);
             attend(backend, wide, self.spec.attention_heads, &pieces.windows, attention, attended);
-            block.mix.forward(backend, attended, levelled, change);
+            block.mix.forward(attended, levelled, change);
             backend.add(states.values_mut(), change.values());
             block.attention_norm.apply(backend, states);
 
-            block.expand.forward(backend, states, levelled, wide);
+            block.expand.forward(states, levelled, wide);
             backend.gelu(wide.values_mut());
-            block.contract.forward(backend, wide, levelled, change);
+            block.contract.forward(wide, levelled, change);
             backend.add(states.values_mut(), change.values());
             block.output_norm.apply(backend, states);
         }

@@ -73,24 +73,24 @@ impl Int8Rows {
 impl Backend {
     /// Rounds each row of `input` on its own into `rounded`.
     pub fn round_rows(self, input: &Matrix, rounded: &mut Int8Rows) {
-        #[inline(always)]
-        fn run<S: Lanes>(s: S, input: &Matrix, rounded: &mut Int8Rows) {
+        rounded.reshape(input.rows(), input.columns(), 0.0);
+        // Two loops, so that a short row's bytes do not wait for its scale.
+        vectorize!(self, |s| {
             for (row, scale) in rounded.scales.iter_mut().enumerate() {
-                let mut largest = s.splat(SMALLEST_SCALE);
-                for &values in S::as_simd_f32s(input.row(row)).0 {
-                    largest = largest.max(s.of(values).max(s.splat(0.0) - s.of(values)));
-                }
-                *scale = s.reduce_max_f32s(largest.1) * Int8Rows::UNIT_SCALE;
+                *scale = scale_of(s, input.row(row));
             }
             for row in 0..input.rows() {
-                let (factor, blocks) = (1.0 / rounded.scales[row], input.row(row).as_chunks().0);
-                for (bytes, block) in rounded.row_mut(row).as_chunks_mut().0.iter_mut().zip(blocks) {
-                    *bytes = s.round_to_bytes(block, factor);
-                }
+                round_by_scale(s, input.row(row), rounded, row);
             }
-        }
-        rounded.reshape(input.rows(), input.columns(), 0.0);
-        vectorize!(self, |s| run(s, input, rounded));
+        })
+    }
+
+    /// Rounds the padded `values` into one `row` of `rounded`.
+    pub fn round_row(self, values: &[f32], rounded: &mut Int8Rows, row: usize) {
+        vectorize!(self, |s| {
+            rounded.scales[row] = scale_of(s, values);
+            round_by_scale(s, values, rounded, row);
+        })
     }
 
     /// Sets `sum` to the sum of `terms`, which have one shape and the scale [`Int8Rows::UNIT_SCALE`].
@@ -110,5 +110,22 @@ impl Backend {
                 *mean = nearest(f32::from(total) * share) as u8;
             }
         })
+    }
+}
+
+#[inline(always)]
+fn scale_of<S: Lanes>(s: S, values: &[f32]) -> f32 {
+    let mut largest = s.splat(SMALLEST_SCALE);
+    for &values in S::as_simd_f32s(values).0 {
+        largest = largest.max(s.of(values).max(s.splat(0.0) - s.of(values)));
+    }
+    s.reduce_max_f32s(largest.1) * Int8Rows::UNIT_SCALE
+}
+
+#[inline(always)]
+fn round_by_scale<S: Lanes>(s: S, values: &[f32], rounded: &mut Int8Rows, row: usize) {
+    let factor = 1.0 / rounded.scales[row];
+    for (bytes, block) in rounded.row_mut(row).as_chunks_mut().0.iter_mut().zip(values.as_chunks().0) {
+        *bytes = s.round_to_bytes(block, factor);
     }
 }
