@@ -76,6 +76,20 @@ def test_a_resumed_run_ends_as_an_unbroken_one(arch):
     assert Path("broken").read_bytes() == Path("whole").read_bytes()
 
 
+def test_a_saved_run_on_few_words_is_resumed_and_not_taken_for_corrections():
+    # The first release wrote such checkpoints without `epochs` too.
+    def interrupt(epoch):
+        if epoch.number == 2:
+            raise KeyboardInterrupt
+
+    start, few, seen = train(), TRAIN[:50], []
+    assert sum(map(len, few)) < 2000
+    with pytest.raises(KeyboardInterrupt):
+        deprs.train(few, "model", init=start, epochs=4, on_epoch=interrupt)
+    deprs.train(few, "model", init=start, resume=True, on_epoch=seen.append)
+    assert [epoch.number for epoch in seen] == [3, 4]
+
+
 def test_the_best_epoch_is_kept():
     # The dev set contradicts the training data, so learning makes it worse.
     contrary = [deprs.Sentence(s.forms, heads=range(len(s))) for s in DEV]

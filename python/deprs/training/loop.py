@@ -93,7 +93,8 @@ def train(
             None if dev is None else gather(dev, format=format, encoding=encoding, trees=True),
             Silver.read(silver, encoding, scratch) if scratch else None,
             continues=start is not None,
-            has_epochs=settings.get("epochs") is not None,
+            # A saved run goes on to its last epoch, however few its words.
+            has_epochs=settings.get("epochs") is not None or saved_settings is not None,
         )
         chosen = saved_settings or _choose_settings(arch, settings, data, start)
         _check_options(chosen, base=base, adapter_only=adapter_only, silver=silver, embeddings=embeddings)
