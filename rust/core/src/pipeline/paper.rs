@@ -19,8 +19,9 @@ use crate::layer::Arithmetic;
 use crate::model::{Decoding, Model};
 use crate::store::Archive;
 
-/// Arcs this far in log-probability below their dependent's best are pruned.
-const PRUNING_BEAM: f32 = 6.0;
+/// Arcs this far in log-probability below their dependent's best are pruned. It is the narrowest beam
+/// with which under 0.1% of heads differ from those of an exact search, on EWT's dev split.
+const PRUNING_BEAM: f32 = 8.0;
 
 pub(super) struct PaperParser {
     window: Window,
