@@ -52,7 +52,7 @@ ACTIVATIONS = [replace(ATOMIC, activation=name) for name in ("tanh-cube", "cube"
 COMPARISONS = [
     (PHRASE, ATOMIC),
     (SECOND_ORDER, PHRASE),
-    (replace(ATOMIC, pretrained=True), ATOMIC),
+    *((replace(cell, pretrained=True), cell) for cell in (ATOMIC, PHRASE, SECOND_ORDER)),
     (ATOMIC, ACTIVATIONS[1]),
     (ATOMIC, ACTIVATIONS[2]),
 ]
