@@ -120,12 +120,17 @@ class Bench:
 
 def simulated(bench: Bench) -> None:
     bench.write_inputs_lasting(bench.seconds / 6)
-    rows = []
-    for source, target in ROUTES:
-        real, replay = bench.replayed(f"in.{source}", target)
-        serial = 100 * replay.cpu_seconds / (REPLAYS * real.cpu_seconds)
-        rows.append([f"{source} to {target}", f"{replay.speed / real.speed:.1f}", f"{serial:.1f}"])
-    print_table(["Route", "16 simulated threads, times one", "Serial share, %"], rows)
+    gains: dict[tuple[str, str], list[float]] = {route: [] for route in ROUTES}
+    shares: dict[tuple[str, str], list[float]] = {route: [] for route in ROUTES}
+    for _ in range(bench.rounds):
+        for source, target in ROUTES:
+            real, replay = bench.replayed(f"in.{source}", target)
+            gains[source, target].append(replay.speed / real.speed)
+            shares[source, target].append(100 * replay.cpu_seconds / (REPLAYS * real.cpu_seconds))
+    print_table(
+        ["Route", "16 simulated threads, times one", "Serial share, %"],
+        ([" to ".join(route), spread(gains[route], 1), spread(shares[route], 1)] for route in ROUTES),
+    )
 
 
 def cores(bench: Bench) -> None:
@@ -253,7 +258,7 @@ def main() -> None:
     arguments.add_argument("treebank", type=Path, help="the folder of UD English-EWT")
     arguments.add_argument("--only", choices=list(parts), action="append")
     arguments.add_argument("--model", default="default")
-    arguments.add_argument("--rounds", type=int, default=2, help="of `cores`")
+    arguments.add_argument("--rounds", type=int, default=2, help="of `simulated` and `cores`")
     arguments.add_argument("--seconds", type=float, default=3, help="of each run on one thread")
     arguments.add_argument("--articles", type=int, default=1000, help="for `memory`")
     given = arguments.parse_args()
