@@ -11,6 +11,7 @@ from support import COMMAND, FIXTURES, TINY, assert_tree, invented, refusal, req
 
 import deprs
 from deprs.model_file import open_model
+from deprs.options import Call
 
 BASE = FIXTURES / "tiny-base"
 ADAPTER = FIXTURES / "format-2" / "transformer.adapter"
@@ -107,6 +108,25 @@ def test_a_result_depends_on_neither_batch_nor_threads():
     for forms, found in zip(TOKENS, together[-len(TOKENS) :], strict=True):
         [alone] = one.parse([forms], confidence=True)
         assert (alone, alone.head_probs.tolist()) == (found, found.head_probs.tolist())
+
+
+@pytest.mark.parametrize("route", ["tokens", "texts", "in.conllu", "in.txt", "in.jsonl"])
+def test_two_thousand_words_are_work_for_several_threads(route, monkeypatch):
+    words, jobs = ["These", "words", "repeat", "."], []
+    tokens, texts = [words] * 500, [" ".join(words)] * 500
+    deprs.write(map(deprs.Sentence, tokens), "in.conllu")
+    Path("in.txt").write_text("\n\n".join(texts))
+    Path("in.jsonl").write_text("".join(f'{{"text": "{text}"}}\n' for text in texts))
+    monkeypatch.setattr(Call, "count", lambda call, counts: jobs.append(counts["words"]))
+    parser = deprs.load(WHOLE)
+    if route == "tokens":
+        parser.parse(tokens)
+    elif route == "texts":
+        list(parser.pipe(texts))
+    else:
+        deprs.parse_files(parser, route, "out.jsonl")
+    assert sum(jobs) >= 1500
+    assert max(jobs) < sum(jobs) / 2
 
 
 def test_a_sentence_beyond_the_position_limit_gets_a_tree():

@@ -97,10 +97,16 @@ pub struct Feeds {
     column: String,
     has_header: bool,
     quoting: Quoting,
+    job_text_bytes: usize,
 }
 
 impl Feeds {
-    pub fn new(feeds: &Bound<PyAny>, call: &Call, text: &TextOptions) -> PyResult<Self> {
+    pub fn new(
+        feeds: &Bound<PyAny>,
+        call: &Call,
+        text: &TextOptions,
+        job_text_bytes: usize,
+    ) -> PyResult<Self> {
         Ok(Self {
             iterator: feeds.try_iter()?.unbind(),
             current: None,
@@ -109,6 +115,7 @@ impl Feeds {
             column: call.column.clone(),
             has_header: call.header,
             quoting: call.quoting(),
+            job_text_bytes,
         })
     }
 
@@ -129,7 +136,11 @@ impl Feeds {
             let next = move |py: Python| {
                 feed.blocks.bind(py).clone().next().map(|block| given_columns(&block?)).transpose()
             };
-            return Ok(Cutter::of_columns(input, Box::new(move || Ok(call_back(&next)?))));
+            return Ok(Cutter::of_columns(
+                input,
+                Box::new(move || Ok(call_back(&next)?)),
+                self.job_text_bytes,
+            ));
         }
         let format = Format::named(&feed.format)?;
         let blocks = Blocks { iterator: feed.blocks, rest: Cursor::default() };
@@ -140,6 +151,7 @@ impl Feeds {
             has_header: self.has_header,
             quoting: self.quoting,
             skips_oversized: feed.marks_faults,
+            job_text_bytes: self.job_text_bytes,
         };
         Ok(Cutter::of_text(input, Chunks::with_options(reader, format, options)))
     }

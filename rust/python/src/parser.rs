@@ -11,8 +11,8 @@ use crate::piece::Counts;
 use crate::plan::Call;
 use crate::sentences;
 
-/// Words per job.
-const JOB_WORDS: usize = 4096;
+/// In running text, with its space.
+const BYTES_PER_WORD: usize = 6;
 
 /// The sentences that could be taken; per input, why it could not; and the counts of each job.
 type Parsed<'py> = (Vec<Bound<'py, PyDict>>, Vec<Option<String>>, Vec<Counts>);
@@ -39,8 +39,9 @@ impl Parser {
         call: Call,
     ) -> PyResult<Parsed<'py>> {
         let (mut batches, mut faults) = (vec![Batch::default()], Vec::new());
+        let job_words = self.parser.job_text_bytes() / BYTES_PER_WORD;
         for sentence in given.try_iter()? {
-            if batches.last().is_some_and(|batch| batch.words() >= JOB_WORDS) {
+            if batches.last().is_some_and(|batch| batch.words() >= job_words) {
                 py.check_signals()?;
                 batches.push(Batch::default());
             }

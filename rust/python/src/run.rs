@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use deprs_core::format::JOB_TEXT_BYTES;
 use deprs_core::parallel::Next;
 use deprs_core::stream::{self, Job, Target};
 use pyo3::prelude::*;
@@ -54,7 +55,8 @@ pub fn run(
     if let Some(parser) = parser {
         parser.check(plan.options).map_err(exception)?;
     }
-    let mut feeds = Feeds::new(feeds, &stream.call, &plan.text)?;
+    let job_text_bytes = parser.map_or(JOB_TEXT_BYTES, deprs_core::Parser::job_text_bytes);
+    let mut feeds = Feeds::new(feeds, &stream.call, &plan.text, job_text_bytes)?;
     let mut jobs_cut = 0;
     let source = |may_wait| {
         Ok(match feeds.next(may_wait)? {

@@ -98,6 +98,14 @@ impl Encoder {
         }
     }
 
+    /// A transformer needs seconds for a usual job. An eighth of one still has a few full groups.
+    pub fn jobs_per_usual_job(&self) -> usize {
+        match self {
+            Self::BiLstm(_) => 1,
+            Self::Transformer(_) => 8,
+        }
+    }
+
     pub fn encode<'a>(
         &self,
         batch: &Batch,

@@ -11,9 +11,8 @@ use super::{Format, TextReader, dialects, table};
 use crate::document::{MAX_RECORD_BYTES, too_large};
 use crate::{Error, Result};
 
-/// Both come to some thousands of words.
-const TREEBANK_CHUNK_BYTES: usize = 96 << 10;
-const TEXT_CHUNK_BYTES: usize = table::JOB_TEXT_BYTES;
+/// A treebank spends about so many bytes on a byte of its text.
+const TREEBANK_BYTES_PER_BYTE: usize = 4;
 /// A wide table gets chunks of so many bytes per column, since each column of a chunk costs the sink time.
 const BYTES_PER_COLUMN: usize = 512;
 
@@ -32,6 +31,8 @@ pub struct CutOptions {
     pub quoting: Quoting,
     /// Whether a table's row that is too large fails alone.
     pub skips_oversized: bool,
+    /// The text in a chunk, without what its format adds.
+    pub job_text_bytes: usize,
 }
 
 impl Default for CutOptions {
@@ -42,6 +43,7 @@ impl Default for CutOptions {
             has_header: true,
             quoting: Quoting::Auto,
             skips_oversized: false,
+            job_text_bytes: table::JOB_TEXT_BYTES,
         }
     }
 }
@@ -98,8 +100,9 @@ impl<R: Read> Chunks<R> {
         Self {
             buffer: Buffer::new(reader, !matches!(format, Format::Text | Format::Csv | Format::Tsv)),
             format,
+            chunk_bytes: options.job_text_bytes
+                * if format.is_treebank() { TREEBANK_BYTES_PER_BYTE } else { 1 },
             options,
-            chunk_bytes: if format.is_treebank() { TREEBANK_CHUNK_BYTES } else { TEXT_CHUNK_BYTES },
             next: Chunk { first: true, ..Chunk::default() },
             chunks_cut: 0,
             is_quoting_open: false,
@@ -180,7 +183,8 @@ impl<R: Read> Chunks<R> {
                     dialects::last_declaration(text).map(str::to_owned).or(next.declaration.take());
             }
             format if format.is_table() && self.chunks_cut == 0 && length >= self.chunk_bytes => {
-                self.chunk_bytes = self.chunk_bytes.max(table::job_bytes(&chunk, &self.options.column));
+                let CutOptions { column, job_text_bytes, .. } = &self.options;
+                self.chunk_bytes = self.chunk_bytes.max(table::job_bytes(&chunk, column, *job_text_bytes));
             }
             _ => {}
         }

@@ -28,6 +28,7 @@ pub(crate) use json::{Member, push_string as push_json_string};
 pub(crate) use rendered::Gap;
 pub use rendered::{Numbering, Rendered};
 pub use shape::Shape;
+pub use table::JOB_TEXT_BYTES;
 pub use text_reader::{TextReader, is_encoding};
 pub use treebank::{ReadOptions, read_treebank};
 pub use writer::check_writable;

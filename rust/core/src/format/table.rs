@@ -10,8 +10,8 @@ use super::json::{self, Member};
 use super::names::{NOT_TEXT, find_column, matching};
 use crate::document::too_large;
 
-/// Text per job: some thousands of words.
-pub(crate) const JOB_TEXT_BYTES: usize = 24 << 10;
+/// The usual text per job: some thousands of words.
+pub const JOB_TEXT_BYTES: usize = 24 << 10;
 /// A job whose rows hold little text still ends at this size.
 pub(crate) const MOST_JOB_BYTES: usize = 1 << 20;
 
@@ -70,11 +70,11 @@ pub(crate) fn read_table<'a>(chunk: &'a Chunk, column: &'a str) -> Table<'a> {
 }
 
 /// The size at which a chunk of rows like these holds a job's worth of text.
-pub(super) fn job_bytes(chunk: &Chunk, column: &str) -> usize {
+pub(super) fn job_bytes(chunk: &Chunk, column: &str, job_text_bytes: usize) -> usize {
     let rows = read_table(chunk, column).rows;
     // A row without text takes some work too.
     let text_bytes: usize = rows.iter().map(|row| 16 + row.content.as_ref().map_or(0, Content::bytes)).sum();
-    (JOB_TEXT_BYTES * chunk.text.len() / text_bytes.max(1)).min(MOST_JOB_BYTES)
+    (job_text_bytes * chunk.text.len() / text_bytes.max(1)).min(MOST_JOB_BYTES)
 }
 
 /// The reader marks bytes that are not text with NUL.

@@ -13,6 +13,7 @@ use super::prediction::{Job, Prediction};
 use crate::architecture::Architecture;
 use crate::document::{Batch, Column};
 use crate::encoder::{Group, UNKNOWN};
+use crate::format::JOB_TEXT_BYTES;
 use crate::inventory::{UPOS, XPOS};
 use crate::layer::{Arithmetic, Precision};
 use crate::model::Model;
@@ -82,6 +83,15 @@ impl Parser {
             return Err(Error::Model("this model is only a tagger: use `deprs tag` or `Parser.tag`".into()));
         }
         Ok(())
+    }
+
+    /// How much text a thread should take at a time. Slow models take less, so that a small input is
+    /// still work for every thread.
+    pub fn job_text_bytes(&self) -> usize {
+        match &self.network {
+            Network::Neural(parser) => JOB_TEXT_BYTES / parser.encoder.jobs_per_usual_job(),
+            Network::Absent | Network::Paper(_) => JOB_TEXT_BYTES,
+        }
     }
 
     pub(crate) fn segmenter(&self) -> Result<&Segmenter> {

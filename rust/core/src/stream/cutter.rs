@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::Result;
 use crate::format::array::Array;
-use crate::format::table::{JOB_TEXT_BYTES, MOST_JOB_BYTES};
+use crate::format::table::MOST_JOB_BYTES;
 use crate::format::{Chunk, Chunks, Cut, Format};
 use crate::parallel::Next;
 use crate::segment::TextOptions;
@@ -37,7 +37,7 @@ pub(super) enum Records {
     Columns(Arc<GivenColumns>, Range<usize>),
 }
 
-/// Some thousand words of one input.
+/// Some hundred or thousand words of one input.
 pub struct Job {
     pub(super) input: Arc<Input>,
     pub(super) records: Records,
@@ -48,7 +48,7 @@ type ReadColumns = Box<dyn FnMut() -> Result<Option<GivenColumns>> + Send>;
 
 enum Source<R> {
     Text(Box<Chunks<R>>),
-    Columns { read: ReadColumns, current: Option<Arc<GivenColumns>>, next_row: usize },
+    Columns { read: ReadColumns, current: Option<Arc<GivenColumns>>, next_row: usize, job_text_bytes: usize },
 }
 
 /// The jobs of one input. Unless it pauses, they are the same on every run.
@@ -64,8 +64,9 @@ impl<R: Read> Cutter<R> {
     }
 
     /// For Arrow columns. Each call of `read` gives at least one job.
-    pub fn of_columns(input: Input, read: ReadColumns) -> Self {
-        Self { input: Arc::new(input), source: Source::Columns { read, current: None, next_row: 0 } }
+    pub fn of_columns(input: Input, read: ReadColumns, job_text_bytes: usize) -> Self {
+        let source = Source::Columns { read, current: None, next_row: 0, job_text_bytes };
+        Self { input: Arc::new(input), source }
     }
 
     /// The next job.
@@ -76,12 +77,12 @@ impl<R: Read> Cutter<R> {
                 Cut::Paused => return Ok(Next::Paused),
                 Cut::End => return Ok(Next::End),
             },
-            Source::Columns { read, current, next_row } => {
+            Source::Columns { read, current, next_row, job_text_bytes } => {
                 if current.as_ref().is_none_or(|columns| *next_row == columns.texts.valid.len()) {
                     (*current, *next_row) = (read()?.map(Arc::new), 0);
                 }
                 let Some(columns) = current else { return Ok(Next::End) };
-                let (rows, weight) = next_rows(columns, *next_row);
+                let (rows, weight) = next_rows(columns, *next_row, *job_text_bytes);
                 *next_row = rows.end;
                 (Records::Columns(Arc::clone(columns), rows), weight)
             }
@@ -90,13 +91,13 @@ impl<R: Read> Cutter<R> {
     }
 }
 
-fn next_rows(columns: &GivenColumns, first: usize) -> (Range<usize>, usize) {
+fn next_rows(columns: &GivenColumns, first: usize, job_text_bytes: usize) -> (Range<usize>, usize) {
     let (mut end, mut text_bytes) = (first, 0);
-    while end < columns.texts.valid.len() && text_bytes < JOB_TEXT_BYTES {
+    while end < columns.texts.valid.len() && text_bytes < job_text_bytes {
         // A row without text takes some work too.
         text_bytes += 4 + columns.texts.text_bytes(end);
         end += 1;
     }
-    let weight = (text_bytes / JOB_TEXT_BYTES).max((end - first) * columns.row_bytes / MOST_JOB_BYTES);
+    let weight = (text_bytes / job_text_bytes).max((end - first) * columns.row_bytes / MOST_JOB_BYTES);
     (first..end, weight.max(1))
 }
