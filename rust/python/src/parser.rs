@@ -24,6 +24,13 @@ pub struct Parser {
     kernel: &'static str,
 }
 
+impl Parser {
+    /// The size of a job, where the words are given.
+    pub fn job_words(&self) -> usize {
+        self.parser.job_text_bytes() / BYTES_PER_WORD
+    }
+}
+
 #[pymethods]
 impl Parser {
     #[new]
@@ -39,7 +46,7 @@ impl Parser {
         call: Call,
     ) -> PyResult<Parsed<'py>> {
         let (mut batches, mut faults) = (vec![Batch::default()], Vec::new());
-        let job_words = self.parser.job_text_bytes() / BYTES_PER_WORD;
+        let job_words = self.job_words();
         for sentence in given.try_iter()? {
             if batches.last().is_some_and(|batch| batch.words() >= job_words) {
                 py.check_signals()?;

@@ -12,8 +12,6 @@ use pyo3::pybacked::PyBackedStr;
 use crate::interpreter::detached;
 use crate::parser::Parser;
 
-/// Tokens per job.
-const JOB_TOKENS: usize = 4096;
 const COLUMNS: [Column; 5] = [Column::Deprel, Column::Upos, Column::Xpos, Column::Feats, Column::Lemma];
 
 struct Token<'a> {
@@ -138,7 +136,7 @@ pub fn annotate_docs<'py>(
     for doc in &docs {
         job.push(doc);
         tokens += doc.tokens.len();
-        if tokens >= JOB_TOKENS {
+        if tokens >= parser.job_words() {
             jobs.push(std::mem::take(&mut job));
             tokens = 0;
         }
