@@ -12,6 +12,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from support import COMMAND, SMALL_FLAGS, TEXTS, TINY, model_of, save, succeed
 
@@ -172,13 +174,24 @@ def test_threads_can_share_a_parser(parser):
         assert list(pool.map(parser.parse_text, [TEXTS * 5] * 40)) == [parser.parse_text(TEXTS * 5)] * 40
 
 
+def imported_by(*arguments):
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+
 def test_parsing_a_file_imports_no_heavy_package():
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", *COMMAND[1:], "parse", TINY], capture_output=True, text=True
-    )
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    imported = imported_by("parse", TINY)
     assert "deprs._core" in imported
     assert not imported & {"numpy", "pyarrow", "matplotlib", "rich.console"}
+
+
+@pytest.mark.parametrize("output", [["out.parquet"], ["out.parquet", "--explode"], ["out.jsonl"]])
+def test_parsing_parquet_does_not_import_pandas(output):
+    pq.write_table(pa.table({"id": [1], "text": ["She left."]}), "in.parquet")
+    imported = imported_by("parse", "in.parquet", "-o", *output)
+    assert "pyarrow" in imported
+    assert "pandas" not in imported
 
 
 def test_a_missing_extra_is_named():

@@ -39,7 +39,8 @@ def plain(array: pa.Array | pa.ChunkedArray) -> pa.Array:
     """The values themselves, in one piece, without any encoding or extension type."""
     kind = array.type
     if isinstance(array, pa.ChunkedArray):
-        chunks = [plain(chunk) for chunk in array.chunks or [array.combine_chunks()]]
+        # Without chunks, `combine_chunks` would import pandas.
+        chunks = [plain(chunk) for chunk in array.chunks or [pa.nulls(0, kind)]]
         return chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)
     if isinstance(kind, pa.BaseExtensionType):
         return plain(array.storage)
