@@ -54,6 +54,8 @@ def test_examples_run_and_print_what_they_show(section, monkeypatch):
             require_spark(monkeypatch)
         if "import ray" in code:
             require_ray(monkeypatch, Path.cwd())
+        if "import spacy" in code:
+            pytest.importorskip("spacy", reason="needs the spacy extra")
         Path("example.py").write_text(code, "utf-8")
         printed = output_of([sys.executable, "example.py"])
         assert not shown or printed.endswith(shown)
