@@ -1,5 +1,5 @@
 import pytest
-from support import require_ray, require_spark
+from support import GERMAN, SMALL, TINY, require_ray, require_spark, save
 
 import deprs
 
@@ -37,3 +37,16 @@ def ray(tmp_path_factory):
         ray.init("local", num_cpus=2, include_dashboard=False, log_to_driver=False)
     yield ray
     ray.shutdown()
+
+
+@pytest.fixture(scope="session")
+def bilingual(tmp_path_factory):
+    """The path of a model that knows a few English and German sentences by heart, with their entities."""
+    root = tmp_path_factory.mktemp("bilingual")
+    for code, treebank in (("en", TINY), ("de", GERMAN)):
+        for split in ("train", "dev"):
+            save(root / code / f"{code}_tiny-ud-{split}.conllu", treebank.read_bytes())
+    deprs.train(
+        [root / "en", root / "de"], root / "model.deprs", epochs=120, learning_rate=0.02, dropout=0.0, **SMALL
+    )
+    return root / "model.deprs"

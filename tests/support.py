@@ -18,6 +18,7 @@ from deprs.cli import app
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
 TINY = FIXTURES / "tiny.conllu"
+GERMAN = FIXTURES / "tiny-de.conllu"
 NETWORKS = ["1-order-atomic", "1-order-phrase", "2-order-phrase", "context"]
 ARCHITECTURES = [*NETWORKS, "tagger"]
 COMMAND = [sys.executable, "-m", "deprs"]

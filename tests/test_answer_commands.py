@@ -35,7 +35,7 @@ def test_rows_of_a_treebank_are_the_patterns_matches():
         for sentence in deprs.read(TINY)
         for match in deprs.Pattern(OBJECT).matches(sentence)
     ]
-    rows = rows_of("find", OBJECT, TINY, "--to", "jsonl", "--model", "never-loaded.deprs")
+    rows = rows_of("find", OBJECT, TINY, "--to", "jsonl")
     assert len(rows) > 2
     assert [
         (r["text"], r["V_id"], r["O_form"], r["text"][r["O_start"] : r["O_end"]]) for r in rows
@@ -46,7 +46,8 @@ def test_rows_of_a_treebank_are_the_patterns_matches():
 def test_rows_carry_a_tables_columns_on_every_route(table, parser):
     rows = rows_of("find", OBJECT, table, "--to", "jsonl")
     assert [(row["id"], row["sentence"]) for row in rows] == [(7, 1), (9, 0)]
-    assert rows[0]["text"][rows[0]["start"] : rows[0]["end"]] == "chased a moth"
+    assert ROWS[0]["text"][rows[0]["start"] : rows[0]["end"]] == "chased a moth"
+    assert (rows[0]["sentence_text"], "text" in rows[0]) == ("The 🐈 cat chased a moth.", False)
     succeed("find", OBJECT, table, "-o", "found.parquet")
     assert pq.read_table("found.parquet").to_pylist() == rows
     assert deprs.tables.find(parser, pa.Table.from_pylist(ROWS), OBJECT).to_pylist() == rows
@@ -130,12 +131,22 @@ def test_a_bad_request_leaves_the_output_alone():
     assert "line 1, column 14" in result.stderr
 
 
-def test_warnings_come_once():
-    deprs.write([deprs.Sentence(["a"] * 30)] * 2, "bare.conllu")
-    result = invoke("find", "pattern { A []; B []; C [] }", "bare.conllu", "--count", "A.form")
-    assert (result.stderr.count("cut off"), result.stderr.count("--reparse")) == (1, 1)
+def test_a_search_that_is_cut_off_gives_no_count_and_names_its_sentence():
+    sentences = [
+        deprs.Sentence(["b"] * 3, heads=range(3)),
+        deprs.Sentence(["a"] * 30, heads=range(30), comments=["# sent_id = long"]),
+    ]
+    deprs.write(sentences, "a.conllu")
+    arguments = ("find", "pattern { A [form=a|b]; B []; C [] }", "a.conllu", "--count", "A.form")
+    assert 'sentence 2: the search of the sentence long "a a a' in refusal(*arguments)
+    skipping = invoke(*arguments, "--on-error", "skip")
+    assert skipping.stdout.split() == ["count", "A.form", "18", "b"]
+    assert skipping.stderr.endswith("1 failures\n")
+
+
+def test_sentences_without_heads_are_parsed_first():
     assert "nsubj" in succeed(
-        "find", "pattern { e: V -> S }", "--reparse", "--count", "e.label", input="1\tWe\n2\tran\n\n"
+        "find", "pattern { e: V -> S }", "--count", "e.label", input="1\tWe\n2\tran\n\n"
     )
 
 

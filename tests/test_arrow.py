@@ -6,8 +6,8 @@ import pytest
 from support import TEXTS, as_rows
 
 import deprs
-from deprs.options import Call
-from deprs.tables.assemble import parse_in_pieces
+from deprs.reports import Observer
+from deprs.tables import in_slices, table_options
 
 CELLS = [TEXTS[0], None, "", TEXTS[1], TEXTS[2], TEXTS[0]]
 TOKENS = [["She", "left"], None, [], ["Go"]]
@@ -115,8 +115,8 @@ def test_exploding_keeps_rows_without_words(parser):
 
 def test_long_documents_are_parsed_a_few_at_a_time(parser):
     table = pa.table({"id": range(7), "Text": [text and text + " " * 1_500_000 for text in [*CELLS, "Go."]]})
-    pieces = list(parse_in_pieces(parser, table, Call(1, explode=True)))
+    pieces = list(in_slices(parser, table, None, table_options(None, "text", {"explode": True}), Observer()))
     assert len(pieces) > 2
     assert pa.concat_tables(pieces) == deprs.tables.parse_table(parser, table, explode=True)
-    [empty] = parse_in_pieces(parser, table.slice(0, 0), Call(1))
-    assert empty.column_names == ["id", "Text", "words"]
+    [empty] = in_slices(parser, table.slice(0, 0), None, table_options(None, "text", {}), Observer())
+    assert empty.column_names == ["id", "Text", "words", "detected_language"]

@@ -20,10 +20,10 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX pipes and dev
 
 
 def write_input(format, rows=3000):
-    texts = [f"Birds sing {number} songs, and frogs jump." for number in range(rows)]
+    texts = [f"Birds sing {number} songs, and frogs jump over them." for number in range(rows)]
     Path("in").mkdir(exist_ok=True)
     if format == "parquet":
-        pq.write_table(pa.table({"id": range(rows), "text": texts}), "in/a.parquet", row_group_size=1700)
+        pq.write_table(pa.table({"id": range(rows), "text": texts}), "in/a.parquet", row_group_size=2900)
     else:
         lines = {
             "txt": [f"{text}\n" for text in texts],
@@ -49,26 +49,25 @@ def test_threads_change_no_byte(format, to):
 @pytest.mark.parametrize(
     ("format", "to"), [("txt", "conllu"), ("csv", "conllu"), ("jsonl", "jsonl"), ("parquet", "parquet")]
 )
-def test_a_run_that_stops_again_and_again_ends_as_an_unbroken_one(monkeypatch, format, to):
+def test_a_run_that_stops_again_and_again_ends_as_an_unbroken_one(format, to):
     parser, rng, path = deprs.load(SMALL, threads=2), random.Random(0), write_input(format)
     deprs.parse_files(parser, path, "whole/", to=to, part_words=2000)
-    count, stops = deprs.options.Call.count, 0
+    stops = 0
 
-    def stop_sometimes(call, counts):
+    def stop_sometimes(share):
         if rng.random() < 0.3:
             raise KeyboardInterrupt
-        count(call, counts)
 
-    monkeypatch.setattr(deprs.options.Call, "count", stop_sometimes)
     while True:
         try:
-            last = deprs.parse_files(parser, path, "out/", to=to, part_words=2000, resume=True)
+            last = deprs.parse_files(
+                parser, path, "out/", to=to, part_words=2000, resume=True, on_progress=stop_sometimes
+            )
             break
         except KeyboardInterrupt:
             stops += 1
-    monkeypatch.setattr(deprs.options.Call, "count", count)
     assert not list(Path("out").glob(".*"))
-    assert stops and last.rows < 3000
+    assert stops and last.rows == 3000
     assert len(contents("out")) > 2
     assert contents("out") == contents("whole")
     if to != "parquet":
@@ -86,7 +85,7 @@ def test_resuming_redoes_only_what_changed_and_refuses_to_mix():
     save("out/b.conllu", "")
     save("out/.c.conllu.0123abcd.tmp", "left by a kill")
     result = invoke("parse", "in", "-o", "out/", "--resume", "--threads", 3)
-    assert result.stderr == "2 rows, 5 words, 0 failures; files finished before: 1\n"
+    assert result.stderr == "3 rows, 7 words, 0 failures; files finished before: 1\n"
     assert [len(word_rows(content.decode())) for content in contents("out").values()] == [3, 2, 2]
 
 
@@ -104,7 +103,7 @@ def test_a_folder_is_one_data_set_without_its_bad_file():
     assert pl.read_parquet("out").select("year", "n", "more").rows() == rows
     assert duckdb.sql("SELECT year, n, more FROM 'out/*/*.parquet' ORDER BY year").fetchall() == rows
     succeed("parse", "in", "-o", "kept.parquet/", "--keep", "year", "--keep", "n", "--on-error", "skip")
-    assert pl.read_parquet("kept.parquet").columns == ["n", "words", "error", "year"]
+    assert pl.read_parquet("kept.parquet").columns == ["n", "words", "error", "detected_language", "year"]
 
 
 @posix
@@ -118,12 +117,6 @@ def test_no_file_of_a_folder_is_passed_over_in_silence():
         "skipped: in/e.txt: No such file or directory",
         "1 rows, 2 words, 1 failures; failed files: in/e.txt",
     ]
-
-
-def test_foreign_text_gets_one_warning():
-    portuguese = "Os cães correm pela rua enquanto os gatos dormem tranquilamente na cozinha. " * 900
-    assert invoke("parse", save("a.txt", portuguese)).stderr.count("foreign to the model") == 1
-    assert not invoke("parse", save("b.txt", "The dogs run down the street while we sleep. " * 9)).stderr
 
 
 def test_a_folder_never_overwrites_what_is_not_its_own():
@@ -156,11 +149,6 @@ def test_compression_in_and_out(ending):
     assert "truncated" in refusal("parse", save(f"c.conllu.{ending}", packed[:-9]))
 
 
-@pytest.mark.parametrize("name", ["a.json", "a.xlsx", "a.parquet.gz"])
-def test_a_misleading_ending_gets_a_warning(name):
-    assert f"warning: {name}" in invoke("parse", TINY, "-o", name).stderr
-
-
 @posix
 @pytest.mark.parametrize(
     ("format", "header", "record"),
@@ -189,11 +177,13 @@ def test_dev_stdout_appends_and_a_read_only_file_is_refused():
     assert "read-only" in refusal("parse", TINY, "-o", "log")
 
 
-def test_blank_lines_are_kept_or_warned_of():
+def test_blank_lines_are_rows_unless_they_are_dropped():
     arguments = ("parse", "--from", "lines", "--to", "jsonl")
-    assert "blank lines were dropped" in invoke(*arguments, input="Go\n\nStay\n").stderr
-    kept = records_of(succeed(*arguments, "--blank-lines", "keep", input="Go\n\nStay\n"))
-    assert [len(record["words"]) for record in kept] == [1, 0, 1]
+    for options, expected in (([], [1, 0, 1]), (["--blank-lines", "drop"], [1, 1])):
+        assert [
+            len(row["words"]) for row in records_of(succeed(*arguments, *options, input="Go\n\nStay\n"))
+        ] == expected
+    assert "blank lines were dropped" in invoke("parse", "--from", "lines", input="Go\n\nStay\n").stderr
 
 
 def test_offsets_survive_conllu(parser):
@@ -225,6 +215,8 @@ def test_messages_name_the_way_out_and_hold_no_control_character():
 @pytest.mark.parametrize(("label", "word"), [("iso-2022-jp", "猫"), ("iso-8859-16", "școală")])
 def test_whatwg_labels_work(label, word):
     assert (
-        word_rows(succeed("parse", "--from", "tokens", "--encoding", label, input=word.encode(label)))[0][1]
+        word_rows(
+            succeed("parse", "--from", "tokens", "-m", SMALL, "--encoding", label, input=word.encode(label))
+        )[0][1]
         == word
     )

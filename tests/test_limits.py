@@ -35,7 +35,7 @@ def test_the_longest_whole_sentence_gives_no_warning(parser, recwarn):
 def test_very_long_tokens_are_harmless(parser, piece):
     token = piece * 200_000
     assert parser.parse([["See", token]])[0].forms[1] == token
-    assert "".join(word.form for word in parser.parse_text([token])[0].words) == token
+    assert "".join(word.form for word in parser.parse_text([token], language="en")[0].words) == token
 
 
 def test_very_long_tokens_can_be_trained_on():

@@ -7,7 +7,7 @@ from support import save, succeed
 
 
 def texts(parser, source, markup, **options):
-    return [sentence.text for sentence in parser(source, markup=markup, **options)]
+    return [sentence.text for sentence in parser(source, markup=markup, language="en", **options)]
 
 
 @pytest.mark.parametrize(
@@ -89,3 +89,35 @@ def test_a_named_file_defaults_to_its_markup():
     page = save("page.html", "<p>We <i>left</i></p>")
     assert "# text = We left\n" in succeed("parse", page)
     assert "<i>" in succeed("parse", page, "--markup", "none")
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "<p hidden>No.</p>",
+        "<p hidden>No.",
+        '<div style="color: red; DISPLAY : none !important"><div>No.</div>No.</div>',
+        "<ul><li hidden><b>No.</ul>",
+        "<span hidden>No.<br>No.</span>",
+        '<img hidden src="a.png"><input hidden>',
+    ],
+)
+def test_hidden_text_is_left_out(parser, hidden):
+    assert texts(parser, f"<p>One.</p>{hidden}<p>Two.</p>", "html") == ["One.", "Two."]
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("<p>Fish &amp; chips</p><p>are <b>good</b></p>", ["Fish & chips", "are good"]),
+        ("Good<br>Cheap<br />Fast", ["Good", "Cheap", "Fast"]),
+        ("It&#39;s <3 and 5 &lt; 6", ["It's <3 and 5 < 6"]),
+        ('See <a href="x">this</a> or <ann@example.org>\n\nBye', ["See this or <ann@example.org>", "Bye"]),
+        ("Use the <b> tag if a<b and c>d", None),
+        ("<s> AT&T and R&D; fine </s>", None),
+        ("A List<String> of <name> and </name>", None),
+    ],
+)
+def test_a_cell_that_is_plainly_html_is_read_as_that(parser, cell, expected):
+    assert texts(parser, cell, None) == (expected or texts(parser, cell, "none"))
+    assert "".join(texts(parser, cell, "none")).replace(" ", "") == "".join(cell.split())

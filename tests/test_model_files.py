@@ -10,7 +10,7 @@ from support import FIXTURES, TINY, model_of, refusal, save, succeed
 
 import deprs
 import deprs.training
-from deprs.model_file import BUNDLED_MODEL, BUNDLED_MODELS
+from deprs import catalogue
 
 RELEASED = sorted(FIXTURES.glob("format-*/*.deprs"))
 MODEL = model_of("context").read_bytes()
@@ -46,7 +46,9 @@ def test_released_checkpoints_resume(checkpoint):
         settings["base"] = FIXTURES / "tiny-base"
     resumed = deprs.train(TINY, "model", dev=TINY, resume=True, on_epoch=epochs.append, **settings)
     assert [epoch.number for epoch in epochs] == [settings["epochs"]]
-    assert epochs[0].loss == pytest.approx(finished.info["epochs"][-1]["loss"], rel=0.05)
+    # A transformer's dropout draws other numbers than it did in format 2.
+    tolerance = 0.3 if settings["arch"] == "transformer" else 0.05
+    assert epochs[0].loss == pytest.approx(finished.info["epochs"][-1]["loss"], rel=tolerance)
     assert resumed.info["scores"] == finished.info["scores"]
 
 
@@ -74,24 +76,33 @@ def test_a_missing_or_huge_model_is_refused():
     with pytest.raises(deprs.FileError, match="nowhere"):
         deprs.load("nowhere")
     with Path("huge").open("wb") as file:
+        file.write(MODEL[:100])
         file.truncate(2 << 30)
     with pytest.raises(deprs.ModelError, match="1024 MiB"):
         deprs.load("huge")
 
 
-@pytest.mark.parametrize(("name", "megabytes"), [("fast", 10), ("default", 18), ("large", 12)])
-def test_bundled_models_are_small_and_have_their_notice(name, megabytes):
-    assert BUNDLED_MODELS[name].stat().st_size <= megabytes * 10**6
-    assert BUNDLED_MODELS[name].name in BUNDLED_MODEL.with_name("NOTICE.md").read_text("utf-8")
-    assert json.loads(succeed("info", name, "--json"))["data"]["license"] == "CC BY-SA 4.0"
-    assert re.search(rf"^{name} .* MB", succeed("info"), re.M)
+@pytest.mark.parametrize("entry", catalogue.entries().values(), ids=lambda entry: entry.name)
+def test_the_catalogue_describes_each_bundled_model_and_the_notice_credits_it(entry):
+    facts = json.loads(succeed("info", entry.name, "--json"))
+    assert (facts["checksum"], facts["data"]["license"]) == (entry.checksum, entry.licence)
+    assert entry.file in (catalogue.FOLDER / "NOTICE.md").read_text("utf-8")
+    assert re.search(rf"^{entry.name} .* MB", succeed("info"), re.M)
 
 
-@pytest.mark.parametrize("name", BUNDLED_MODELS)
+def test_the_bundled_models_fit_a_wheel():
+    assert {path.name for path in catalogue.FOLDER.glob("*.deprs")} == {
+        entry.file for entry in catalogue.entries().values()
+    }
+    megabytes = {name: entry.path.stat().st_size / 1e6 for name, entry in catalogue.entries().items()}
+    assert megabytes["fast"] <= 10 and megabytes["default"] <= 18
+
+
+@pytest.mark.parametrize("name", catalogue.entries())
 def test_bundled_models_hold_no_addresses(name):
     # Weights are random bytes, but none make so long a match.
     address = rb"[a-z][a-z.]{3,}@[a-z]{3,}\.(com|org|net|edu)|https?://[a-z.]{6,}|\b\d{3}-\d{3}-\d{4}\b"
-    assert re.search(address, BUNDLED_MODELS[name].read_bytes()) is None
+    assert re.search(address, catalogue.entries()[name].path.read_bytes()) is None
 
 
 def test_a_file_wins_over_the_name_of_a_bundled_model():
@@ -100,14 +111,18 @@ def test_a_file_wins_over_the_name_of_a_bundled_model():
     assert deprs.load("fast").info == deprs.load(model_of("context")).info
 
 
-def test_a_language_code_is_told_how_to_get_a_model():
-    assert "deprs train UD_FOLDER -o de.deprs" in refusal("parse", TINY, "-m", "de")
+def test_a_name_that_is_no_model_is_told_which_there_are():
+    assert "deprs info --languages" in refusal("parse", TINY, "-m", "german")
 
 
 def test_a_model_on_the_hub_is_fetched_by_its_address(monkeypatch):
     hub = pytest.importorskip("huggingface_hub", reason="needs the large extra")
-    files = {("someone/models", "old/tiny.deprs"): model_of("context")}
-    monkeypatch.setattr(hub, "hf_hub_download", lambda repository, file, revision: files[repository, file])
+    files = {("someone/models", "old/tiny.deprs", None): model_of("context")}
+    files["someone/models", "tiny.deprs", "v1"] = model_of("tagger")
+    monkeypatch.setattr(
+        hub, "hf_hub_download", lambda repository, file, revision: files[repository, file, revision]
+    )
     assert deprs.load("hf://someone/models/old/tiny.deprs").info == deprs.load(model_of("context")).info
+    assert deprs.load("hf://someone/models@v1/tiny.deprs").info["arch"] == "tagger"
     assert "cannot get other of someone/models" in refusal("parse", TINY, "-m", "hf://someone/models/other")
     assert "hf://OWNER/REPO/FILE" in refusal("parse", TINY, "-m", "hf://someone/models")

@@ -135,3 +135,64 @@ def test_pruning_leaves_a_tree_for_any_words():
 def test_bad_arguments_are_refused(arguments, cause):
     with pytest.raises(deprs.ArgumentError, match=cause):
         deprs.load(**arguments)
+
+
+def test_a_whole_table_is_no_list_of_texts(parser):
+    import pandas as pd
+    import polars as pl
+    import pyarrow as pa
+
+    columns = {"id": [1], "text": ["Go."]}
+    for table in (
+        columns,
+        pd.DataFrame(columns),
+        pl.DataFrame(columns),
+        pl.LazyFrame(columns),
+        pa.table(columns),
+    ):
+        for call in (parser.parse_text, parser.pipe, parser.parse, parser.parse_arrow):
+            with pytest.raises(deprs.ArgumentError, match="parse_table"):
+                call(table)
+
+
+def test_the_missing_values_of_pandas_are_null(parser):
+    import pandas as pd
+
+    for kind in (object, "string"):
+        documents = parser.pipe(pd.Series(["Go", float("nan"), None, "nan"], dtype=kind))
+        assert [(document.text, len(document.words)) for document in documents] == [
+            ("Go", 1),
+            (None, 0),
+            (None, 0),
+            ("nan", 1),
+        ]
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    [
+        lambda parser: deprs.load(3),
+        lambda parser: deprs.load(kernel=3),
+        lambda parser: deprs.load(language=3),
+        lambda parser: deprs.Parser("fast"),
+        lambda parser: parser.parse_text(None),
+        lambda parser: parser.parse_text(["Go"], entitys=True),
+        lambda parser: parser.parse_text(["Go"], explode=True),
+        lambda parser: parser.parse_text(["Go"], enhanced="no"),
+        lambda parser: parser.parse([[" "]]),
+        lambda parser: parser.parse([["Go"]], upos=3),
+        lambda parser: list(parser.pipe(["Go"], as_tuples=True)),
+        lambda parser: parser.save(None),
+        lambda parser: deprs.parse_files("a.txt", "b.conllu"),
+        lambda parser: deprs.parse_files(parser, None),
+        lambda parser: deprs.parse_files(parser, [3]),
+        lambda parser: deprs.triples_in_files("a.txt", parser="fast"),
+        lambda parser: deprs.tables.parse_table(parser, "a.parquet"),
+        lambda parser: deprs.tables.parse_table({"text": ["Go"]}, "text"),
+        lambda parser: deprs.write(3, "a.conllu"),
+        lambda parser: list(deprs.read(None)),
+    ],
+)
+def test_ordinary_misuse_is_an_error_of_ours(parser, misuse):
+    with pytest.raises(deprs.Error):
+        misuse(parser)

@@ -235,9 +235,8 @@ def test_damaged_requests_raise_only_argument_errors():
 @pytest.mark.parametrize("filter", ["", "with { F []; F << A; E << F; A << E }"])
 def test_an_endless_search_is_cut_off(filter):
     sentence = deprs.Sentence(["a"] * 200, heads=range(200))
-    with pytest.warns(deprs.DataWarning, match="cut off"):
-        found = ids(f"pattern {{ A []; B []; C []; D []; E [] }} {filter}", sentence)
-    assert len(found) == (0 if filter else 10_200)
+    with pytest.raises(deprs.InputError, match="cut off"):
+        ids(f"pattern {{ A []; B []; C []; D []; E [] }} {filter}", sentence)
 
 
 def test_a_long_sentence_is_searched_whole():

@@ -145,7 +145,7 @@ def test_threads_are_a_hard_cap(threads):
 def test_the_bundled_model_pickles_small_and_loads_once(parser):
     pickled = pickle.dumps(parser)
     assert len(pickled) < 500
-    assert pickle.loads(pickled)._engine is pickle.loads(pickled)._engine
+    assert pickle.loads(pickled)._parser is pickle.loads(pickled)._parser
     with pytest.raises(deprs.ModelError, match="same version"):
         pickle.loads(pickled.replace(parser.info["checksum"].encode(), b"0" * 16))
 
@@ -183,25 +183,25 @@ def imported_by(*arguments):
 def test_parsing_a_file_imports_no_heavy_package():
     imported = imported_by("parse", TINY)
     assert "deprs._core" in imported
-    assert not imported & {"numpy", "pyarrow", "matplotlib", "rich.console"}
+    assert not imported & {"numpy", "pyarrow", "matplotlib", "rich.console", "pydantic"}
 
 
 @pytest.mark.parametrize("output", [["out.parquet"], ["out.parquet", "--explode"], ["out.jsonl"]])
-def test_parsing_parquet_does_not_import_pandas(output):
+def test_parquet_files_need_no_other_package(output):
     pq.write_table(pa.table({"id": [1], "text": ["She left."]}), "in.parquet")
     imported = imported_by("parse", "in.parquet", "-o", *output)
-    assert "pyarrow" in imported
-    assert "pandas" not in imported
+    assert "deprs._core" in imported
+    assert not imported & {"pyarrow", "pandas", "numpy"}
 
 
 def test_a_missing_extra_is_named():
-    program = "import sys; sys.modules['pyarrow'] = None; from deprs.cli import main; main()"
+    program = "import sys; sys.modules['s3fs'] = None; from deprs.cli import main; main()"
     done = subprocess.run(
-        [sys.executable, "-c", program, "parse", save("a.csv", "text\nHi\n"), "-o", "a.parquet"],
+        [sys.executable, "-c", program, "parse", "s3://bucket/a.txt"],
         capture_output=True,
         text=True,
     )
     assert (done.returncode, done.stderr) == (
         1,
-        "error: this needs pyarrow: install dep-rs with its 'arrow' extra\n",
+        "error: this needs s3fs: install dep-rs with its 'buckets' extra\n",
     )

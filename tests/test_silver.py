@@ -39,9 +39,10 @@ def test_gold_and_silver_are_both_learned():
 
 
 def test_each_silver_sentence_comes_once_an_epoch_beside_the_gold_share():
+    from deprs.training.sampling import Share
     from deprs.training.schedule import Schedule
 
-    schedule = Schedule(deprs.Settings(batch_size=10, gold_share=0.25), 7, range(3, 803))
+    schedule = Schedule(deprs.Settings(batch_size=10, gold_share=0.25), [Share(range(7), 7)], range(3, 803))
     first, second = (list(schedule.minibatches(epoch)) for epoch in (0, 1))
     assert sorted(number for _, silver in first for number in silver) == list(range(3, 803))
     assert sum(len(gold) for gold, _ in first) == 250

@@ -9,6 +9,8 @@ import sys
 import pytest
 from support import model_of
 
+import deprs
+
 spacy = pytest.importorskip("spacy", reason="needs the spacy extra")
 pytest.importorskip("deprs.spacy")
 
@@ -103,3 +105,46 @@ def test_spacy_finds_the_component_by_itself():
         pytest.skip("dep-rs is not installed, so it has no entry points")
     code = "import spacy; nlp = spacy.blank('en'); nlp.add_pipe('deprs'); assert nlp('We ran')[0].dep"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_it_works_on_another_vocabulary_and_when_sourced(nlp):
+    other = spacy.blank("en")
+    expected = annotation(nlp(TEXT))
+    assert annotation(nlp.get_pipe("deprs")(other.make_doc(TEXT))) == expected
+    other = spacy.blank("en")
+    other.add_pipe("deprs", source=nlp)
+    assert annotation(other(TEXT)) == expected
+
+
+def test_what_earlier_components_set_stays(nlp):
+    nlp.add_pipe("attribute_ruler", first=True).add(
+        [[{"ORTH": "cats"}]], {"LEMMA": "feline", "POS": "X", "MORPH": "Own=Yes"}
+    )
+    dogs, _, cats = nlp("Dogs chase cats")
+    assert (cats.lemma_, cats.pos_, str(cats.morph), cats.tag_, cats.dep_, dogs.lemma_) == (
+        "feline",
+        "X",
+        "Own=Yes",
+        "NNS",
+        "obj",
+        "dog",
+    )
+
+
+def test_entities_join_those_of_earlier_components(bilingual):
+    nlp = spacy.blank("de")
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "CITY", "pattern": "Bremen"}])
+    nlp.add_pipe("deprs", config={"model": str(bilingual), "entities": True})
+    doc = nlp("Jonas\nWeber liest ein Buch. Anna wohnt in Bremen.")
+    assert [(entity.text, entity.label_) for entity in doc.ents] == [
+        ("Jonas\nWeber", "PER"),
+        ("Anna", "PER"),
+        ("Bremen", "CITY"),
+    ]
+    assert nlp("ok").user_data["detected_language"] == "de"
+
+
+def test_a_language_without_a_model_is_left_unparsed(nlp):
+    with pytest.warns(deprs.LanguageWarning):
+        doc = nlp("Czajnik szybko gotuje wodę, ale pokrywka odpadła po miesiącu.")
+    assert (doc.has_annotation("DEP"), len(list(doc.sents)), list(doc.noun_chunks)) == (False, 1, [])

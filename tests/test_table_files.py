@@ -46,7 +46,8 @@ SAME = {
 def test_layout_changes_nothing(parser, name):
     documents = parser.parse_text(record["body"] for record in RECORDS)
     expected = [
-        {**record, "words": as_rows(document)} for record, document in zip(RECORDS, documents, strict=True)
+        {**record, "words": as_rows(document), "detected_language": "en"}
+        for record, document in zip(RECORDS, documents, strict=True)
     ]
     assert records_of(succeed("parse", save(name, SAME[name]), "--column", "Body")) == expected
 
@@ -145,7 +146,7 @@ def test_parquet_streams_with_its_other_columns(parser):
     pq.write_table(table, "in.parquet", row_group_size=4000)
     result = invoke("parse", "in.parquet", "--column", "body", "-o", "out.parquet", "--threads", 1)
     parsed = pq.read_table("out.parquet")
-    assert parsed.drop_columns("words").equals(table)
+    assert parsed.drop_columns(["words", "detected_language"]).equals(table)
     assert parsed["words"].to_pylist() == parser.parse_arrow(table["body"][:4]).to_pylist() * 3750
     assert result.stderr.startswith("15000 rows")
 
@@ -175,7 +176,14 @@ def test_a_folder_is_read_in_order_with_its_partitions():
 def test_tables_without_rows_keep_their_columns():
     pq.write_table(reviews(1).slice(0, 0), "in.parquet")
     succeed("parse", "in.parquet", "--column", "body", "-o", "out.parquet")
-    assert pq.read_table("out.parquet").column_names == ["id", "body", "day", "tags", "words"]
+    assert pq.read_table("out.parquet").column_names == [
+        "id",
+        "body",
+        "day",
+        "tags",
+        "words",
+        "detected_language",
+    ]
     assert succeed("parse", save("a.csv", "text\n")) == succeed("parse", save("b.jsonl", "")) == ""
 
 
@@ -212,7 +220,7 @@ def test_a_treebank_becomes_a_row_per_sentence():
         (("cut.parquet",), "cut.parquet: this is not a readable Parquet file"),
         (("latin1.csv",), "latin1.csv, line 2: this is not UTF-8"),
         (("a.csv", TINY), "cannot be parsed in one run"),
-        (("a.csv", "-o", "out.csv"), "cannot write csv"),
+        (("a.csv", "-o", "out.csv"), "add --explode"),
         ((TINY, "--column", "text"), "--column is for tables"),
     ],
 )

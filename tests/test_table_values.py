@@ -8,7 +8,9 @@ import io
 import json
 import random
 import uuid
+from pathlib import Path
 
+import duckdb
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -52,15 +54,11 @@ def test_quoting_can_be_named():
     assert texts_of(save("a.csv", 'id,text\n1,"Open\n'), "--quoting", "none") == ['"Open']
 
 
-@pytest.mark.parametrize(
-    ("content", "rows", "other"),
-    [('text\n"I loved it\nAll 15"\n', 1, "none"), ('id\ttext\n1\t"I loved it\n2\tAll 15"\n', 2, "csv")],
-)
-def test_quotes_that_read_well_both_ways_get_a_warning(content, rows, other):
-    result = invoke("parse", save("a.tsv", content))
-    assert len(records_of(result.stdout)) == rows
-    assert f"give --quoting {other}" in result.stderr
-    assert len(texts_of("a.tsv", "--quoting", other)) == 3 - rows
+def test_quotes_that_read_well_both_ways_are_refused():
+    assert "give --quoting none or --quoting csv" in refusal(
+        "parse", save("a.tsv", 'text\n"I loved it\nAll 15"\n')
+    )
+    assert [len(texts_of("a.tsv", "--quoting", quoting)) for quoting in ("csv", "none")] == [1, 2]
 
 
 def test_columns_that_spark_would_confuse_get_a_warning():
@@ -75,7 +73,10 @@ def test_a_blank_line_of_one_column_is_a_row():
 
 def test_without_a_header_columns_have_numbers():
     table = as_parquet(save("a.csv", "7,Go.\n8,Stay.\n"), "--no-header", "--column", 2, "--keep", "column_1")
-    assert (table.column_names, table["column_1"].to_pylist()) == (["column_1", "words"], ["7", "8"])
+    assert (table.column_names, table["column_1"].to_pylist()) == (
+        ["column_1", "words", "detected_language"],
+        ["7", "8"],
+    )
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.parquet"])
@@ -85,7 +86,10 @@ def test_a_nested_field_is_parsed_and_only_some_columns_kept(parser, name):
     pq.write_table(pa.Table.from_pylist([record]), "a.parquet")
     arguments = (name, "--column", "post.body", "--keep", "ID", "--enhanced")
     [row] = records_of(succeed("parse", *arguments))
-    assert (list(row), [word["deps"] for word in row["words"]]) == (["id", "words"], ["2:nsubj", "0:root"])
+    assert (list(row), [word["deps"] for word in row["words"]]) == (
+        ["id", "words", "detected_language"],
+        ["2:nsubj", "0:root"],
+    )
     in_memory = deprs.tables.parse_table(
         parser, pq.read_table("a.parquet"), "post.body", keep=["id"], enhanced=True
     )
@@ -127,7 +131,7 @@ def test_a_bad_row_fails_alone_in_parquet(line, good):
 
 def test_a_renamed_key_leaves_the_other_values_as_spelled():
     written = succeed("parse", "--from", "jsonl", input='{"a":1.10,"b":1e400,"words":3,"text":""}')
-    assert written == '{"a":1.10,"b":1e400,"input_words":3,"text":"","words":[]}\n'
+    assert written == '{"a":1.10,"b":1e400,"input_words":3,"text":"","words":[],"detected_language":"en"}\n'
 
 
 SPELLINGS = [
@@ -153,7 +157,10 @@ def test_parquet_values_have_standard_spellings_and_survive_exploding(value, spe
     column = pa.concat_arrays([pa.nulls(1, value.type), value])
     pq.write_table(pa.table({"v": column, "text": ["Go", "Go on"]}), "a.parquet")
     assert [record["v"] for record in records_of(succeed("parse", "a.parquet"))] == [None, spelled]
-    pq.write_table(as_parquet("a.parquet", "--explode").select(["v", "text"]), "b.parquet")
+    pq.write_table(
+        as_parquet("a.parquet", "--explode", "--keep", "v", "--keep", "text").select(["v", "text"]),
+        "b.parquet",
+    )
     assert [record["v"] for record in records_of(succeed("parse", "b.parquet"))] == [None, spelled, spelled]
 
 
@@ -176,21 +183,22 @@ def test_two_columns_of_one_name_are_both_kept():
     pq.write_table(
         pa.Table.from_arrays([pa.array(c) for c in ([1], [2], [""])], ["id", "id", "text"]), "a.parquet"
     )
-    assert succeed("parse", "a.parquet") == '{"id":1,"id_2":2,"text":"","words":[]}\n'
+    assert (
+        succeed("parse", "a.parquet") == '{"id":1,"id_2":2,"text":"","words":[],"detected_language":"en"}\n'
+    )
 
 
 def test_a_long_text_is_not_copied_for_each_word(parser):
     table = pa.table({"text": ["Go.", "The cat sat. " * 4000, "Stay."]})
-    before = pa.total_allocated_bytes()
-    words = deprs.tables.parse_table(parser, table, explode=True)
-    assert pa.total_allocated_bytes() - before < 20 << 20 < words["text"].nbytes
+    words = deprs.tables.parse_table(parser, table, explode=True, keep="text")
+    assert words["text"].get_total_buffer_size() < 20 << 20 < words["text"].nbytes
     assert [words["text"][row] for row in (1, 2, -3, -2)] == [table["text"][row] for row in (0, 1, 1, 2)]
     pq.write_table(table, "a.parquet")
-    succeed("parse", "a.parquet", "--explode", "-o", "out.parquet")
+    succeed("parse", "a.parquet", "--explode", "--keep", "text", "-o", "out.parquet")
     assert pq.read_schema("out.parquet").field("text").type == pa.string()
     assert pq.read_metadata("out.parquet").row_group(0).column(0).total_uncompressed_size < 100_000
     text = "Dogs bark. " * 60
-    assert texts_of(save("a.csv", f"text\n{text}\n"), "--explode") == [text] * 180
+    assert texts_of(save("a.csv", f"text\n{text}\n"), "--explode", "--keep", "text") == [text] * 180
 
 
 def test_files_get_one_schema_or_both_are_named():
@@ -211,7 +219,13 @@ def test_folders_give_partitions_and_name_what_is_left_out(tmp_path):
     (tmp_path / "elsewhere/back").symlink_to(tmp_path / "top=1/data")
     result = invoke("parse", "top=1/data", "--file-column", "file")
     first, second = records_of(result.stdout)
-    assert first == {"text": "", "a:b": "x y", "file": "a%3Ab=x%20y/p.jsonl.bz2", "words": []}
+    assert first == {
+        "text": "",
+        "a:b": "x y",
+        "file": "a%3Ab=x%20y/p.jsonl.bz2",
+        "words": [],
+        "detected_language": "en",
+    }
     assert second["file"] == "linked/q.csv"
     assert "1 file was left out" in result.stderr and "notes.json" in result.stderr
 
@@ -224,8 +238,8 @@ def test_tokens_become_valid_conllu(name, content):
     official("udvalidate", "--lang", "ud", "--level", "2", "out.conllu")
 
 
-def test_a_list_of_paragraphs_gets_a_warning(parser):
-    with pytest.warns(deprs.DataWarning, match="read as the tokens"):
+def test_a_list_of_paragraphs_is_refused(parser):
+    with pytest.raises(deprs.InputError, match="read as the tokens"):
         parser.parse_arrow([["It was late, and we all went home.", "Then it rained."]])
 
 
@@ -233,3 +247,66 @@ def test_encoded_and_extension_strings_are_texts(parser):
     texts = pa.array(["Go", "Go", "Stay"])
     for column in (pa.compute.run_end_encode(texts), pa.ExtensionArray.from_storage(pa.json_(), texts)):
         assert parser.parse_arrow(column) == parser.parse_arrow(texts)
+
+
+@pytest.mark.parametrize(("ending", "delimiter"), [("csv", ","), ("tsv", "\t")])
+def test_quotes_that_spark_has_escaped_are_read(ending, delimiter):
+    content = f'id{delimiter}text\n1{delimiter}"He said \\"stop\\", and left."\n2{delimiter}C:\\temp\n'
+    assert texts_of(save(f"a.{ending}", content)) == ['He said "stop", and left.', "C:\\temp"]
+
+
+def test_a_lone_carriage_return_among_line_feeds_is_a_space():
+    assert texts_of(save("a.txt", "One\rline\nTwo\n\n"), "--from", "lines", "--to", "jsonl") == [
+        "One line",
+        "Two",
+        "",
+    ]
+    assert texts_of(save("a.txt", "One\rTwo\r"), "--from", "tokens", "--to", "jsonl") == ["One", "Two"]
+
+
+@pytest.mark.parametrize(
+    ("value", "spelled"),
+    [
+        ("INTERVAL '14 months 3 days 4.5 seconds'", "P14M3DT4.5S"),
+        ("'00000000-0000-0000-0000-000000000001'::UUID", "00000000-0000-0000-0000-000000000001"),
+        ("'01:02:03+00'::TIMETZ", "01:02:03+00:00"),
+        ("{'a': [INTERVAL 1 DAY]}", {"a": ["P1D"]}),
+        ("'POINT (1 2)'::GEOMETRY", None),
+        ("{'a': 1}::VARIANT", None),
+    ],
+)
+@pytest.mark.parametrize("options", [[], ["--explode"]], ids=str)
+def test_parquet_types_that_arrow_lacks_are_kept_or_refused(value, spelled, options):
+    duckdb.sql(f"COPY (SELECT {value} AS v, 'Go' AS text) TO 'a.parquet'")
+    succeed("parse", "a.parquet", *options, "-o", "b.parquet")
+    before, after = (
+        duckdb.sql(f"SELECT typeof(v), v::VARCHAR FROM '{name}.parquet'").fetchall() for name in "ab"
+    )
+    assert after == before
+    if spelled is None:
+        message = refusal("parse", "a.parquet", *options)
+        assert "'v'" in message and "--keep" in message
+    else:
+        assert [record["v"] for record in records_of(succeed("parse", "a.parquet", *options))] == [spelled]
+
+
+def test_a_wrong_row_count_in_a_footer_is_no_crash():
+    pq.write_table(pa.table({"text": ["Go"] * 5}), "a.parquet")
+    # In Thrift, the byte 0x16 announces the next field as a number, and 0x0a is 5.
+    before, footer = (content := Path("a.parquet").read_bytes()).split(b"\x16\x0a\x19\x1c", 1)
+    for count in (b"\x00", b"\x04", b"\x7e"):
+        save("b.parquet", before + b"\x16" + count + b"\x19\x1c" + footer)
+        assert (
+            pq.read_metadata("b.parquet").num_rows != 5 and len(content) == Path("b.parquet").stat().st_size
+        )
+        assert texts_of("b.parquet") == ["Go"] * 5
+
+
+def test_flat_rows_keep_the_types_of_pandas(parser):
+    frame = pd.DataFrame(
+        {"id": pd.array([1234567890123456789, None], "Int64"), "text": ["We ran.", "We sat."]}
+    )
+    frame.to_parquet("a.parquet")
+    succeed("triples", "a.parquet", "-o", "b.parquet")
+    for rows in (pd.read_parquet("b.parquet"), deprs.tables.triples(parser, frame).to_pandas()):
+        assert rows["id"].equals(frame["id"])

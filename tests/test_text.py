@@ -253,7 +253,7 @@ def reader(request):
     ],
 )
 def test_sentences_end_where_a_reader_ends_them(reader, marked):
-    [document] = reader.parse_text([marked.replace("|", "")])
+    [document] = reader.parse_text([marked.replace("|", "")], language="en")
     assert [sentence.text for sentence in document] == [text.strip() for text in marked.split("|")]
 
 

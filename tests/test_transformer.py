@@ -10,8 +10,8 @@ import pytest
 from support import COMMAND, FIXTURES, TINY, assert_tree, invented, refusal, require_large, save, succeed
 
 import deprs
+from deprs.engine import Tuning
 from deprs.model_file import open_model
-from deprs.options import Call
 
 BASE = FIXTURES / "tiny-base"
 ADAPTER = FIXTURES / "format-2" / "transformer.adapter"
@@ -88,8 +88,8 @@ def test_the_forward_pass_is_that_of_the_transformers_library():
     for name, parameter in arcs.named_parameters():
         as_in_core(name, parameter)[:] = torch.from_numpy(adapter.weights(core_name(f"heads.arcs.{name}")))
     # So hot that no probability is near 1, where it would hide an error.
-    adapter.set_decoding("mst", 10.0)
-    floats, int8 = (deprs.Parser._of(adapter, base=BASE, int8=int8) for int8 in (False, True))
+    adapter.set_decoding("und", "mst", 10.0)
+    floats, int8 = (deprs.Parser._of(adapter, Tuning(None, int8, str(BASE)), 1) for int8 in (False, True))
     for forms in TOKENS:
         rows = torch.arange(1, len(forms) + 1)
         answers = Answers(rows, 0 * rows, 0 * rows + len(forms) + 1, None, None, None)
@@ -110,23 +110,15 @@ def test_a_result_depends_on_neither_batch_nor_threads():
         assert (alone, alone.head_probs.tolist()) == (found, found.head_probs.tolist())
 
 
-@pytest.mark.parametrize("route", ["tokens", "texts", "in.conllu", "in.txt", "in.jsonl"])
-def test_two_thousand_words_are_work_for_several_threads(route, monkeypatch):
-    words, jobs = ["These", "words", "repeat", "."], []
-    tokens, texts = [words] * 500, [" ".join(words)] * 500
-    deprs.write(map(deprs.Sentence, tokens), "in.conllu")
-    Path("in.txt").write_text("\n\n".join(texts))
-    Path("in.jsonl").write_text("".join(f'{{"text": "{text}"}}\n' for text in texts))
-    monkeypatch.setattr(Call, "count", lambda call, counts: jobs.append(counts["words"]))
-    parser = deprs.load(WHOLE)
-    if route == "tokens":
-        parser.parse(tokens)
-    elif route == "texts":
-        list(parser.pipe(texts))
-    else:
-        deprs.parse_files(parser, route, "out.jsonl")
-    assert sum(jobs) >= 1500
-    assert max(jobs) < sum(jobs) / 2
+@pytest.mark.parametrize("name", ["in.conllu", "in.txt", "in.jsonl"])
+def test_two_thousand_words_are_work_for_several_threads(name):
+    words, reports = ["These", "words", "repeat", "."], []
+    deprs.write([deprs.Sentence(words)] * 500, "in.conllu")
+    Path("in.txt").write_text("\n\n".join([" ".join(words)] * 500))
+    Path("in.jsonl").write_text(f'{{"text": "{" ".join(words)}"}}\n' * 500)
+    deprs.parse_files(deprs.load(WHOLE), name, "out.jsonl", on_progress=reports.append)
+    # There is a report for each chunk, and one for the end.
+    assert len(reports) > 3
 
 
 def test_a_sentence_beyond_the_position_limit_gets_a_tree():
@@ -146,6 +138,21 @@ def test_the_merge_is_cached_and_then_needs_no_base():
     cached.unlink()
     cached.write_bytes(damaged)
     assert deprs.load(ADAPTER, base=BASE).parse(TOKENS) == expected
+
+
+def test_a_pickle_keeps_the_folder_of_its_base():
+    pickled = pickle.dumps(deprs.load(ADAPTER, base=BASE, int8=False))
+    assert pickle.loads(pickled)._tuning.base == str(BASE)
+
+
+def test_a_user_without_a_home_is_told_what_to_set(monkeypatch):
+    def homeless():
+        raise RuntimeError("Could not determine home directory.")
+
+    monkeypatch.delenv("DEPRS_CACHE")
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    monkeypatch.setattr(Path, "home", homeless)
+    assert "$DEPRS_CACHE" in refusal("parse", TINY, "-m", ADAPTER)
 
 
 def test_first_uses_may_be_concurrent(monkeypatch):

@@ -84,15 +84,15 @@ RICH = (
 )
 
 
-def test_only_heads_labels_and_empty_cells_change():
+def test_only_the_graph_and_empty_cells_change():
     result = invoke(*PARSE, input=RICH * 2)
-    assert result.stderr.count("DEPS") == 1
-    for given, written in zip((RICH * 2).split("\n"), result.stdout.split("\n"), strict=True):
+    kept_lines = [line for line in (RICH * 2).split("\n") if not line.startswith("2.1")]
+    for given, written in zip(kept_lines, result.stdout.split("\n"), strict=True):
         if not given.partition("\t")[0].isdigit():
             assert written == given
             continue
         for column, (old, new) in enumerate(zip(given.split("\t"), written.split("\t"), strict=True)):
-            assert new == old or column in (6, 7) or (old == "_" and 2 <= column <= 5)
+            assert new == old or column in (6, 7, 8) or (old == "_" and 2 <= column <= 5)
     assert [row[6] for row in word_rows(result.stdout)].count("0") == 2
 
 
@@ -186,7 +186,7 @@ def test_a_token_that_would_break_the_file_is_never_written():
 
 @pytest.mark.parametrize("form", [" ", "a\0b"])
 def test_a_form_that_read_would_refuse_is_never_written(form):
-    with pytest.raises(deprs.InputError, match="CoNLL-U cannot"):
+    with pytest.raises(deprs.InputError, match=r"CoNLL-U cannot|only white space"):
         deprs.write([deprs.Sentence(["fine", form])], "out.conllu")
 
 

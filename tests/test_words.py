@@ -75,11 +75,6 @@ def test_a_span_spells_multiword_tokens():
     assert [phrase.text for phrase in sentence.noun_phrases] == ["Al's dog"]
 
 
-def test_the_released_function_for_noun_phrases_stays():
-    sentence = tree("old/ADJ/2/amod cats/NOUN/0/root")
-    assert [phrase.text for phrase in deprs.noun_phrases.noun_phrases(sentence)] == ["old cats"]
-
-
 def test_importing_everything_gives_the_modules_whose_extras_are_there():
     assert "tables" in deprs.__all__
 

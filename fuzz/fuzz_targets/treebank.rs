@@ -1,22 +1,23 @@
-//! The three treebank readers. What they accept is written as CoNLL-U that reads back the same.
+//! The treebank readers. What they accept is written as CoNLL-U that reads back the same.
 #![no_main]
 
-use deprs_core::format::{Chunks, Format, Numbering, ReadOptions, Rendered, TextReader, read_treebank};
+use deprs_core::io::{Format, TreebankReader, write_conllu};
 
-fn rewritten(bytes: &[u8], format: Format, options: ReadOptions) -> deprs_core::Result<Vec<u8>> {
+fn rewritten(bytes: &[u8], format: Format, trees: bool) -> deprs_core::Result<Vec<u8>> {
+    let mut reader =
+        TreebankReader::new(Box::new(std::io::Cursor::new(bytes.to_vec())), format, "utf-8", trees)?;
     let mut written = Vec::new();
-    for chunk in Chunks::new(TextReader::new(bytes, "utf-8")?, format) {
-        let (batch, _) = read_treebank(&chunk?, format, options)?;
-        Rendered::conllu(&batch).write(Numbering::default(), &mut written)?;
+    while let Some(batch) = reader.read()? {
+        write_conllu(&batch, 0, &mut written)?;
     }
     Ok(written)
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    for format in [Format::Conllu, Format::Malt, Format::Mst] {
-        drop(rewritten(bytes, format, ReadOptions { trees: true, skip_errors: true }));
-        if let Ok(written) = rewritten(bytes, format, ReadOptions::default()) {
-            assert_eq!(rewritten(&written, Format::Conllu, ReadOptions::default()).unwrap(), written);
+    for format in [Format::Conllu, Format::Malt, Format::Mst, Format::Iob2] {
+        drop(rewritten(bytes, format, true));
+        if let Ok(written) = rewritten(bytes, format, false) {
+            assert_eq!(rewritten(&written, Format::Conllu, false).unwrap(), written);
         }
     }
 });

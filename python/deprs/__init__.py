@@ -11,7 +11,15 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from ._core import VERSION, kernels
-from .convert import Summary, parse_files
+from .batch import (
+    count_matches,
+    enhance_files,
+    entities_in_files,
+    find_in_files,
+    opinions_in_files,
+    parse_files,
+    triples_in_files,
+)
 from .errors import (
     ArgumentError,
     DataWarning,
@@ -24,6 +32,7 @@ from .errors import (
 )
 from .parser import Parser, load
 from .pattern import Pattern
+from .reports import LanguageWarning, Summary
 from .sentence import Document, Sentence, Span, Triple, Word
 from .treebank import read, write
 
@@ -33,7 +42,6 @@ if TYPE_CHECKING:
     from . import spacy as spacy
     from . import spark as spark
     from . import tables as tables
-    from .answers import count_matches, enhance_files, find_in_files, triples_in_files
     from .evaluation import breakdown, compare, confusions, evaluate
     from .training import Epoch, Settings, train
 
@@ -46,6 +54,7 @@ __all__ = [
     "Error",
     "FileError",
     "InputError",
+    "LanguageWarning",
     "MissingExtraError",
     "ModelError",
     "Parser",
@@ -64,11 +73,13 @@ __all__ = [
     "decode",
     "display",
     "enhance_files",
+    "entities_in_files",
     "evaluate",
     "find_in_files",
     "inspection",
     "kernels",
     "load",
+    "opinions_in_files",
     "parse_files",
     "read",
     "train",
@@ -82,7 +93,6 @@ __all__ += [module for module, packages in _NEEDS.items() if all(map(find_spec, 
 # What parsing does not need is imported on first use, which keeps start-up short.
 _MODULES = {"decode", "display", "inspection", "ray", "spacy", "spark", "tables"}
 _HOMES = {
-    **dict.fromkeys(["count_matches", "enhance_files", "find_in_files", "triples_in_files"], "answers"),
     **dict.fromkeys(["breakdown", "compare", "confusions", "evaluate"], "evaluation"),
     **dict.fromkeys(["Epoch", "Settings", "train"], "training"),
 }

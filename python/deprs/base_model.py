@@ -5,17 +5,17 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-import sys
-import warnings
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from . import _core
-from .errors import DataWarning, FileError, ModelError, naming
-from .files import PathLike, write_whole
+from .errors import FileError, ModelError, naming, warn
+from .files import PathLike
 from .hub import download
+from .targets import write_whole
 
 WEIGHTS, TOKENIZER, CONFIG = "model.safetensors", "tokenizer.json", "config.json"
 _ADVICE = "connect once, or put its files in a folder and name that in $DEPRS_BASE (for training: --base)"
@@ -82,15 +82,19 @@ def with_base(
         try:
             write_whole(path, merged.to_bytes())
         except OSError as error:
-            message = f"cannot cache the model, so each start merges it again ({error}); set $DEPRS_CACHE"
-            warnings.warn(message, DataWarning, stacklevel=2)
+            warn(f"cannot cache the model, so each start merges it again ({error}); set $DEPRS_CACHE")
     return _cached(path) or merged
 
 
 def cache_folder() -> Path:
     if folder := os.environ.get("DEPRS_CACHE"):
         return Path(folder)
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "deprs"
+    try:
+        return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "deprs"
+    except RuntimeError as error:
+        raise FileError(
+            "this user has no home folder to cache the model in: name a folder in $DEPRS_CACHE"
+        ) from error
 
 
 def _cached(path: Path) -> _core.Model | None:
@@ -101,22 +105,17 @@ def _cached(path: Path) -> _core.Model | None:
 
 
 @contextmanager
-def _one_at_a_time(lock: Path) -> Iterator[None]:
+def _one_at_a_time(path: Path) -> Iterator[None]:
     """Saves the workers of a job from all merging at once. The file is renamed into place, so it is
     safe without the lock too."""
-    file = None
-    with suppress(OSError):
-        lock.parent.mkdir(parents=True, exist_ok=True)
-        file = lock.open("a")
-        if sys.platform != "win32":
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX)
-    try:
+    with ExitStack() as stack:
+        with suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            lock = _core.FileLock(path)
+            stack.callback(lock.release)
+            while not lock.acquire():
+                time.sleep(0.1)
         yield
-    finally:
-        if file:
-            file.close()
 
 
 def _sha256(path: Path) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -55,6 +57,14 @@ class DataWarning(UserWarning):
     """The work went on, but the input deserves a look."""
 
 
+def warn(message: str, category: type[DataWarning] = DataWarning) -> None:
+    """Give a warning, as from the line that has called the package."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(f"{__package__}."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
+
+
 @contextmanager
 def system_faults(file: str) -> Iterator[None]:
     """Turn the system's errors into FileErrors about `file`."""
@@ -72,7 +82,7 @@ def naming(file: str) -> Iterator[None]:
     try:
         with system_faults(file):
             yield
-    except (InputError, ModelError) as error:
+    except (InputError, ModelError, FileError) as error:
         error.file = error.file or file
         raise
 

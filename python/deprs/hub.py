@@ -1,4 +1,4 @@
-"""Files from the Hugging Face hub. Nothing else in the package uses the network."""
+"""Files from the Hugging Face hub. Only this, and URLs of buckets, use the network."""
 
 from __future__ import annotations
 

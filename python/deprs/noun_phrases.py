@@ -1,7 +1,7 @@
 """Base noun phrases, read off Universal Dependencies trees."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 _NOMINALS = {"NOUN", "PROPN", "PRON"}
 #: Relations that keep a dependent inside its head's phrase.
@@ -26,11 +26,6 @@ def dependents_of(heads: Sequence[int]) -> list[list[int]]:
         if 0 <= head <= len(heads):
             table[head].append(id)
     return table
-
-
-def noun_phrases(sentence: Any) -> Any:
-    """The same as `Sentence.noun_phrases`."""
-    return sentence.noun_phrases
 
 
 def phrase_extents(

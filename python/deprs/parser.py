@@ -2,49 +2,56 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
+from typing import Any, Literal, TypeVar, overload
 
 from . import _core
+from .engine import Tuning
 from .errors import ArgumentError, InputError
-from .files import PathLike
-from .jobs.feed import Stream, parse_in_memory
+from .files import PathLike, path_of
 from .loaded_model import LoadedModel
-from .options import Abbreviations, Call, Markup, Newline
-from .options import OnError as OnError
+from .options import Options, Route, language_codes
+from .reports import Observer
 from .sentence import Document, Sentence
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 Context = TypeVar("Context")
 Tokens = Sentence | Sequence[str] | None
 Tags = Iterable[Sequence[str | None] | None] | None
-#: Texts go to the core so many at a time, or fewer if they are long.
-_BLOCK_TEXTS, _BLOCK_CHARACTERS = 4096, 1 << 20
 
 
 def load(
     model: PathLike | None = None,
     *,
+    language: str | Iterable[str] | None = None,
     threads: int = 1,
     kernel: str | None = None,
     int8: bool = True,
     base: PathLike | None = None,
 ) -> Parser:
-    """Load a model: a file, a bundled one (`default`, `fast` or `large`), or `hf://OWNER/REPO/FILE`.
+    """Load a model: `default`, `fast`, `large`, `multilingual`, a file, or `hf://OWNER/REPO/FILE`.
 
-    `threads` caps the threads of each call, the caller's included. `kernel` names an instruction set
-    from `deprs.kernels()`; the default is `$DEPRS_KERNEL`, or else the fastest. `int8=False` runs a
-    model's layers in floating point, which is slower. `base` is a folder with the pretrained weights of
-    `large`; the default is `$DEPRS_BASE`, or else the Hugging Face hub.
+    By default each text goes to the model of its own language. `language` names that of all texts, as
+    "de" does, or some to choose from, as "de,fr" does. `threads` caps the threads of each call, the
+    caller's included. `kernel` names an instruction set from `deprs.kernels()`; the default is
+    `$DEPRS_KERNEL`, or else the fastest. `int8=False` runs a model's layers in floating point, which is
+    slower. `base` is a folder with the pretrained weights of `large` or `multilingual`; the default is
+    `$DEPRS_BASE`, or else the Hugging Face hub.
     """
-    return Parser._load(model, threads=threads, kernel=kernel, int8=int8, base=base)
+    if not isinstance(kernel, str | None):
+        raise ArgumentError(f"kernel is one of {', '.join(_core.kernels())}, not {kernel!r}")
+    tuning = Tuning(kernel, bool(int8), None if base is None else os.path.abspath(path_of(base)))  # noqa: PTH100
+    return Parser._load(model, tuning, threads, () if language is None else language_codes(language))
 
 
 class Parser(LoadedModel):
-    """A loaded model. It is safe to share between threads, to fork and to pickle."""
+    """A loaded model. It is safe to share between threads, to fork and to pickle.
+
+    Every call takes `language`, `entities`, `enhanced`, `confidence`, `exact` and `on_error`. Those that
+    read raw text also take `markup`, `newline` and `abbreviations`. All are as on the command line.
+    """
 
     def __call__(self, text: str, **options: Any) -> Document:
         """Parse one text, with the options of `parse_text`."""
@@ -53,55 +60,31 @@ class Parser(LoadedModel):
         return self.parse_text([text], **options)[0]
 
     def parse(
-        self,
-        sentences: Iterable[Tokens],
-        *,
-        upos: Tags = None,
-        xpos: Tags = None,
-        retag: bool = False,
-        exact: bool = False,
-        confidence: bool = False,
-        enhanced: bool = False,
-        on_error: OnError = "fail",
+        self, sentences: Iterable[Tokens], *, upos: Tags = None, xpos: Tags = None, **options: Any
     ) -> list[Sentence]:
         """Parse token lists or Sentences, giving one new Sentence for each; an empty one for None.
 
-        Heads and labels are always replaced, and other columns filled where they are missing.
-        `upos` and `xpos` give a list of tags per sentence. `retag` predicts every column afresh,
-        `exact` turns pruning off, `confidence` adds `head_probs`, and `enhanced` fills `deps`.
-        With `on_error="skip"`, a bad sentence gives an empty one with an `error`.
+        Heads and labels are always replaced, and other columns filled where they are missing; with
+        `retag=True` all are predicted afresh. `upos` and `xpos` give a list of tags per sentence. With
+        `on_error="skip"`, a bad sentence gives an empty one with an `error`.
         """
-        call = Call.of(
-            self.threads,
-            on_error=on_error,
-            retag=retag,
-            exact=exact,
-            confidence=confidence,
-            enhanced=enhanced,
-        )
-        return self._annotate(sentences, upos, xpos, call)
-
-    def tag(
-        self, sentences: Iterable[Tokens], *, retag: bool = False, on_error: OnError = "fail"
-    ) -> list[Sentence]:
-        """As `parse`, but heads and labels stay as they are."""
-        call = Call.of(self.threads, on_error=on_error, retag=retag, tags_only=True)
-        return self._annotate(sentences, None, None, call)
-
-    def _annotate(self, sentences: Iterable[Tokens], upos: Tags, xpos: Tags, call: Call) -> list[Sentence]:
-        given = [sentences] if isinstance(sentences, str) else list(sentences)
+        chosen = Options.of(Route.TOKENS, options)
+        given = [sentences] if isinstance(sentences, str) else list(_items(sentences, "token lists"))
         packed = [_pack(sentence) for sentence in given]
         for column, tags in ((2, upos), (3, xpos)):
             if tags is not None:
-                tags = list(tags)
+                tags = list(_items(tags, "tag lists"))
                 if len(tags) != len(given) or any(isinstance(row, str) for row in tags):
                     raise ArgumentError("upos and xpos take one list of tags for each sentence")
                 for (columns, *_), row in zip(packed, tags, strict=True):
-                    columns[column] = columns[column] if row is None else list(row)
-        parsed, faults, counts = self._engine.parse_sentences(packed, call)
-        _raise_first(faults, "sentence", call)
-        for job_counts in counts:
-            call.count(job_counts)
+                    columns[column] = columns[column] if row is None else list(_items(row, "tags"))
+        observer, job = (
+            Observer(),
+            self._engine.job(replace(chosen, parse=replace(chosen.parse, reparse=True))),
+        )
+        parsed, faults, stats = job.parse_sentences(packed, observer)
+        _raise_first(faults, "sentence", chosen)
+        observer.warn_of_unparsed(stats["unparsed"])
         unpacked = map(Sentence._unpack, parsed)
         results = [Sentence([]) if fault else next(unpacked) for fault in faults]
         for result, source, fault in zip(results, given, faults, strict=True):
@@ -110,53 +93,22 @@ class Parser(LoadedModel):
                 result.offsets = source.offsets
         return results
 
-    def parse_text(
-        self,
-        texts: Iterable[str | None],
-        *,
-        exact: bool = False,
-        confidence: bool = False,
-        enhanced: bool = False,
-        markup: Markup = None,
-        newline: Newline = "space",
-        abbreviations: Abbreviations = None,
-        on_error: OnError = "fail",
-    ) -> list[Document]:
-        """Split each text into sentences and words, and parse them. None gives an empty Document.
+    def tag(self, sentences: Iterable[Tokens], **options: Any) -> list[Sentence]:
+        """As `parse`, but heads and labels stay as they are."""
+        options["tags_only"] = True
+        return self.parse(sentences, **options)
 
-        `markup` strips HTML or Markdown, and offsets still point into the text as given. With
-        `newline="sentence"` each line break ends a sentence. `abbreviations` is a list of words, or a
-        file of them, whose full stop ends none.
+    def parse_text(self, texts: Iterable[str | None], **options: Any) -> list[Document]:
+        """Split each text into sentences and words, and parse them.
+
+        None and NaN give an empty Document, and so does a text in a language that no model covers.
         """
-        call = Call.of(
-            self.threads,
-            on_error=on_error,
-            exact=exact,
-            confidence=confidence,
-            enhanced=enhanced,
-            markup=markup,
-            newline=newline,
-            abbreviations=abbreviations,
-        )
-        return self._documents(list(_texts(texts)), call)
+        chosen = Options.of(Route.TEXTS, options)
+        return _documents(self._text_job(chosen), list(_items(texts, "texts")), chosen, Observer(), 0)
 
-    def _documents(self, texts: list[Any], call: Call, first: int = 0) -> list[Document]:
-        documents: list[Document] = []
-
-        def take(piece: _core.Piece, before: int) -> None:
-            given = texts[before : before + piece.rows]
-            faults = [
-                None if isinstance(t, str | None) else f"expected a str, found {type(t).__name__}"
-                for t in given
-            ]
-            for fault in piece.faults:
-                faults[fault["row"]] = fault["cause"]
-            _raise_first(faults, "text", call, first + before)
-            for text, sentences, cause in zip(given, piece.take_sentences(), faults, strict=True):
-                documents.append(Document(text, [Sentence._unpack(fields) for fields in sentences], cause))
-
-        parse_in_memory(Stream(self._engine, call, "sentences"), _encoded(texts), take)
-        return documents
+    def _text_job(self, options: Options) -> _core.Job:
+        """The core gives every text's fault, and `_documents` raises the first if it should."""
+        return self._engine.job(replace(options, read=replace(options.read, on_error="skip")))
 
     @overload
     def pipe(
@@ -165,13 +117,7 @@ class Parser(LoadedModel):
         *,
         as_tuples: Literal[False] = False,
         batch_size: int | None = None,
-        exact: bool = False,
-        confidence: bool = False,
-        enhanced: bool = False,
-        markup: Markup = None,
-        newline: Newline = "space",
-        abbreviations: Abbreviations = None,
-        on_error: OnError = "fail",
+        **options: Any,
     ) -> Iterator[Document]: ...
     @overload
     def pipe(
@@ -180,50 +126,25 @@ class Parser(LoadedModel):
         *,
         as_tuples: Literal[True],
         batch_size: int | None = None,
-        exact: bool = False,
-        confidence: bool = False,
-        enhanced: bool = False,
-        markup: Markup = None,
-        newline: Newline = "space",
-        abbreviations: Abbreviations = None,
-        on_error: OnError = "fail",
+        **options: Any,
     ) -> Iterator[tuple[Document, Context]]: ...
     def pipe(
-        self,
-        texts: Iterable[Any],
-        *,
-        as_tuples: bool = False,
-        batch_size: int | None = None,
-        exact: bool = False,
-        confidence: bool = False,
-        enhanced: bool = False,
-        markup: Markup = None,
-        newline: Newline = "space",
-        abbreviations: Abbreviations = None,
-        on_error: OnError = "fail",
+        self, texts: Iterable[Any], *, as_tuples: bool = False, batch_size: int | None = None, **options: Any
     ) -> Iterator[Any]:
         """As `parse_text`, but lazily, holding at most `batch_size` texts (256 per thread) at a time.
 
         With `as_tuples`, (text, anything) pairs go in and (Document, that same thing) pairs come out.
         """
-        if batch_size is not None and batch_size < 1:
+        if batch_size is not None and not (isinstance(batch_size, int) and batch_size >= 1):
             raise ArgumentError("batch_size must be at least 1")
-        call = Call.of(
-            self.threads,
-            on_error=on_error,
-            exact=exact,
-            confidence=confidence,
-            enhanced=enhanced,
-            markup=markup,
-            newline=newline,
-            abbreviations=abbreviations,
-        )
-        pairs = iter(texts) if as_tuples else ((text, None) for text in _texts(texts))
+        chosen, items = Options.of(Route.TEXTS, options), _items(texts, "texts")
+        job, observer = self._text_job(chosen), Observer()
+        pairs = map(_pair, items) if as_tuples else ((text, None) for text in items)
 
         def results() -> Iterator[Any]:
             done = 0
-            while batch := _take(pairs, batch_size or 256 * call.threads, call.threads << 18):
-                documents = self._documents([text for text, _ in batch], call, done)
+            while batch := _take(pairs, batch_size or 256 * self.threads, self.threads << 18):
+                documents = _documents(job, [text for text, _ in batch], chosen, observer, done)
                 yield from (
                     zip(documents, (context for _, context in batch), strict=True) if as_tuples else documents
                 )
@@ -231,62 +152,82 @@ class Parser(LoadedModel):
 
         return results()
 
-    def parse_arrow(
-        self,
-        column: Any,
-        *,
-        exact: bool = False,
-        confidence: bool = False,
-        enhanced: bool = False,
-        markup: Markup = None,
-        newline: Newline = "space",
-        abbreviations: Abbreviations = None,
-        on_error: OnError = "fail",
-    ) -> pa.ChunkedArray:
-        """Parse an Arrow column of texts or token lists into a list of word structs per row.
+    def parse_arrow(self, column: Any, **options: Any) -> Any:
+        """Parse an Arrow column of texts or token lists into a `ChunkedArray` with a list of words per row.
 
-        The type is `deprs.tables.words_type()`. Null gives null, and empty gives empty. With
-        `on_error="skip"` the result is a Table of `words` and `error`, where a bad row has null and
-        its cause.
+        The type is `deprs.tables.words_type()`. Null gives null, and so does a language that no model
+        covers. With `on_error="skip"` the result is a Table of `words` and `error`, where a bad row has
+        null and its cause.
         """
-        from .tables.assemble import parse_column
+        from .tables import parse_column
 
-        call = Call.of(
-            self.threads,
-            on_error=on_error,
-            exact=exact,
-            confidence=confidence,
-            enhanced=enhanced,
-            markup=markup,
-            newline=newline,
-            abbreviations=abbreviations,
+        return parse_column(self, column, Options.of(Route.TEXTS, options))
+
+
+def _documents(
+    job: _core.Job, texts: list[Any], options: Options, observer: Observer, first: int
+) -> list[Document]:
+    texts = [None if _is_null(text) else text for text in texts]
+    rows, stats = job.parse_texts(texts, observer)
+    documents = []
+    for text, (sentences, language, fault) in zip(texts, rows, strict=True):
+        if not isinstance(text, str | None):
+            fault = f"expected a str, found {type(text).__name__}"
+        documents.append(
+            Document(
+                text,
+                list(map(Sentence._unpack, sentences)),
+                fault,
+                None if language == "und" and sentences else language,
+            )
         )
-        result = parse_column(self, column, call)
-        return result if call.skip_errors else result["words"]
+    _raise_first([document.error for document in documents], "text", options, first)
+    observer.warn_of_unparsed(stats["unparsed"])
+    return documents
+
+
+def _is_null(value: object) -> bool:
+    """pandas has NaN, or its own NA, for a missing text."""
+    return not isinstance(value, str) and (
+        value is None or (str(value) in ("nan", "<NA>") and not isinstance(value, bytes))
+    )
+
+
+def _items(given: Any, noun: str) -> Iterator[Any]:
+    """The items of a list or column. Iterating over a table or a dict would give its column names."""
+    kind = type(given).__name__
+    if isinstance(given, str | bytes):
+        raise ArgumentError(f"expected a list of {noun}; put a single one in a list")
+    is_table = any(hasattr(type(given), name) for name in ("columns", "column_names"))
+    if isinstance(given, Mapping) or is_table:
+        raise ArgumentError(
+            f"expected a list or column of {noun}, found a whole {kind}; pick its column, or use deprs.tables.parse_table"
+        )
+    if not isinstance(given, Iterable):
+        raise ArgumentError(f"expected a list of {noun}, found {kind}")
+    # The items of an Arrow column are scalars of its own.
+    return iter(given.to_pylist() if hasattr(given, "to_pylist") else given)
+
+
+def _pair(item: Any) -> tuple[Any, Any]:
+    if not isinstance(item, tuple | list) or len(item) != 2:
+        raise ArgumentError(
+            f"with as_tuples, each item is a pair of a text and anything, not {repr(item)[:60]}"
+        )
+    return item[0], item[1]
 
 
 def _pack(sentence: Tokens) -> tuple[Any, ...]:
     if isinstance(sentence, Sentence):
         return sentence._pack()
-    if isinstance(sentence, str | bytes) or not (sentence is None or isinstance(sentence, Iterable)):
+    if isinstance(sentence, str | bytes | Mapping | Document) or not (
+        isinstance(sentence, Iterable) or _is_null(sentence)
+    ):
         raise ArgumentError(
             f"parse takes a list of token lists, such as [['She', 'left']], "
             f"not of {type(sentence).__name__}; for raw text use parse_text"
         )
-    return [[] if sentence is None else list(sentence), *[None] * 8], [], False
-
-
-def _texts(texts: Iterable[Any]) -> Iterable[Any]:
-    if isinstance(texts, str | bytes):
-        raise ArgumentError("expected a list of texts; put a single text in a list")
-    return texts
-
-
-def _encoded(texts: list[Any]) -> Iterator[list[bytes]]:
-    """Surrogates are let through, so that the core refuses their text alone."""
-    pairs = ((text, None) for text in texts)
-    while block := _take(pairs, _BLOCK_TEXTS, _BLOCK_CHARACTERS):
-        yield [text.encode("utf-8", "surrogatepass") if isinstance(text, str) else b"" for text, _ in block]
+    return [list(sentence) if isinstance(sentence, Iterable) else [], *[None] * 8], [], False, (None, None)
 
 
 def _take(pairs: Iterator[tuple[Any, Any]], most: int, most_characters: int) -> list[tuple[Any, Any]]:
@@ -299,12 +240,7 @@ def _take(pairs: Iterator[tuple[Any, Any]], most: int, most_characters: int) -> 
     return batch
 
 
-def _raise_first(faults: list[str | None], noun: str, call: Call, first: int = 0) -> None:
+def _raise_first(faults: list[str | None], noun: str, options: Options, first: int = 0) -> None:
     for index, fault in enumerate(faults, first):
-        if fault and not call.skip_errors:
+        if fault and options.read.on_error == "fail":
             raise InputError(f"the {noun} at index {index}: {fault}")
-
-
-def _restore(*state: Any) -> Parser:
-    """What the pickles of release 0.1 call."""
-    return Parser._unpickle(*state)

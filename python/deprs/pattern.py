@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Callable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from . import _core
-from .errors import ArgumentError, DataWarning
+from .errors import ArgumentError
 from .sentence import Document, Sentence, Word
 
 
@@ -34,33 +33,31 @@ class Pattern:
     def matches(self, sentence: Sentence | Document) -> list[dict[str, Word]]:
         """Each match, as a dict from node name to Word, in the order of the words.
 
-        As in Grew, a node without tests may match the anchor above the root: a Word whose id is 0.
+        As in Grew, a node without tests may match the anchor above the root: a Word whose id is 0. An
+        optional node that has no word is left out.
         """
         if isinstance(sentence, Document):
             return [match for each in sentence for match in self.matches(each)]
         if not isinstance(sentence, Sentence):
             raise ArgumentError(f"expected a parsed Sentence or Document, found {type(sentence).__name__}")
-        found, warning = self._compiled.matches(sentence._pack())
-        if warning:
-            warnings.warn(warning, DataWarning, stacklevel=2)
-        return [{node: Word(sentence, id) for node, id in zip(self.nodes, ids, strict=True)} for ids in found]
-
-    # Unlike the core's views and their makers, these methods pickle.
-
-    def _match_view(self) -> _core.View:
-        return self._compiled.match_view()
-
-    def _concordance_view(self) -> _core.View:
-        return self._compiled.concordance_view()
-
-    def _key_view(self, keys: list[str]) -> _core.View:
-        return self._compiled.key_view(keys)
+        found = (zip(self.nodes, ids, strict=True) for ids in self._compiled.matches(sentence._pack()))
+        return [{node: Word(sentence, id) for node, id in pairs if id is not None} for pairs in found]
 
 
-def as_pattern(request: str | Pattern) -> Pattern:
+Request = str | Pattern
+#: One request, or several by name. Those of a list are named by their numbers, from 1.
+Requests = Request | Mapping[str, Request] | Iterable[Request]
+
+
+def named_patterns(requests: Requests) -> list[tuple[str | None, Pattern]]:
+    """Each request with its name. A lone one has none."""
+    if isinstance(requests, str) or not isinstance(requests, Iterable):
+        return [(None, _as_pattern(requests))]
+    pairs = requests.items() if isinstance(requests, Mapping) else enumerate(requests, 1)
+    if not (named := [(str(name), _as_pattern(request)) for name, request in pairs]):
+        raise ArgumentError("there is no request to search for")
+    return list(named)
+
+
+def _as_pattern(request: Request) -> Pattern:
     return request if isinstance(request, Pattern) else Pattern(request)
-
-
-def match_view(request: str | Pattern) -> Callable[[], _core.View]:
-    """What makes the view with a row per match. It pickles."""
-    return as_pattern(request)._match_view

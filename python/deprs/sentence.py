@@ -33,7 +33,17 @@ class Sentence:
     `heads` is a NumPy int32 array, 1-based, with 0 for the root. Indexing gives `Word`s, from 0.
     """
 
-    __slots__ = (*_COLUMNS, "extra_lines", "offsets", "head_probs", "error", "_noted_heads", "_noted_deps")
+    __slots__ = (
+        *_COLUMNS,
+        "extra_lines",
+        "offsets",
+        "head_probs",
+        "error",
+        "language",
+        "_document_language",
+        "_noted_heads",
+        "_noted_deps",
+    )
 
     forms: list[str]
     lemmas: Cells
@@ -52,6 +62,10 @@ class Sentence:
     head_probs: NDArray[np.float32] | None
     #: Why the sentence is empty, after parsing with `on_error="skip"`.
     error: str | None
+    #: Its language's code, after parsing or from a `# lang` comment.
+    language: str | None
+    #: The language of its document in a treebank, which it is taken to be in if it is too short to tell.
+    _document_language: str | None
     #: The heads that DEPS and the probabilities go with, and DEPS as it was then, if it was filled.
     _noted_heads: bytes
     _noted_deps: Cells | None
@@ -84,7 +98,7 @@ class Sentence:
             setattr(self, name, column)
         self.heads = np.array([-1 if head is None else head for head in self.heads], dtype=np.int32)
         self.extra_lines = [(0, comment) for comment in comments]
-        self.offsets = self.head_probs = self.error = None
+        self.offsets = self.head_probs = self.error = self.language = self._document_language = None
         self._note_heads()
 
     @classmethod
@@ -99,7 +113,7 @@ class Sentence:
     def _pack(self) -> tuple[Any, ...]:
         self._drop_stale()
         columns = [list(getattr(self, name)) for name in _COLUMNS]
-        return columns, self.extra_lines, self.offsets is not None
+        return columns, self.extra_lines, self.offsets is not None, (self.language, self._document_language)
 
     def _note_heads(self) -> None:
         self._noted_heads = self._head_bytes()
@@ -113,8 +127,7 @@ class Sentence:
     def _drop_stale(self) -> None:
         """`heads` can be assigned to, so whatever reads DEPS or a probability first looks for changes."""
         now = self._head_bytes()
-        # Pickles of release 0.1 have no note.
-        noted = getattr(self, "_noted_heads", now)
+        noted = self._noted_heads
         if now == noted:
             return
         for index, (head, old) in enumerate(zip(array("i", now), array("i", noted), strict=False)):
@@ -154,7 +167,10 @@ class Sentence:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Sentence):
             return NotImplemented
-        return self._pack() == other._pack() and (self.offsets, self.error) == (other.offsets, other.error)
+        return self._pack()[:3] == other._pack()[:3] and (self.offsets, self.error) == (
+            other.offsets,
+            other.error,
+        )
 
     def __repr__(self) -> str:
         return f"Sentence({self.forms!r})"
@@ -201,6 +217,20 @@ class Sentence:
         return [self._span(range(first, last + 1), root) for first, last, root in phrases]
 
     @property
+    def entities(self) -> list[Span]:
+        """The named entities, each with its `label`, after parsing with `entities=True`."""
+        found: list[tuple[list[int], str]] = []
+        for word in self:
+            position, _, label = (word.ner or "").partition("-")
+            if position == "I" and found and (found[-1][0][-1], found[-1][1]) == (word.id - 1, label):
+                found[-1][0].append(word.id)
+            elif label:
+                found.append(([word.id], label))
+        # The root is the first word whose head is outside.
+        roots = (next((id for id in ids if self.heads[id - 1] not in ids), ids[0]) for ids, _ in found)
+        return [self._span(ids, root, label) for (ids, label), root in zip(found, roots, strict=True)]
+
+    @property
     def triples(self) -> list[Triple]:
         """Who did what, in the order of the predicates. The rules are for English."""
         found, warning = _core.triples(self._pack())
@@ -218,8 +248,8 @@ class Sentence:
             for triple in found
         ]
 
-    def _span(self, ids: Iterable[int], root: int) -> Span:
-        return Span(tuple(Word(self, id) for id in ids), Word(self, root))
+    def _span(self, ids: Iterable[int], root: int, label: str | None = None) -> Span:
+        return Span(tuple(Word(self, id) for id in ids), Word(self, root), label)
 
     def _joined_by_tokens(self) -> set[int]:
         """The ids of the words that a range line joins to the next, as it does the "did" of "didn't"."""
@@ -299,6 +329,12 @@ class Word:
     def misc(self) -> str | None:
         self.sentence._drop_stale()
         return self._cell(self.sentence.misc)
+
+    @property
+    def ner(self) -> str | None:
+        """The IOB2 tag of its named entity, such as "B-PER" or "O", after parsing with `entities=True`."""
+        entries = (self._cell(self.sentence.misc) or "").split("|")
+        return next((entry[4:] for entry in entries if entry.startswith("NER=")), None)
 
     @property
     def head_prob(self) -> float | None:
@@ -400,6 +436,8 @@ class Span:
 
     words: tuple[Word, ...]
     root: Word
+    #: A named entity's kind, such as "PER".
+    label: str | None = None
 
     @property
     def start(self) -> int | None:
@@ -456,10 +494,16 @@ class Document:
     text: str | None
     sentences: list[Sentence]
     error: str | None = None
+    #: The code of its language. A text in one that no model covers has no sentences.
+    language: str | None = None
 
     @property
     def words(self) -> Sequence[Word]:
         return [word for sentence in self.sentences for word in sentence]
+
+    @property
+    def entities(self) -> list[Span]:
+        return [entity for sentence in self.sentences for entity in sentence.entities]
 
     @property
     def triples(self) -> list[Triple]:

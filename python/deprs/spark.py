@@ -1,113 +1,106 @@
-"""Parsing in Spark, on `mapInArrow`. Needs the `spark` extra on the driver and the executors."""
+"""Parsing in Spark, on `mapInArrow`. Needs the `spark` extra on the driver and the executors.
+
+Each function takes `parser`, and the options of its namesake in `deprs.tables`. The parser (by default the
+bundled one) travels with the job, so executors need no model file. Each task uses `parser.threads` threads:
+keep that at `spark.task.cpus`.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from .errors import extra
-from .options import Abbreviations, Call, Markup, Newline, OnError, ViewMaker
+from . import _core
+from .errors import ArgumentError, extra
 from .parser import Parser, load
-from .pattern import Pattern, match_view
-from .triples import triple_view
+from .pattern import Requests
+from .reports import Observer
+from .views import View
 
 with extra("spark"):
     import pyarrow as pa
     from pyspark.sql import DataFrame
     from pyspark.sql.pandas.types import from_arrow_type
-    from pyspark.sql.types import DataType, StructField, StructType
+    from pyspark.sql.types import ArrayType, DataType, StructField, StructType
 
-from .tables.assemble import parse_in_pieces
-from .tables.columns import added_schema, distinct_names, find_path, kept_indices
+from .tables import in_slices, table_options
 
-__all__ = ["find", "parse", "triples", "view"]
+__all__ = ["entities", "find", "opinions", "parse", "triples"]
 
-
-def parse(
-    frame: DataFrame,
-    column: str = "text",
-    *,
-    parser: Parser | None = None,
-    keep: Iterable[str] | None = None,
-    explode: bool = False,
-    exact: bool = False,
-    confidence: bool = False,
-    enhanced: bool = False,
-    markup: Markup = None,
-    newline: Newline = "space",
-    abbreviations: Abbreviations = None,
-    on_error: OnError = "fail",
-) -> DataFrame:
-    """`frame` with the parses of its `column` added, as by `deprs.tables.parse_table`.
-
-    The parser (by default the bundled one) travels with the job, so executors need no model file.
-    Each task uses `parser.threads` threads: keep that at `spark.task.cpus`.
-    """
-    return view(
-        frame,
-        column,
-        view=None,
-        parser=parser,
-        keep=keep,
-        explode=explode,
-        exact=exact,
-        confidence=confidence,
-        enhanced=enhanced,
-        markup=markup,
-        newline=newline,
-        abbreviations=abbreviations,
-        on_error=on_error,
-    )
+#: The key under which a column's metadata holds its index in the frame.
+_INDEX = b"deprs.index"
 
 
-def find(frame: DataFrame, request: str | Pattern, column: str = "text", **options: Any) -> DataFrame:
-    """A row for each match of `request`, with the options of `parse`."""
-    return view(frame, column, view=match_view(request), **options)
+def parse(frame: DataFrame, column: str = "text", **options: Any) -> DataFrame:
+    """`frame` with the parses of its `column` added."""
+    return _view(frame, column, None, **options)
+
+
+def find(frame: DataFrame, request: Requests, column: str = "text", **options: Any) -> DataFrame:
+    """A row for each match of `request`."""
+    return _view(frame, column, View.of_requests(request), **options)
 
 
 def triples(frame: DataFrame, column: str = "text", **options: Any) -> DataFrame:
-    """A row for each subject, predicate and object, with the options of `parse`."""
-    return view(frame, column, view=triple_view, **options)
+    """A row for each subject, predicate and object."""
+    return _view(frame, column, View("triples"), **options)
 
 
-def view(
-    frame: DataFrame,
-    column: str = "text",
-    *,
-    view: ViewMaker | None,
-    parser: Parser | None = None,
-    **options: Any,
+def entities(frame: DataFrame, column: str = "text", **options: Any) -> DataFrame:
+    """A row for each named entity."""
+    return _view(frame, column, View("entities"), **options)
+
+
+def opinions(frame: DataFrame, column: str = "text", **options: Any) -> DataFrame:
+    """A row for each thing and what is said of it."""
+    return _view(frame, column, View("opinions"), **options)
+
+
+def _view(
+    frame: DataFrame, column: str, view: View | None, /, *, parser: Parser | None = None, **keywords: Any
 ) -> DataFrame:
-    """As `parse`, with the rows of `view` in place of words."""
-    chosen = parser or load()
-    call = Call.of(chosen.threads, column=column, view=view, **options)
-    added = [StructField(field.name, from_arrow_type(field.type)) for field in added_schema(call)]
-    fields = frame.schema.fields
-    index, *inner = find_path(column, [pa.field(field.name, _outline(field.dataType)) for field in fields])
-    kept = kept_indices(frame.columns, call)
-    names = distinct_names([frame.columns[each] for each in kept], [field.name for field in added], call)
-    carried = [
-        StructField(name, fields[each].dataType, fields[each].nullable, fields[each].metadata)
-        for each, name in zip(kept, names, strict=True)
+    if not hasattr(type(frame), "mapInArrow"):
+        raise ArgumentError(f"expected a Spark DataFrame, found {type(frame).__name__}")
+    chosen, options, given = parser or load(), table_options(view, column, keywords), frame.schema.fields
+    # A run on no rows tells which columns are carried, under which names, and which are added.
+    outline = pa.schema(
+        pa.field(own.name, _outline(own.dataType), metadata={_INDEX: str(index)})
+        for index, own in enumerate(given)
+    )
+    [empty] = in_slices(chosen, outline.empty_table(), view, options, Observer())
+    origins = [int(field.metadata[_INDEX]) if field.metadata else None for field in empty.schema]
+    result = StructType(
+        [
+            StructField(field.name, from_arrow_type(field.type))
+            if index is None
+            else StructField(field.name, given[index].dataType, given[index].nullable, given[index].metadata)
+            for field, index in zip(empty.schema, origins, strict=True)
+        ]
+    )
+    read = [".".join(column.split(".")[:parts]) for parts in range(1, column.count(".") + 2)] + [
+        "text",
+        "detected_language",
     ]
-    # Under plain names the columns can be selected, even if two are alike or one has a dot.
-    numbered = frame.toDF(*(f"c{each}" for each in range(len(fields))))
-    call.column, call.keep, kind = f"c{index}", [f"c{each}" for each in kept], fields[index].dataType
-    for each in inner:
-        call.column, kind = f"{call.column}.{kind[each].name}", kind[each].dataType
-    result_names = [field.name for field in (*carried, *added)]
+    needed = sorted(
+        {index for index in origins if index is not None}.union(
+            *(_core.matching_columns(name, frame.columns) for name in read)
+        )
+    )
+    names, result_names = [given[index].name for index in needed], empty.column_names
 
     def parse_batches(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        observer = Observer()
         for batch in batches:
-            for piece in parse_in_pieces(chosen, pa.table(batch), call):
-                yield from piece.rename_columns(result_names).to_batches()
+            for table in in_slices(chosen, pa.table(batch).rename_columns(names), view, options, observer):
+                yield from table.rename_columns(result_names).to_batches()
 
-    needed = numbered.select(*(f"c{each}" for each in sorted({index, *kept})))
-    return needed.mapInArrow(parse_batches, StructType([*carried, *added]))
+    # Under plain names the columns can be selected, even if two are alike or one has a dot.
+    numbered = frame.toDF(*(f"c{index}" for index in range(len(given))))
+    return numbered.select(*(f"c{index}" for index in needed)).mapInArrow(parse_batches, result)
 
 
 def _outline(kind: DataType) -> pa.DataType:
-    """A type with the same structs, in which to look for a dotted path."""
+    """A type with the same structs and lists, in which to look for the column to parse."""
     if isinstance(kind, StructType):
         return pa.struct([(field.name, _outline(field.dataType)) for field in kind.fields])
-    return pa.null()
+    return pa.list_(_outline(kind.elementType)) if isinstance(kind, ArrayType) else pa.string()

@@ -9,8 +9,11 @@ from typing import Any
 
 from . import _core
 from .errors import ArgumentError
-from .files import TREEBANK_FORMATS, PathLike, encoding_label, format_of, one_of, open_input, open_output
+from .files import PathLike, encoding_label, one_of, path_of
+from .formats import TREEBANK_FORMATS, check_ending, format_of
 from .sentence import Document, Sentence
+from .sources import open_source
+from .targets import open_output
 
 Treebank = PathLike | Iterable[PathLike | Sentence | Document]
 #: Sentences go to the core so many at a time.
@@ -20,7 +23,7 @@ _BATCH_SENTENCES = 256
 def read(
     path: PathLike, *, format: str | None = None, encoding: str = "utf-8", trees: bool = False
 ) -> Iterator[Sentence]:
-    """Lazily read a `conllu`, `malt` or `mst` file; by default, as its extension says.
+    """Lazily read a `conllu`, `malt`, `mst` or `iob2` file; by default, as its extension says.
 
     With `trees`, heads that point outside their sentence or form a cycle are errors. Comments that no
     words follow come as a last, empty Sentence.
@@ -39,12 +42,12 @@ def read(
 def _read_batches(
     path: PathLike, format: str | None, encoding: str, trees: bool
 ) -> Iterator[_core.Sentences]:
-    named = format_of(path)
+    named = format_of(path_of(path))
     format = one_of(
         format or (named if named in TREEBANK_FORMATS else None) or "conllu", TREEBANK_FORMATS, "the format"
     )
-    with open_input(path) as source:
-        reader = _core.TreebankReader(source.read, format, encoding_label(encoding), trees)
+    with open_source(path) as (source, compression):
+        reader = _core.TreebankReader(source, compression, format, encoding_label(encoding), trees)
         while (batch := reader.read()) is not None:
             yield batch
 
@@ -55,6 +58,7 @@ def write(sentences: Iterable[Sentence | Document], path: PathLike, *, offsets: 
     Sentences that were cut from raw text are numbered through the file. `offsets` records each word's
     offsets as `TokenRange` in MISC, from which `read` takes them back.
     """
+    check_ending(path_of(path), "conllu")
     remaining = flatten(sentences)
     with open_output(path) as target:
         numbered = 0
@@ -62,11 +66,13 @@ def write(sentences: Iterable[Sentence | Document], path: PathLike, *, offsets: 
             batch = _core.Sentences(sentence._pack() for sentence in given)
             if offsets:
                 batch.record_offsets([sentence.offsets for sentence in given])
-            numbered += batch.write_conllu(target.write, numbered)
+            conllu, count = batch.to_conllu(numbered)
+            target.write(conllu)
+            numbered += count
 
 
 def flatten(items: Iterable[Sentence | Document]) -> Iterator[Sentence]:
-    for item in items:
+    for item in items if isinstance(items, Iterable) and not isinstance(items, Sentence) else [items]:
         if not isinstance(item, Sentence | Document):
             raise ArgumentError(f"expected a Sentence or Document, found {type(item).__name__}")
         yield from [item] if isinstance(item, Sentence) else item.sentences

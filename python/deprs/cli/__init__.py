@@ -12,22 +12,23 @@ from typing import Annotated
 import typer
 
 from .. import __version__
-from .common import reporting
-from .enhance import enhance
+from .answers import entities, opinions, triples
 from .evaluate import evaluate
 from .find import find
 from .info import info
 from .inspect import inspect
-from .parse import parse, tag
+from .messages import reporting
+from .parse import enhance, parse, tag
 from .show import show
 from .train import train
-from .triples import triples
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "parse": parse,
     "tag": tag,
     "find": find,
     "triples": triples,
+    "entities": entities,
+    "opinions": opinions,
     "enhance": enhance,
     "train": train,
     "eval": evaluate,

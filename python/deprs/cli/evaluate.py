@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from .common import Encoding, Json, TreebankFormat, emit, table
+from .messages import emit, table
+from .options import Encoding, Json, TreebankFormat
 
 
 def evaluate(

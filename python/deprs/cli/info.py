@@ -6,35 +6,43 @@ from typing import Annotated, Any
 
 import typer
 
-from .. import _core
+from .. import _core, catalogue
 from ..errors import naming
-from ..model_file import BUNDLED_MODELS, open_model
-from .common import Json, Model, emit, table
+from ..model_file import open_model
+from .messages import emit, table
+from .options import Json, Model
+
+#: The scores in a list of languages.
+_SHOWN_SCORES = ("UPOS", "LAS", "Entities")
 
 
 def info(
     path: Annotated[str | None, typer.Argument(metavar="MODEL", help="The same as --model.")] = None,
     model: Model = None,
+    languages: Annotated[
+        bool, typer.Option("--languages", help="List each language with its models and their dev scores.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Describe a model and the kernels of this CPU. Without MODEL, also list the bundled models."""
     name, kernels = path or model, _core.kernels()
+    if languages:
+        return _list_languages(name, as_json)
     facts = {
         **_facts(name),
         "version": _core.VERSION,
         "kernel": os.environ.get("DEPRS_KERNEL") or kernels[-1],
         "kernels": kernels,
     }
-    bundled = {} if name else {name: _facts(file) for name, file in BUNDLED_MODELS.items()}
     if as_json:
-        emit(json.dumps({**facts, "bundled": list(BUNDLED_MODELS)}, indent=2))
-        return
+        return emit(json.dumps({**facts, "bundled": list(catalogue.entries())}, indent=2))
     data = facts["data"]
     rows = {
         "model": name or "default",
         "architecture": facts["arch"] + (f" on {facts['base']['name']}" if "base" in facts else ""),
+        "languages": ", ".join(facts.get("languages", ())) or "not stated",
         "decoder": facts.get("decoder", "none"),
-        "size": _size(facts),
+        "size": _size(facts["bytes"]),
         "checksum": facts["checksum"],
         "data": _describe(data),
         "licence": data["license"] or "not stated",
@@ -46,25 +54,61 @@ def info(
         parent, title = parent.get("continues"), f"{title}'s parent"
     rows["dev scores"] = format_scores(facts["scores"])
     rows["kernel"] = f"{facts['kernel']} (this CPU has {', '.join(kernels)})"
-    emit(table(["dep-rs", _core.VERSION], rows.items()))
-    if bundled:
-        lines = [[name, one["arch"], _size(one), one["scores"]["LAS"]] for name, one in bundled.items()]
-        emit("\n" + table(["bundled", "architecture", "size", "dev LAS"], lines))
+    sections = [table(["dep-rs", _core.VERSION], rows.items())]
+    if not name:
+        sections.append(
+            table(
+                ["bundled", "languages", "size", "dev LAS"], map(_catalogue_row, catalogue.entries().values())
+            )
+        )
+    return emit("\n\n".join(sections))
 
 
 def format_scores(scores: dict[str, float]) -> str:
     return "  ".join(f"{name} {score:.2f}" for name, score in sorted(scores.items()))
 
 
-def _facts(name: str | os.PathLike[str] | None) -> dict[str, Any]:
+def _catalogue_row(entry: catalogue.Entry) -> list[object]:
+    scores = [own["LAS"] for own in entry.languages.values()]
+    return [
+        entry.name,
+        ", ".join(entry.languages) if len(scores) < 4 else str(len(scores)),
+        _size(entry.path.stat().st_size),
+        sum(scores) / len(scores),
+    ]
+
+
+def _list_languages(name: str | None, as_json: bool) -> None:
+    models = (
+        {name: catalogue.languages_in(_facts(name))}
+        if name
+        else {name: entry.languages for name, entry in catalogue.entries().items()}
+    )
+    rows = [
+        {"language": code, "model": model, **own}
+        for model, languages in models.items()
+        for code, own in languages.items()
+    ]
+    rows.sort(key=lambda row: str(row["language"]))
+    if as_json:
+        return emit(json.dumps(rows, indent=2))
+    cells = [
+        [row["language"], row["model"], row["words"], *(row.get(score, "") for score in _SHOWN_SCORES)]
+        for row in rows
+    ]
+    note = "Scores are on each language's dev set, with its tokens given. A model that learned from few words is weaker on other text."
+    return emit(f"{table(['language', 'model', 'treebank words', *_SHOWN_SCORES], cells)}\n\n{note}")
+
+
+def _facts(name: str | None) -> dict[str, Any]:
     """From the file alone, so that `large` needs no download."""
-    with naming(os.fspath(name or "default")):
+    with naming(name or "default"):
         model = open_model(name)
     return {**json.loads(model.info), "checksum": model.checksum, "bytes": model.size}
 
 
-def _size(facts: dict[str, Any]) -> str:
-    return f"{facts['bytes'] / 1e6:.1f} MB"
+def _size(size: int) -> str:
+    return f"{size / 1e6:.1f} MB"
 
 
 def _describe(data: dict[str, Any]) -> str:

@@ -9,7 +9,8 @@ import typer
 from ..errors import ArgumentError
 from ..parser import load
 from ..treebank import gather
-from .common import Encoding, Json, Model, TreebankFormat, emit
+from .messages import emit
+from .options import Encoding, Json, Model, TreebankFormat
 
 
 def inspect(

@@ -1,125 +1,52 @@
-"""`deprs parse` and `deprs tag`."""
+"""`deprs parse`, `deprs tag` and `deprs enhance`."""
 
-import sys
-from collections.abc import Callable
-from typing import Annotated, Literal
+from typing import Any
 
-import typer
-
-from ..convert import parse_files
-from ..files import TABLE_FORMATS, format_of
-from ..parser import load
-from . import common
+from ..formats import TABLE_FORMATS, format_of
+from .options import Files, Model, Output, Threads, with_options
+from .running import close, file_job, write_rows, write_with_progress
 
 
-def _command(tags_only: bool, summary: str) -> Callable[..., None]:
-    def command(
-        files: common.Files = None,
-        model: common.Model = None,
-        output: common.StreamOutput = None,
-        threads: common.Threads = None,
-        format: common.InputFormat = None,
-        to: Annotated[
-            Literal["conllu", "jsonl", "parquet"] | None,
-            typer.Option(
-                help="The output's format. [default: by extension, else jsonl for tables or conllu]"
-            ),
-        ] = None,
-        column: common.Column = None,
-        keep: common.Keep = None,
-        explode: Annotated[
-            bool, typer.Option("--explode", help="Write a table with a row per word.")
-        ] = False,
-        retag: Annotated[
-            bool,
-            typer.Option(
-                "--retag", help="Predict given columns afresh; parse also drops DEPS and empty nodes."
-            ),
-        ] = False,
-        exact: Annotated[
-            bool, typer.Option("--exact", hidden=tags_only, help="Score every arc, also the unlikely ones.")
-        ] = False,
-        confidence: Annotated[
-            bool,
-            typer.Option(
-                "--confidence", hidden=tags_only, help="Add each head's probability, as HeadProb in MISC."
-            ),
-        ] = False,
-        enhanced: Annotated[
-            bool, typer.Option("--enhanced", hidden=tags_only, help="Add enhanced dependencies, as DEPS.")
-        ] = False,
-        offsets: Annotated[
-            bool,
-            typer.Option("--offsets", help="Record where words stand in raw text, as TokenRange in MISC."),
-        ] = False,
-        markup: common.Markup = None,
-        newline: common.Newline = "space",
-        abbreviations: common.Abbreviations = None,
-        blank_lines: Annotated[
-            Literal["keep", "drop"] | None,
-            typer.Option(help="With --from lines: keep them as empty rows. [default: drop, with a warning]"),
-        ] = None,
-        quoting: common.Quoting = "auto",
-        no_header: common.NoHeader = False,
-        file_column: common.FileColumn = None,
-        encoding: common.Encoding = "utf-8",
-        on_error: common.OnErrorOption = "fail",
-        resume: common.Resume = False,
-        part_words: Annotated[
-            int | None,
-            typer.Option(
-                min=1, metavar="N", help="In a folder, the words in an input's first part. [default: 1000000]"
-            ),
-        ] = None,
-    ) -> None:
-        inputs = files or ["-"]
-        parser = load(model, threads=common.thread_count(threads))
-        # A bar would garble results on the same terminal.
-        with common.progress_bar(
-            "Parsing", wanted=output is not None or not sys.stdout.isatty()
-        ) as on_progress:
-            done = parse_files(
-                parser,
-                inputs,
-                output,
-                format=format,
-                to=to,
-                column=common.one_column(column),
-                keep=keep or None,
-                explode=explode,
-                tags_only=tags_only,
-                retag=retag,
-                exact=exact,
-                confidence=confidence and not tags_only,
-                enhanced=enhanced and not tags_only,
-                offsets=offsets,
-                markup=markup,
-                newline=newline,
-                abbreviations=abbreviations,
-                blank_lines=blank_lines,
-                quoting=quoting,
-                header=not no_header,
-                file_column=file_column,
-                resume=resume,
-                part_words=part_words,
-                encoding=encoding,
-                on_error=on_error,
-                on_skip=common.report_skip,
-                on_progress=on_progress,
-            )
-        has_table = column or any(
-            name in TABLE_FORMATS for name in (format, to, *map(format_of, [*inputs, output or "-"]))
-        )
-        if has_table or on_progress or resume or on_error == "skip":
-            common.say_summary(done)
+@with_options(without=["tags_only", "reparse"])
+def parse(
+    files: Files = None, model: Model = None, output: Output = None, threads: Threads = None, **options: Any
+) -> None:
+    """Parse treebanks, text or tables.
 
-    command.__doc__ = summary
-    return command
+    HEAD and DEPREL are replaced, and other columns filled where they are empty.
+    """
+    _annotate(files, model, output, threads, options)
 
 
-parse = _command(
-    False,
-    "Parse treebanks, text or tables.\n\n"
-    "HEAD and DEPREL are replaced, and other columns filled where they are empty.",
-)
-tag = _command(True, "Fill in tags, lemmas and features.\n\nHEAD and DEPREL stay as they are.")
+@with_options(without=["tags_only", "reparse", "exact", "confidence", "enhanced"])
+def tag(
+    files: Files = None, model: Model = None, output: Output = None, threads: Threads = None, **options: Any
+) -> None:
+    """Fill in tags, lemmas and features.
+
+    HEAD and DEPREL stay as they are.
+    """
+    _annotate(files, model, output, threads, options | {"tags_only": True})
+
+
+@with_options(only=["format", "encoding", "language", "on_error", "resume"])
+def enhance(files: Files = None, output: Output = None, threads: Threads = None, **options: Any) -> None:
+    """Add enhanced dependencies to trees that exist.
+
+    DEPS is rewritten from HEAD and DEPREL, and empty nodes are dropped.
+    """
+    write_rows(file_job(None, files, output, None, threads, options | {"enhanced": True}), output)
+
+
+def _annotate(
+    files: list[str] | None,
+    model: str | None,
+    output: str | None,
+    threads: int | None,
+    options: dict[str, Any],
+) -> None:
+    job = file_job(None, files, output, model, threads, options | {"reparse": True})
+    done, had_bar = write_with_progress(job, output)
+    formats = (options["format"], options["to"], *map(format_of, [*job.paths, output or "-"]))
+    has_table = options["column"] or any(name in TABLE_FORMATS for name in formats)
+    close(job, done, always=bool(has_table or had_bar or options["resume"] or options["on_error"] == "skip"))

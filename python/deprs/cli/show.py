@@ -1,30 +1,32 @@
 """`deprs show`."""
 
-from functools import cache, partial
-from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
-from ..answers import Enough, each_sentence
-from ..parser import load
+from ..formats import kind_of
+from ..jobs.job import Enough
 from ..sentence import Sentence
-from .common import Encoding, Files, InputFormat, Model, Output, emit
+from .messages import write_line
+from .options import Files, Model, with_options
+from .running import close, file_job
 
 
+@with_options(only=["format", "column", "encoding", "language", "entities", "markup"])
 def show(
     files: Files = None,
-    output: Output = None,
+    output: Annotated[
+        str | None, typer.Option("--output", "-o", metavar="OUT", help="[default: standard output]")
+    ] = None,
     to: Annotated[
         Literal["text", "svg", "html"] | None,
         typer.Option(help="The kind of picture. [default: by extension, else text]"),
     ] = None,
-    format: InputFormat = None,
     limit: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Draw only the first sentences.")
     ] = None,
     model: Model = None,
-    encoding: Encoding = "utf-8",
+    **options: Any,
 ) -> None:
     """Draw trees in the terminal, or as SVG or HTML.
 
@@ -39,13 +41,12 @@ def show(
         if len(sentences) == limit:
             raise Enough
 
-    parser = cache(partial(load, model))
-    each_sentence(None, files or ["-"], take, format=format, encoding=encoding, load=parser)
-    if bare := [index for index, sentence in enumerate(sentences) if (sentence.heads < 0).all()]:
-        for index, parsed in zip(bare, parser().parse([sentences[index] for index in bare]), strict=True):
-            sentences[index] = parsed
-    kind = to or Path(output or "").suffix[1:].lower()
-    if kind in ("svg", "html", "htm"):
-        emit(display.svg(sentences) if kind == "svg" else display.html(sentences), output)
-    else:
-        emit("\n\n".join(map(display.text, sentences)), output)
+    job, named = file_job(None, files, output, model, 1, options), kind_of(output)
+    kind = to or (named if named in ("svg", "html") else "text")
+    with job.open_output(output, str(kind)) as target:
+        done = job.each_sentence(take)
+        drawers = {"svg": display.svg, "html": display.html}
+        write_line(
+            target, drawers[kind](sentences) if kind in drawers else "\n\n".join(map(display.text, sentences))
+        )
+    close(job, done)

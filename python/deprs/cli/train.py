@@ -4,8 +4,9 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from .common import Encoding, Threads, TreebankFormat, progress_bar, say, thread_count
 from .info import format_scores
+from .messages import progress_bar, say
+from .options import Encoding, Threads, TreebankFormat, thread_count
 
 Architecture = Literal[
     "context", "1-order-atomic", "1-order-phrase", "2-order-phrase", "tagger", "transformer"
@@ -21,7 +22,7 @@ def train(
     output: Annotated[str, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
     files: Annotated[
         list[str] | None,
-        typer.Argument(metavar="TRAIN", help="Treebanks to learn from, or the folder of a UD treebank."),
+        typer.Argument(metavar="TRAIN", help="Treebanks to learn from, or folders of UD treebanks."),
     ] = None,
     dev: Annotated[
         str | None,
@@ -51,11 +52,30 @@ def train(
         str | None,
         typer.Option(metavar="FILE", help="Inflections in UniMorph's columns: lemma, form, features."),
     ] = None,
+    language: Annotated[
+        str | None,
+        typer.Option(metavar="CODE", help="The language of all the data. [default: from the files' names]"),
+    ] = None,
+    focus: Annotated[
+        str | None,
+        typer.Option(
+            metavar="CODES", help="Of several languages, those that get twice their share, as de,fr."
+        ),
+    ] = None,
+    entities: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="Named entities in IOB2, as a file or folder. May be repeated."),
+    ] = None,
+    entity_labels: Annotated[
+        str | None,
+        typer.Option(metavar="LABELS", help="Learn only these entities, as PER,ORG. [default: all]"),
+    ] = None,
     base: Annotated[
         str | None,
         typer.Option(
             metavar="NAME",
-            help="A transformer's pretrained model, or its folder. [default: FacebookAI/roberta-base]",
+            help="A transformer's pretrained model, or its folder. "
+            "[default: FacebookAI/roberta-base, or xlm-roberta-base for several languages]",
         ),
     ] = None,
     adapter_only: Annotated[
@@ -109,7 +129,7 @@ def train(
     ] = None,
     warmup_steps: Annotated[int | None, _option("Steps over which the learning rate rises.")] = None,
     int8_steps: Annotated[
-        int | None, _option("1 for context's steps to multiply in int8, 0 for floats.")
+        int | None, _option("1 for a neural model's steps to multiply in int8, 0 for floats.")
     ] = None,
     gold_share: Annotated[float | None, _option("TRAIN's share of a minibatch, beside --silver.")] = None,
     silver_words: Annotated[int | None, _option("Words that --silver may add. [default: 50000]")] = None,
@@ -133,8 +153,10 @@ def train(
         mark = "  (best so far)" if epoch.best else ""
         scores = format_scores(epoch.scores)
         say(f"epoch {epoch.number}/{epoch.epochs}  loss {epoch.loss:.3f}  dev {scores}{mark}")
+        for code, own_scores in epoch.languages.items():
+            say(f"  {code:3} {format_scores(own_scores)}")
 
-    if not (files or silver):
+    if not (files or silver or (entities and init)):
         raise typer.BadParameter("name a treebank, or --silver data", param_hint="TRAIN")
     if plot:
         check_plot(plot)
@@ -148,6 +170,10 @@ def train(
             silver=silver or (),
             text=text or (),
             lexicon=lexicon,
+            language=language,
+            focus=focus.split(",") if focus else (),
+            entities=entities or (),
+            entity_labels=entity_labels.split(",") if entity_labels else None,
             base=base,
             adapter_only=adapter_only,
             threads=thread_count(threads),
@@ -158,8 +184,8 @@ def train(
             data_license=data_license,
             on_epoch=show,
             on_progress=on_progress,
-            # Each setting is an option of the same name.
-            **{field.name: context.params[field.name] for field in fields(Settings)},
+            # Each setting that users choose is an option of the same name.
+            **{field.name: context.params.get(field.name) for field in fields(Settings)},
         ).info
     say(f"wrote {output}: epoch {info['best_epoch']}, dev {format_scores(info['scores'])}")
     if plot:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ class Drawable(Protocol):
     xpos: list[str | None]
     heads: NDArray[np.int32]
     deprels: list[str | None]
+    misc: list[str | None]
 
     @property
     def text(self) -> str: ...
@@ -34,7 +36,10 @@ def each(sentences: Drawable | Iterable[Drawable]) -> Iterable[Drawable]:
 
 
 def tags_of(sentence: Drawable, missing: str) -> list[str]:
-    return [upos or xpos or missing for upos, xpos in zip(sentence.upos, sentence.xpos, strict=True)]
+    """Each word's part of speech and, if it is in a named entity, the IOB2 tag of that."""
+    tags = [upos or xpos or missing for upos, xpos in zip(sentence.upos, sentence.xpos, strict=True)]
+    entities = (re.search(r"(?:^|\|)NER=([BI]-[^|]+)", misc or "") for misc in sentence.misc)
+    return [f"{tag} {entity[1]}" if entity else tag for tag, entity in zip(tags, entities, strict=True)]
 
 
 @dataclass(frozen=True)

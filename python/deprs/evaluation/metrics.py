@@ -53,7 +53,7 @@ def tally(
     in_gold = {group["key"]: group["gold"] for group in counts["metrics"]}
     if not in_gold["Sentences"]:
         raise InputError("the gold data has no sentences", _name(gold))
-    if in_gold["Words"] and not in_gold["UAS"]:
+    if in_gold["Words"] and not in_gold["UAS"] and "Entities" not in in_gold:
         message = (
             "the gold data has no heads, so UAS, LAS, CLAS, MLAS and BLEX are 0; is it the parser's input?"
         )
@@ -80,6 +80,7 @@ def evaluate(
     """F1 percentages under the official scorer's names, for files or Sentences of the same text.
 
     Tokens and sentences may differ. Relation subtypes are ignored, as are the attachments of gold words
-    without a head. `no_punct` leaves out gold UPOS `PUNCT` or, without UPOS, the tags `` '' : , and .
+    without a head. If the gold has named entities, `Entities` scores their exact spans and labels.
+    `no_punct` leaves out gold UPOS `PUNCT` or, without UPOS, the tags `` '' : , and .
     """
     return scores_of(tally(gold, system, no_punct, format, encoding))

@@ -1,1 +1,1 @@
-"""The Python ends of the core's one stream: finding and reading inputs, and writing outputs."""
+"""Jobs on files: finding their inputs, guarding their outputs, and keeping a folder's journal."""

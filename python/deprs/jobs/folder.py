@@ -1,177 +1,215 @@
-"""`-o FOLDER/`: an output for each input, in the inputs' layout, which a later run can take up."""
+"""`-o FOLDER/`: an output for each input, in the inputs' layout, which a later run can take up.
+
+A resumed run gives the result of an unbroken one, or is refused. It touches no file that it has not written.
+"""
 
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from pathlib import Path
-from typing import IO
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from .. import _core
-from ..compressed import compression_of, wrap
-from ..errors import ArgumentError, FileError, system_faults
-from ..files import TEMPORARY_PATTERN, Target, display_name, temporary_beside
-from .feed import Feed
-from .inputs import Input
-from .journal import FOLDER, Journal, Part, digest
-from .outputs import Progress, Writer, write_piece
+from ..buckets import is_url
+from ..errors import ArgumentError, FileError
+from ..options import Options, ReadOptions
+from ..reports import Observer
+from ..targets import open_target
+from .inputs import Input, absolute, find_inputs, partitions
+from .journal import Journal, Key, Part, digest
+from .output import Output
+from .store import BucketStore, LocalStore, Store
 
-#: The first part of an input ends after so many words, the second after twice as many, and so on up to:
-PART_WORDS = 1_000_000
-_MOST_GROWTH = 16
-#: A job of few words counts as so many, so that parts end in any table.
-_FEWEST_JOB_WORDS = 1000
+if TYPE_CHECKING:
+    from .job import FileJob
 
-
-class _OpenPart:
-    """A hidden file, which gets its name once it is whole."""
-
-    def __init__(self, path: str, make_writer: Callable[[Target], Writer]) -> None:
-        self._temporary = temporary_beside(path)
-        with system_faults(path), ExitStack() as stack:
-            if not os.path.isdir(folder := os.path.dirname(path)):
-                os.makedirs(folder)
-            stream: IO[bytes] = stack.enter_context(open(self._temporary, "xb"))
-            if ending := compression_of(path):
-                stream = stack.enter_context(wrap(stream, ending, "wb")[0])
-            self.writer = make_writer(Target(stream, path))
-            stack.callback(self.writer.abandon)
-            self._closing = stack.pop_all()
-
-    def finish(self, path: str) -> int:
-        """Returns the file's size."""
-        with system_faults(path):
-            with self._closing:
-                self.writer.close()
-            os.replace(self._temporary, path)
-            return os.stat(path).st_size
-
-    def discard(self) -> None:
-        with suppress(OSError):
-            self._closing.close()
-        with suppress(FileNotFoundError):
-            os.unlink(self._temporary)
+#: The hidden file in which the core writes a part. It holds the start of the part's name.
+_TEMPORARY = re.compile(r"(?P<folder>.*/)?\.(?P<start>[^/]+)\.[0-9A-Za-z]{8}\.tmp")
+_PART_NUMBER = re.compile(r"\.part-\d{5,}$")
 
 
-def _stems(inputs: Sequence[Input]) -> dict[Input, str]:
+def write_folder(file_job: FileJob, inputs: Sequence[Input], output: Output, stack: ExitStack) -> _core.Stats:
+    stems = _stems(inputs)
+    file_job = _with_partitions_in_layout(file_job, inputs)
+    job = file_job.engine.job(file_job.options, file_job.view)
+    surveyed = file_job.surveyed(job, inputs, output, stack)
+    path = output.path or "."
+    store: Store = BucketStore(path) if is_url(path) else LocalStore(path, stack)
+    folder = _Folder(file_job, store, output, has_languages=job.identifies)
+
+    settings = _settings(file_job, inputs, output, surveyed.columns)
+    folder.journal.check(settings, resume=file_job.options.write.resume)
+    on_error = file_job.options.read.on_error
+    keys = {
+        stem: Key(digest((input.name, stem)), digest(input.version), on_error)
+        for input, stem in zip(inputs, stems, strict=True)
+    }
+    folder.refuse_other_files(keys)
+    folder.journal.record(settings)
+    folder.remove_temporary_files(stems)
+    places = [
+        (store.prefix + stem, str(key), folder.last_sound_part(stem, key)) for stem, key in keys.items()
+    ]
+    return job.write_folder(
+        surveyed, store.for_core, places, (output.format, output.compression), file_job.observer
+    )
+
+
+class _Folder:
+    """What an earlier run, or anyone else, has left in an output folder."""
+
+    def __init__(self, file_job: FileJob, store: Store, output: Output, *, has_languages: bool) -> None:
+        self._file_job, self._store, self._output, self._has_languages = (
+            file_job,
+            store,
+            output,
+            has_languages,
+        )
+        self._ending = f".{output.format}{output.compression}"
+        self._names = store.names()
+        self.journal = Journal(store, self._names)
+
+    def _name(self, stem: str, part: Part) -> str:
+        return _core.part_path(stem, part.number, part.is_last, self._ending)
+
+    def refuse_other_files(self, keys: dict[str, Key]) -> None:
+        """Refuse the parts of inputs that are not this run's, and others' files where its own would go."""
+        parts = [(stem, part) for stem, key in keys.items() for part in self.journal.parts.get(key.name, ())]
+        if len(parts) < sum(map(len, self.journal.parts.values())):
+            raise self.journal.cannot_resume("had inputs that this one lacks, or names otherwise")
+        if any((part.key.on_error, keys[stem].on_error) == ("skip", "fail") for stem, part in parts):
+            raise self.journal.cannot_resume("differs in: on_error")
+        sizes: dict[str, set[int]] = {}
+        for stem, part in parts:
+            # A loss of power can leave a file empty.
+            sizes.setdefault(self._name(stem, part), {0}).add(part.size)
+        for name in sorted(name for name in self._names if name.endswith(self._ending)):
+            stem = name.removesuffix(self._ending)
+            if name in sizes and self._store.size(name) not in sizes[name]:
+                raise FileError(
+                    "it has changed since the job wrote it: remove it to have it written again",
+                    self._store.prefix + name,
+                )
+            if name not in sizes and (stem in keys or _PART_NUMBER.sub("", stem) in keys):
+                raise FileError("it would be overwritten: write to another folder", self._store.prefix + name)
+
+    def remove_temporary_files(self, stems: Sequence[str]) -> None:
+        """Remove what a run that was killed has left of its open parts."""
+        for found in filter(
+            None, (_TEMPORARY.fullmatch(name) for name in self._names if name.endswith(".tmp"))
+        ):
+            start = (found["folder"] or "") + found["start"]
+            if any(
+                f"{stem}{self._ending}".startswith(start) or start.startswith(f"{stem}.") for stem in stems
+            ):
+                self._store.remove(found[0])
+
+    def last_sound_part(self, stem: str, key: Key) -> str | None:
+        """The marker of the last of an input's first parts that are whole and up to date. Others are removed."""
+        sound: dict[str, str] = {}
+        for part in self.journal.parts.get(key.name, ()):
+            name, marker = self._name(stem, part), None
+            is_next = part.key.version == key.version and part.number == len(sound) + 1
+            if is_next and name in self._names and self._store.size(name) == part.size:
+                marker = part.marker if part.key == key else self._with_error_column(name, part, key)
+            if marker:
+                sound[name] = marker
+            elif name in self._names and name not in sound:
+                self._store.remove(name)
+                self._names.remove(name)
+            if marker != part.marker:
+                self.journal.remove(part.marker)
+        return next(reversed(sound.values()), None)
+
+    def _with_error_column(self, name: str, part: Part, key: Key) -> str | None:
+        """Make a part of a run that stopped at errors into one of a run that skips them, without parsing again.
+
+        Returns its new marker; None if its format cannot be read back as it was written.
+        """
+        format, path = self._output.format, self._store.prefix + name
+        if format not in ("conllu", "jsonl", "parquet"):
+            return None
+        with ExitStack() as stack:
+            copy = None if format == "conllu" else self._copy(path, stack)
+            # The new marker comes first, so that the file is known to be this job's at every moment.
+            marker = _core.changed_marker(
+                part.marker, str(key), part.size if copy is None else os.path.getsize(copy)
+            )
+            self._store.mark(marker)
+            if copy is not None:
+                with open_target(path) as target, open(copy, "rb") as file:
+                    while block := file.read(1 << 20):
+                        target.write(block)
+                    target.commit()
+        return marker
+
+    def _copy(self, path: str, stack: ExitStack) -> str:
+        """The path of a temporary copy of a part, with a column for errors."""
+        import tempfile
+
+        copy = os.path.join(stack.enter_context(tempfile.TemporaryDirectory(prefix="deprs-")), "part")
+        job = self._file_job.engine.job(Options(ReadOptions(on_error="skip")), copies=self._has_languages)
+        inputs = self._file_job.surveyed(
+            job, find_inputs([path], ReadOptions(), None, lambda _: None), self._output, stack
+        )
+        job.write_file(
+            inputs, _core.AtomicFile(copy), copy, (self._output.format, self._output.compression), Observer()
+        )
+        return copy
+
+
+def _stems(inputs: Sequence[Input]) -> list[str]:
     """Each input's name without its endings, unless that leaves two alike."""
-    names = {}
+    names = []
     for input in inputs:
         if input.name is None:
-            raise ArgumentError(
-                "a pipe cannot be written to a folder: name an output file", display_name(input.path)
-            )
-        name = input.name[: len(input.name) - len(compression_of(input.name))]
-        names[input] = os.path.splitext(name)[0]
-    uses = Counter(names.values())
-    stems = {input: stem if uses[stem] == 1 else str(input.name) for input, stem in names.items()}
-    uses = Counter(stems.values())
-    for input, stem in stems.items():
-        if uses[stem] > 1:
+            raise ArgumentError("a pipe cannot be written to a folder: name an output file", input.shown_path)
+        names.append(os.path.splitext(input.name[: len(input.name) - len(input.compression)])[0])
+    uses = Counter(names)
+    stems = [stem if uses[stem] == 1 else str(input.name) for input, stem in zip(inputs, names, strict=True)]
+    uses = Counter(stems)
+    for input, stem in zip(inputs, stems, strict=True):
+        # A part of another input could get this name, too.
+        if uses[stem] > 1 or (
+            ".part-" in stem and (whole := _PART_NUMBER.sub("", stem)) != stem and whole in uses
+        ):
             raise ArgumentError("it is given twice, or its output would have another's name", input.path)
     return stems
 
 
-class FolderOutput:
-    def __init__(
-        self,
-        folder: Path,
-        inputs: Sequence[Input],
-        *,
-        ending: str,
-        make_writer: Callable[[Target], Writer],
-        settings: Mapping[str, object],
-        resume: bool,
-        part_words: int | None,
-        stack: ExitStack,
-    ) -> None:
-        self._folder, self._ending, self._make_writer = folder, ending, make_writer
-        self._part_words = part_words or PART_WORDS
-        self._stems = _stems(inputs)
-        sources = {(input.status.st_dev, input.status.st_ino) for input in inputs if input.status}
-        with system_faults(str(folder)):
-            self._refuse_overwriting(inputs, sources)
-            self._journal = Journal(folder, {**settings, "ending": ending}, resume, stack)
-            for left_over in folder.rglob(TEMPORARY_PATTERN) if self._journal.is_resumed else ():
-                left_over.unlink()
-            self._finished = {input: self._sound_parts(input) for input in inputs}
-        # The open part, and the input's progress up to its last piece.
-        self._part: _OpenPart | None = None
-        self._progress = Progress()
-        self._words = 0
-        stack.callback(self._discard_part)
-
-    def _refuse_overwriting(self, inputs: Sequence[Input], sources: set[tuple[int, int]]) -> None:
-        is_ours = (self._folder / FOLDER).is_dir()
-        for path in (self._path(input, 1, True) for input in inputs) if self._folder.exists() else ():
-            with suppress(FileNotFoundError):
-                status = os.stat(path)
-                if not is_ours or (status.st_dev, status.st_ino) in sources:
-                    raise FileError("it would be overwritten: write to another folder", path)
-
-    def _path(self, input: Input, number: int, is_last: bool) -> str:
-        part = "" if number == 1 and is_last else f".part-{number:05}"
-        return os.path.join(self._folder, f"{self._stems[input]}{part}{self._ending}")
-
-    def _sound_parts(self, input: Input) -> list[Part]:
-        """The first parts that are as they were written, of the input as it is. Others are removed."""
-        sound: list[Part] = []
-        for part in sorted(
-            self._journal.parts.get(digest(self._stems[input]), ()), key=lambda part: part.number
-        ):
-            path = Path(self._path(input, part.number, bool(part.is_last)))
-            is_next = part.version == _version(input) and part.number == len(sound) + 1
-            if is_next and path.is_file() and path.stat().st_size == part.size:
-                sound.append(part)
-            else:
-                path.unlink(missing_ok=True)
-                self._journal.remove(part)
-        return sound
-
-    def progress(self, input: Input) -> Progress | None:
-        if not self._finished[input]:
-            return Progress()
-        last = self._finished[input][-1]
-        return None if last.is_last else Progress(last.jobs, last.rows, last.sentences)
-
-    def write(self, input: Input, feed: Feed, piece: _core.Piece) -> None:
-        # A full part stays open until more comes, which shows that it is not the last.
-        if self._part and self._words >= self._part_words * min(self._number(input), _MOST_GROWTH):
-            self._close_part(input, is_last=False)
-        write_piece((self._part or self._open_part(input)).writer, feed, piece, self._progress)
-        self._words += max(piece.counts["words"], _FEWEST_JOB_WORDS)
-
-    def end(self, input: Input, *, is_whole: bool) -> None:
-        if is_whole:
-            self._close_part(input, is_last=True)
-        else:
-            self._discard_part()
-
-    def _discard_part(self) -> None:
-        if self._part:
-            self._part.discard()
-        self._part = None
-
-    def _number(self, input: Input) -> int:
-        return len(self._finished[input]) + 1
-
-    def _open_part(self, input: Input) -> _OpenPart:
-        self._part = _OpenPart(self._path(input, self._number(input), True), self._make_writer)
-        self._progress, self._words = self.progress(input) or Progress(), 0
-        return self._part
-
-    def _close_part(self, input: Input, *, is_last: bool) -> None:
-        number = self._number(input)
-        size = (self._part or self._open_part(input)).finish(self._path(input, number, is_last))
-        self._part, done = None, self._progress
-        with system_faults(str(self._folder)):
-            names = digest(self._stems[input]), _version(input)
-            part = Part(*names, number, done.jobs, done.rows, done.sentences, size, int(is_last))
-            self._journal.add(part)
-        self._finished[input].append(part)
+def _with_partitions_in_layout(file_job: FileJob, inputs: Sequence[Input]) -> FileJob:
+    """Take from `inputs`, and from the columns to keep, those that the output has as the names of its folders."""
+    in_layout, in_files = set(), set()
+    for input in inputs:
+        if input.constants:
+            repeated = (input.name or "").split("/")[:-1]
+            in_layout |= {name for name, _ in input.constants}
+            input.constants = partitions([folder for folder in input.folders if folder not in repeated])
+            in_files |= {name for name, _ in input.constants}
+    keep = file_job.options.write.keep
+    return file_job.with_options(
+        keep=keep and tuple(name for name in keep if name not in in_layout - in_files)
+    )
 
 
-def _version(input: Input) -> str:
-    return digest(input.status and (input.status.st_size, input.status.st_mtime_ns))
+def _settings(
+    file_job: FileJob, inputs: Sequence[Input], output: Output, columns: object
+) -> dict[str, list[object]]:
+    """All that decides what an output holds, so that a resumed run can be held to it."""
+    options, engine = file_job.options, file_job.engine
+    language = engine.language if options.parse.language is None else options.parse.language
+    values = replace(options, parse=replace(options.parse, language=language)).values()
+    values |= {"model": engine.identity, "version": _core.VERSION, "view": file_job.view, "columns": columns}
+    values |= {"to": (output.format, output.compression)}
+    settings = {name: [value] for name, value in values.items() if name not in ("resume", "on_error")}
+    # The inputs are the same if their folder is, or if it has moved together with the output.
+    root = absolute(inputs[0].path).removesuffix(inputs[0].name or "")
+    settings["inputs"] = [root]
+    with suppress(ValueError):
+        if not is_url(root) and not is_url(output.path):
+            settings["inputs"].append(os.path.relpath(root or "/", output.path))
+    return settings

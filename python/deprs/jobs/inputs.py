@@ -3,56 +3,64 @@
 from __future__ import annotations
 
 import os
-import stat
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from itertools import takewhile
 from urllib.parse import unquote
 
+from ..buckets import is_url
 from ..errors import FileError, printable, system_faults
-from ..files import INPUT_FORMATS, TABLE_FORMATS, PathLike, format_of, markup_of, one_of
+from ..files import display_name
+from ..formats import INPUT_FORMATS, TABLE_FORMATS, compression_of, format_of, markup_of
+from ..options import ReadOptions
+from ..sources import Source, open_source
+from .lakehouses import refuse_lakehouse_tables
+from .listing import File, files_at
 
 _MOST_NAMED = 5
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Input:
+    """The binding reads these fields by name."""
+
     path: str
+    shown_path: str
     format: str
-    #: Its path below the folder that holds all inputs, with slashes. None for standard input.
-    name: str | None = None
-    markup: str | None = None
-    #: None for a pipe or a device.
-    status: os.stat_result | None = None
+    compression: str
+    markup: str | None
+    #: None for a regular file on this machine, which the core opens itself.
+    source: Source | None
+    #: As in `File`.
+    size: int | None
+    version: object
+    identity: Hashable | None
+    is_from_folder: bool
     #: The names of the folders at or below the path given, which may be Hive's partitions.
-    folders: Sequence[str] = field(default=())
-    #: Where a pipe's bytes were put, to be read twice.
-    copy: str | None = None
+    folders: Sequence[str]
+    #: Columns that have one value in all its rows.
+    constants: Sequence[tuple[str, str | None]]
+    #: Its path below the folder that holds all inputs, with slashes, and the same as valid text. A pipe has none.
+    name: str | None = None
+    shown_name: str | None = None
+    #: Whether the output takes its place.
+    is_replaced: bool = False
 
-    @property
-    def size(self) -> int:
-        return self.status.st_size if self.status else 0
 
-    def partitions(self, *, is_layout_kept: bool) -> list[tuple[str, str | None]]:
-        """The columns in folder names such as year=2020, but for those that the output's folders repeat."""
-        repeated = (self.name or "").split("/")[:-1] if is_layout_kept else []
-        columns: dict[str, str | None] = {}
-        for folder in self.folders if self.format in TABLE_FORMATS else ():
-            name, is_pair, value = folder.partition("=")
-            if name and is_pair and folder not in repeated:
-                columns[_text(unquote(name))] = (
-                    None if value == "__HIVE_DEFAULT_PARTITION__" else _text(unquote(value))
-                )
-        return list(columns.items())
-
-    @property
-    def shown_name(self) -> str | None:
-        return self.name and _text(self.name)
+def partitions(folders: Sequence[str]) -> list[tuple[str, str | None]]:
+    """The columns in folder names such as year=2020."""
+    pairs = (folder.split("=", 1) for folder in folders if "=" in folder[1:])
+    columns = {
+        _text(unquote(name)): None if value == "__HIVE_DEFAULT_PARTITION__" else _text(unquote(value))
+        for name, value in pairs
+    }
+    return list(columns.items())
 
 
 def _text(name: str) -> str:
     """A file's name may hold bytes that are not text."""
-    return os.fsencode(name).decode("utf-8", "replace")
+    return name if name.isascii() else os.fsencode(name).decode("utf-8", "replace")
 
 
 def listed(names: Sequence[str]) -> str:
@@ -61,98 +69,111 @@ def listed(names: Sequence[str]) -> str:
 
 
 def find_inputs(
-    paths: Sequence[PathLike],
-    *,
-    format: str | None,
-    markup: str | None,
-    output: PathLike | None,
-    warn: Callable[[str], None],
+    paths: Sequence[str], options: ReadOptions, output: str | None, warn: Callable[[str], None]
 ) -> list[Input]:
-    """Files as given, and those of folders by name. `markup` is as the user gave it."""
-    if format is not None:
-        one_of(format, INPUT_FORMATS, "--from")
-    has_markup = markup not in (None, "none")
+    """Files as given, and those of folders by name."""
+    has_markup = options.markup not in (None, "none")
     inputs: list[Input] = []
     left_out: list[str] = []
     marked: list[str] = []
+    # Each input's path from the root of its file system, and the folders that were given or hold a given file.
+    places: list[str] = []
     roots = []
-    for path in [os.fspath(given) for given in paths]:
-        status = None if path == "-" else _status(path)
-        if status is None or not stat.S_ISDIR(status.st_mode):
-            named = format or format_of(path) or ("text" if has_markup or markup_of(path) else "conllu")
-            own_markup = markup_of(path) if markup is None and named == "text" else None
-            is_regular = status is not None and stat.S_ISREG(status.st_mode)
-            inputs.append(Input(path, named, markup=own_markup, status=status if is_regular else None))
-            roots += [_absolute(path).parent] if is_regular else []
+    for path in paths:
+        files, place, count = files_at(path, output), absolute(path), len(inputs)
+        if files and not files[0].parts:
+            format = (
+                options.format or format_of(path) or ("text" if has_markup or markup_of(path) else "conllu")
+            )
+            inputs.append(_input(files[0], format, markup_of(path) if format == "text" else None, ()))
+            places.append(place)
+            roots += [] if files[0].size is None else [place.rpartition("/")[0]]
             continue
-        roots.append(_absolute(path))
-        count = len(inputs)
-        excluded = {_identity(_status(os.fspath(output)))} if output and Path(output).exists() else set()
-        for file, folders, file_status in _walk(path, (roots[-1].name,), excluded | {_identity(status)}):
-            known = format_of(file) or ("text" if has_markup and markup_of(file) == markup else None)
-            if os.path.basename(file).startswith("_"):
+        roots.append(place)
+        for file in files:
+            known = format_of(file.path)
+            known = (
+                known
+                if known in INPUT_FORMATS
+                else "text"
+                if has_markup and markup_of(file.path) == options.markup
+                else None
+            )
+            if file.parts[-1].startswith("_"):
                 # Engines name their markers so, such as _SUCCESS.
-                marked += [file] if known else []
-            elif known := format or known:
-                inputs.append(Input(file, known, status=file_status, folders=folders))
+                marked += [file.path] if known else []
+            elif known := options.format or known:
+                inputs.append(_input(file, known, None, (place.rpartition("/")[2], *file.parts[:-1])))
+                places.append("/".join([place, *file.parts]))
             else:
-                left_out.append(file)
+                left_out.append(file.path)
         if len(inputs) == count:
             raise FileError("the folder holds no file of a known format; name one with --from", path)
-    for files, reason in (
+    refuse_lakehouse_tables(
+        [
+            (place, input.is_from_folder)
+            for input, place in zip(inputs, places, strict=True)
+            if input.format == "parquet"
+        ]
+    )
+    for names, reason in (
         (left_out, "an unknown ending (name the format with --from)"),
         (marked, "a name that starts with _"),
     ):
-        if files:
-            counted = "1 file was" if len(files) == 1 else f"{len(files)} files were"
-            warn(f"{counted} left out, for {reason}: {listed(files)}")
-    # On different drives, paths have nothing in common.
-    common = os.path.commonpath(roots) if len({root.anchor for root in roots}) == 1 else ""
-    for input in inputs:
-        if input.status:
-            input.name = os.path.abspath(input.path)[len(common) :].replace(os.sep, "/").lstrip("/")
+        if names:
+            counted = "1 file was" if len(names) == 1 else f"{len(names)} files were"
+            warn(f"{counted} left out, for {reason}: {listed(names)}")
+    levels = zip(*(root.split("/") for root in set(roots)), strict=False)
+    common = "/".join(names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels))
+    for input, place in zip(inputs, places, strict=True):
+        if input.size is not None:
+            # On different drives or in different buckets, the names start with those.
+            input.name = place[len(common) :].replace(":/", "", not common).lstrip("/")
+            input.shown_name = _text(input.name)
     return inputs
 
 
-def _absolute(path: str) -> Path:
-    """With links left as they are, since they are part of the layout."""
-    return Path(os.path.abspath(path))
+def absolute(path: str) -> str:
+    """With slashes, and none at its end. Links stay as they are, since they are part of the layout."""
+    return (path if is_url(path) else os.path.abspath(path).replace(os.sep, "/")).rstrip("/")
 
 
-def _status(path: str) -> os.stat_result:
-    with system_faults(path):
-        return os.stat(path)
+def _input(file: File, format: str, markup: str | None, folders: Sequence[str]) -> Input:
+    path, parts, size, version, identity = file
+    compression = compression_of(path)
+    source = Source(path, size=size, may_pause=not compression) if size is None or is_url(path) else None
+    constants = partitions(folders) if format in TABLE_FORMATS else ()
+    return Input(
+        path,
+        display_name(path),
+        format,
+        compression,
+        markup,
+        source,
+        size,
+        version,
+        identity,
+        bool(parts),
+        folders,
+        constants,
+    )
 
 
-def _identity(status: os.stat_result) -> tuple[int, int]:
-    return status.st_dev, status.st_ino
+def with_copies_of_pipes(inputs: Sequence[Input], stack: ExitStack) -> list[Input]:
+    """`inputs`, for a run that reads its tables twice and answers nothing before the end. `stack` holds the copies."""
+    return [
+        input if input.size is not None else replace(input, source=_steady_source(input, stack))
+        for input in inputs
+    ]
 
 
-def _is_hidden(entry: os.DirEntry[str]) -> bool:
-    return entry.name.startswith(".") or (entry.name.startswith("_") and not entry.is_file())
+def _steady_source(input: Input, stack: ExitStack) -> Source:
+    if input.format not in TABLE_FORMATS or input.format == "parquet":
+        return Source(input.path)
+    import tempfile
 
-
-def _walk(
-    folder: str, folders: tuple[str, ...], excluded: set[tuple[int, int]]
-) -> Iterator[tuple[str, tuple[str, ...], os.stat_result]]:
-    """Files by name, less hidden ones and those in folders such as _temporary.
-
-    `excluded` holds the output, and the folders above, to which a link may lead back.
-    """
-    with system_faults(folder), os.scandir(folder) as found:
-        entries = sorted((entry.name, entry.path) for entry in found if not _is_hidden(entry))
-    for name, path in entries:
-        try:
-            status = _status(path)
-        except FileError:
-            if not (format_of(path) and Path(path).is_symlink()):
-                raise
-            # A broken link to a file fails in its turn, and so may fail alone.
-            yield path, folders, Path(path).lstat()
-            continue
-        if _identity(status) in excluded:
-            continue
-        if stat.S_ISDIR(status.st_mode):
-            yield from _walk(path, (*folders, name), excluded | {_identity(status)})
-        elif stat.S_ISREG(status.st_mode):
-            yield path, folders, status
+    copy = os.path.join(stack.enter_context(tempfile.TemporaryDirectory(prefix="deprs-")), "copy")
+    with open_source(input.path) as (source, _), system_faults(copy), open(copy, "wb") as file:
+        while block := source.read(1 << 20):
+            file.write(block)
+    return Source(copy)

@@ -1,93 +1,93 @@
 """What an output folder holds so far, and with which options it was made.
 
-Each fact is the name of an empty file in `_deprs/`. Such a file appears whole or not at all, and it is
-the only kind that Polars lets lie beside a data set.
+Each fact is a marker: the name of an empty file in `_deprs/`. Such a file appears whole or not at all, and it
+is the only kind that Polars lets lie beside a data set. The core writes the markers of parts.
 """
 
 from __future__ import annotations
 
 import hashlib
-import os
-import sys
 from collections import defaultdict
-from collections.abc import Mapping
-from contextlib import ExitStack
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ..errors import ArgumentError, FileError
-
-FOLDER = "_deprs"
+from .. import _core
+from ..errors import ArgumentError
+from .store import JOURNAL, Store
 
 
 def digest(value: object) -> str:
     return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
 
 
+class Key(NamedTuple):
+    """What stands for an input in its parts' markers."""
+
+    #: Digests of its names, and of its size and time of change.
+    name: str
+    version: str
+    on_error: str
+
+    def __str__(self) -> str:
+        return "-".join(self)
+
+
 class Part(NamedTuple):
     """One finished output file."""
 
-    #: Digests of the input's name, and of its size and time of change.
-    input: str
-    version: str
+    marker: str
+    key: Key
     number: int
-    #: Of the input, up to this part's end.
-    jobs: int
-    rows: int
-    sentences: int
+    is_last: bool
     size: int
-    is_last: int
-
-    @property
-    def marker(self) -> str:
-        return ".".join(map(str, ("part", *self)))
 
 
 class Journal:
-    def __init__(self, output: Path, settings: Mapping[str, object], resume: bool, stack: ExitStack) -> None:
-        """Starts a journal, or takes up that of a run with the same `settings`. `stack` holds its lock."""
-        self._folder = output / FOLDER
-        self._folder.mkdir(parents=True, exist_ok=True)
-        self._lock(stack)
-        markers = [path.name.split(".") for path in self._folder.iterdir()]
+    def __init__(self, store: Store, names: set[str]) -> None:
+        """`names` are those of all the files in the store."""
+        self._store = store
+        markers = [name.removeprefix(f"{JOURNAL}/") for name in names if name.startswith(f"{JOURNAL}/")]
+        self.has_parts = any(marker.startswith("part.") for marker in markers)
+        #: By the digest of their input's names, in order.
         self.parts: dict[str, list[Part]] = defaultdict(list)
-        for kind, *fields in markers:
-            if kind == "part" and len(fields) == len(Part._fields):
-                self.parts[fields[0]].append(Part(fields[0], fields[1], *map(int, fields[2:])))
-        earlier = {fields[1]: fields[2] for fields in markers if fields[0] == "option" and len(fields) == 3}
-        self.is_resumed = bool(earlier)
-        wanted = {name: digest(value) for name, value in settings.items()}
-        if self.parts and not resume:
-            raise ArgumentError(
-                "it holds the output of an earlier run: add --resume, or remove it", str(output)
+        for marker in markers:
+            if (found := _core.read_marker(marker)) and found[0].count("-") == 2:
+                part = Part(marker, Key(*found[0].split("-")), *found[1:])
+                self.parts[part.key.name].append(part)
+        for parts in self.parts.values():
+            parts.sort(key=lambda part: part.number)
+        self._options = {marker for marker in markers if marker.startswith("option.")}
+
+    def check(self, settings: Mapping[str, Sequence[object]], *, resume: bool) -> None:
+        """Refuse to go on with a run that had other `settings`. Each has one or more values, of which one must match."""
+        if self.has_parts and not resume:
+            raise self.refusal("it holds the output of an earlier run: add --resume, or remove it")
+        changed = [
+            name for name, values in settings.items() if self._options.isdisjoint(_markers(name, values))
+        ]
+        if self.has_parts and changed:
+            raise self.cannot_resume(
+                f"differs in: {', '.join(['version'] if 'version' in changed else changed)}"
             )
-        changed = [name for name in wanted if earlier.get(name) != wanted[name]]
-        if self.parts and changed:
-            raise ArgumentError(
-                f"cannot resume, since the earlier run differs in: {', '.join(changed)}; "
-                "repeat its command, or write to another folder",
-                str(output),
-            )
-        for name in changed:
-            (self._folder / f"option.{name}.{earlier.get(name)}").unlink(missing_ok=True)
-            (self._folder / f"option.{name}.{wanted[name]}").touch()
 
-    def _lock(self, stack: ExitStack) -> None:
-        if sys.platform == "win32":
-            return
-        import fcntl
+    def record(self, settings: Mapping[str, Sequence[object]]) -> None:
+        wanted = {marker for name, values in settings.items() for marker in _markers(name, values)}
+        for marker in wanted - self._options:
+            self._store.mark(marker)
+        for marker in self._options - wanted:
+            self.remove(marker)
 
-        lock = stack.enter_context((self._folder / "lock").open("ab"))
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise FileError("another run is writing to this folder", os.fspath(self._folder.parent)) from None
-        except OSError:
-            # Some network file systems have no locks.
-            return
+    def remove(self, marker: str) -> None:
+        self._store.remove(f"{JOURNAL}/{marker}")
 
-    def add(self, part: Part) -> None:
-        os.close(os.open(os.path.join(self._folder, part.marker), os.O_CREAT | os.O_WRONLY, 0o666))
+    def refusal(self, cause: str) -> ArgumentError:
+        return ArgumentError(cause, self._store.prefix.rstrip("/\\") or self._store.prefix)
 
-    def remove(self, part: Part) -> None:
-        (self._folder / part.marker).unlink()
+    def cannot_resume(self, difference: str) -> ArgumentError:
+        return self.refusal(
+            f"cannot resume, since the earlier run {difference}; repeat its command, or write to another folder"
+        )
+
+
+def _markers(name: str, values: Sequence[object]) -> list[str]:
+    return [f"option.{name}.{digest(value)}" for value in values]

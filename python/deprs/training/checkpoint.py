@@ -10,9 +10,10 @@ from typing import Any
 
 from .. import _core
 from ..errors import DataWarning, ModelError, naming
-from ..files import PathLike, write_whole
+from ..files import PathLike
+from ..targets import write_whole
 from .progress import Epoch
-from .settings import Settings
+from .settings import Settings, as_saved
 from .trainer import Trainer
 
 
@@ -45,9 +46,7 @@ class Checkpoint:
             return None
         with naming(str(self._path)):
             self._saved = _core.Checkpoint(self._path.read_bytes())
-            old = json.loads(self._saved.progress())["settings"]
-            # What a format-1 run did where it had no setting.
-            old = {"warmup_steps": 100 if old["arch"] == "context" else 0, "int8_steps": 0, **old}
+            old = as_saved(json.loads(self._saved.progress())["settings"])
             if changed := [
                 f"{name} was {old[name]}" for name in old if given.get(name) not in (None, old[name])
             ]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import random
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
-from ..errors import DataWarning, TrainingError
+from ..errors import ArgumentError, DataWarning, TrainingError
 from ..sentence import Sentence
+from .corpora import Corpus, leads
 from .silver import Silver
 
 _HELD_OUT_SHARE = 0.05
@@ -24,9 +26,8 @@ _MOST_CORRECTED_WORDS = 2000
 
 @dataclass(frozen=True)
 class Data:
-    #: The treebank, or its stand-in.
-    sentences: list[Sentence]
-    dev: list[Sentence]
+    #: The treebanks or their stand-in, and the entities. Each has a dev set, which may be empty.
+    corpora: list[Corpus]
     silver: Silver | None = None
     #: The silver sentences that steps take.
     silver_range: range = range(0)
@@ -35,42 +36,73 @@ class Data:
     corrects: bool = False
 
     @property
+    def sentences(self) -> list[Sentence]:
+        return [sentence for corpus in self.corpora for sentence in corpus.sentences]
+
+    @property
+    def name(self) -> str | None:
+        return ", ".join(dict.fromkeys(corpus.name for corpus in self.corpora if corpus.name)) or None
+
+    @property
+    def languages(self) -> list[str]:
+        return list(leads(self.corpora))
+
+    @property
+    def dev(self) -> dict[str, list[Sentence]]:
+        """Per language, the dev set of its leading treebank and of its entities."""
+        dev = {language: list(lead.dev or ()) for language, lead in leads(self.corpora).items()}
+        for corpus in self.corpora:
+            if not corpus.has_trees:
+                dev[corpus.language] += corpus.dev or ()
+        return dev
+
+    @property
     def gold_words(self) -> int:
-        return sum(map(len, self.sentences)) if self.has_gold else 0
+        return sum(corpus.words for corpus in self.corpora) if self.has_gold else 0
 
     @property
     def silver_words(self) -> int:
         return self.silver.words if self.silver else 0
 
+    def corpora_for_core(self) -> str:
+        first, corpora = 0, []
+        for corpus in self.corpora:
+            end = first + len(corpus.sentences)
+            corpora.append({"language": corpus.language, "sentences": {"start": first, "end": end}})
+            first = end
+        return json.dumps(corpora)
 
-def split(
-    gold: list[Sentence],
-    dev: list[Sentence] | None,
-    silver: Silver | None,
-    *,
-    continues: bool,
-    has_epochs: bool,
-) -> Data:
-    """Without `dev`, hold some of the treebank out or, if it is too small, the first silver sentences.
 
-    No correction is held out, since it would not be learned.
+def split(corpora: list[Corpus], silver: Silver | None, *, continues: bool, may_correct: bool) -> Data:
+    """Where a language has no dev set, hold some of its treebank out or, if that is too small, the first
+    silver sentences. No correction is held out, since it would not be learned.
     """
+    first, *others = corpora
     if not silver:
-        if not gold:
+        words = sum(corpus.words for corpus in corpora)
+        if not words:
             raise TrainingError("the training data has no sentences")
-        if continues and not has_epochs and sum(map(len, gold)) <= _MOST_CORRECTED_WORDS:
-            if dev is None:
-                _warn_of_no_dev(len(gold), stacklevel=4)
-            return Data(gold, gold if dev is None else dev, corrects=True)
-        return Data(*_hold_out(gold)) if dev is None else Data(gold, dev)
-    first = 0
-    if dev is None and len(gold) >= _FEWEST_TO_SPLIT:
-        gold, dev = _hold_out(gold)
-    elif dev is None:
-        first = _held_out_count(silver.sentences)
-        dev = list(islice(silver.first_sentences(), first or silver.sentences))
-    stand_ins = [] if gold or continues else list(islice(silver.first_sentences(), first, first + _STAND_INS))
-    return Data(gold or stand_ins, dev, silver, range(first, silver.sentences), has_gold=bool(gold))
+        if continues and may_correct and not others and words <= _MOST_CORRECTED_WORDS:
+            if first.dev is None:
+                _warn_of_no_dev(len(first.sentences), stacklevel=4)
+                first = replace(first, dev=first.sentences)
+            return Data([first], corrects=True)
+        leading = leads(corpora)
+        return Data(
+            [_with_dev(corpus) if corpus is leading[corpus.language] else corpus for corpus in corpora]
+        )
+    if len(leads(corpora)) > 1:
+        raise ArgumentError("silver data teaches a model of one language")
+    held_out = 0
+    if first.dev is None and len(first.sentences) < _FEWEST_TO_SPLIT:
+        held_out = _held_out_count(silver.sentences)
+        first = replace(first, dev=list(islice(silver.first_sentences(), held_out or silver.sentences)))
+    first, has_gold = _with_dev(first), bool(first.sentences)
+    if not (has_gold or continues):
+        first = replace(
+            first, sentences=list(islice(silver.first_sentences(), held_out, held_out + _STAND_INS))
+        )
+    return Data([first, *others], silver, range(held_out, silver.sentences), has_gold)
 
 
 def _warn_of_no_dev(sentences: int, *, stacklevel: int) -> None:
@@ -85,8 +117,11 @@ def _held_out_count(sentences: int) -> int:
     return min(round(_HELD_OUT_SHARE * sentences), _MOST_HELD_OUT)
 
 
-def _hold_out(sentences: list[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
-    """Split into training and dev sentences, the same way for every seed."""
+def _with_dev(corpus: Corpus) -> Corpus:
+    """`corpus`, split into training and dev sentences if it is not yet, the same way for every seed."""
+    if corpus.dev is not None:
+        return corpus
+    sentences = corpus.sentences
     chosen = set(random.Random(0).sample(range(len(sentences)), _held_out_count(len(sentences))))
-    dev = [sentences[index] for index in sorted(chosen)]
-    return [sentence for index, sentence in enumerate(sentences) if index not in chosen], dev or sentences
+    kept = [sentence for index, sentence in enumerate(sentences) if index not in chosen]
+    return replace(corpus, sentences=kept, dev=[sentences[index] for index in sorted(chosen)] or sentences)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from statistics import fmean
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ..errors import DataWarning, TrainingError
 from ..parser import Parser
 from ..sentence import Sentence
 
+Scores = dict[str, float]
 #: About so many words choose the temperature, which takes nine parses.
 _CALIBRATION_WORDS = 8000
 #: Ratios of this make a golden-section search.
@@ -20,75 +22,113 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 class DevSet:
-    """Gold sentences, of which models see only the forms. `parser_of` makes a model ready to run."""
+    """Gold sentences by language, of which models see only the forms. `parser_of` makes a model ready."""
 
     def __init__(
-        self, sentences: list[Sentence], parser_of: Callable[[_core.Model], Parser], *, tags_only: bool
+        self,
+        sentences: Mapping[str, list[Sentence]],
+        parser_of: Callable[[_core.Model], Parser],
+        *,
+        tags_only: bool,
     ) -> None:
-        self._sentences = sentences
-        self._gold = _Columns(sentences)
+        self._sentences = dict(sentences)
+        self._gold = {language: _Columns(some) for language, some in sentences.items()}
         self._parser_of = parser_of
         self._tags_only = tags_only
-        known = self._gold.tags.values() if tags_only else [self._gold.heads]
-        if not any((column != ("" if tags_only else -1)).any() for column in known):
-            raise TrainingError(f"the dev data has no {'tags' if tags_only else 'heads'} to score")
+        for gold in self._gold.values():
+            known = gold.tags.values() if tags_only else [gold.heads]
+            if not any((column != ("" if tags_only else -1)).any() for column in known):
+                raise TrainingError(f"the dev data has no {'tags' if tags_only else 'heads'} to score")
 
-    def _predict(
-        self, model: _core.Model, sentences: list[Sentence], *, confidence: bool = False
-    ) -> list[Sentence]:
-        parser, forms = self._parser_of(model), [sentence.forms for sentence in sentences]
+    def sample(self, words: int) -> DevSet:
+        """At most about so many words of each language, with trees and again with entities alone."""
+        chosen = {}
+        for language, sentences in self._sentences.items():
+            trees, others = _with_heads(sentences), [s for s in sentences if (s.heads < 0).all()]
+            chosen[language] = _thinned(trees, words) + _thinned(others, words)
+        return DevSet(chosen, self._parser_of, tags_only=self._tags_only)
+
+    def _predict(self, parser: Parser, language: str) -> _Columns:
+        forms = [sentence.forms for sentence in self._sentences[language]]
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", DataWarning)
-            return parser.tag(forms) if self._tags_only else parser.parse(forms, confidence=confidence)
+            if self._tags_only:
+                return _Columns(parser.tag(forms, language=language))
+            entities = bool(self._gold[language].entities) and parser.entity_labels != []
+            return _Columns(parser.parse(forms, language=language, entities=entities))
 
     def neighbour_baseline(self) -> float:
         """The UAS of attaching each word to the one before it, or else to the one after it."""
-        heads = self._gold.heads
-        places = np.concatenate([np.arange(1, len(sentence) + 1) for sentence in self._sentences])
-        is_last = np.append(places[1:] == 1, True)
-        guesses = places - 1, np.where(is_last, 0, places + 1)
-        return round(100 * max(float((guess == heads)[heads >= 0].mean()) for guess in guesses), 2)
+        baselines = []
+        for language, gold in self._gold.items():
+            places = np.concatenate([np.arange(1, len(s) + 1) for s in self._sentences[language]])
+            is_last = np.append(places[1:] == 1, True)
+            guesses = places - 1, np.where(is_last, 0, places + 1)
+            baselines.append(max(float((guess == gold.heads)[gold.heads >= 0].mean()) for guess in guesses))
+        return round(100 * fmean(baselines), 2)
 
     def mistakes(self, model: _core.Model) -> int:
-        """How many known heads, labels with their subtypes, UPOS and XPOS `model` gets wrong."""
-        parsed = self._predict(model, self._sentences)
-        gold, system = self._gold, _Columns(parsed)
-        pairs = [(gold.tags[name], system.tags[name]) for name in gold.tags]
-        wrong_heads = 0
-        if not self._tags_only:
-            wrong_heads = int((gold.heads != system.heads)[gold.heads >= 0].sum())
-            pairs.append((gold.labels, system.labels))
-        return wrong_heads + sum(int((wanted != found)[wanted != ""].sum()) for wanted, found in pairs)
+        """How many known heads, labels with their subtypes, UPOS, XPOS and entities `model` gets wrong."""
+        parser, count = self._parser_of(model), 0
+        for language, gold in self._gold.items():
+            system = self._predict(parser, language)
+            pairs = [(gold.tags[name], system.tags[name]) for name in gold.tags]
+            if not self._tags_only:
+                count += int((gold.heads != system.heads)[gold.heads >= 0].sum())
+                count += len(gold.entities ^ gold.among_labelled(system.entities))
+                pairs.append((gold.labels, system.labels))
+            count += sum(int((wanted != found)[wanted != ""].sum()) for wanted, found in pairs)
+        return count
 
-    def scores(self, model: _core.Model) -> dict[str, float]:
-        """Percentages over the words whose answers are known."""
-        gold, system = self._gold, _Columns(self._predict(model, self._sentences))
+    def scores(self, model: _core.Model) -> dict[str, Scores]:
+        """Per language, percentages over the words whose answers are known, and the entities' F1."""
+        parser = self._parser_of(model)
+        return {language: self._scores(parser, language) for language in self._gold}
+
+    def _scores(self, parser: Parser, language: str) -> Scores:
+        gold, system = self._gold[language], self._predict(parser, language)
         right = {name: (tags == system.tags[name])[tags != ""] for name, tags in gold.tags.items()}
         if not self._tags_only:
             attached = gold.heads == system.heads
             labelled = attached & ((gold.relations == system.relations) | (gold.relations == ""))
             right = {"UAS": attached[gold.heads >= 0], "LAS": labelled[gold.heads >= 0], **right}
-        return {name: round(100 * float(hits.mean()), 2) for name, hits in right.items() if len(hits)}
+        scores = {name: float(hits.mean()) for name, hits in right.items() if len(hits)}
+        if gold.entities and system.labelled:
+            found = gold.among_labelled(system.entities)
+            scores["Entities"] = 2 * len(found & gold.entities) / (len(found) + len(gold.entities))
+        return {name: round(100 * score, 2) for name, score in scores.items()}
 
-    def merit(self, scores: dict[str, float]) -> float:
-        return sum(scores.values()) if self._tags_only else scores["LAS"]
+    def merit(self, scores: Scores) -> float:
+        """A point of LAS counts for more than one of entities, whose dev sets are small."""
+        return sum(scores.values()) if self._tags_only else scores["LAS"] + scores.get("Entities", 0) / 10
 
-    def best_decoder(self, model: _core.Model) -> str:
-        def merit(decoder: str) -> float:
-            model.set_decoding(decoder, 1.0)
-            return self.merit(self.scores(model))
+    def best_decoders(self, model: _core.Model) -> dict[str, str]:
+        scores = {}
+        for decoder in ("eisner", "mst"):
+            for language in self._gold:
+                model.set_decoding(language, decoder, 1.0)
+            scores[decoder] = self.scores(model)
+        return {
+            language: "mst"
+            if scores["mst"][language]["LAS"] > scores["eisner"][language]["LAS"]
+            else "eisner"
+            for language in self._gold
+        }
 
-        return max(("eisner", "mst"), key=merit)
-
-    def best_temperature(self, model: _core.Model, decoder: str) -> float:
+    def best_temperature(self, model: _core.Model, decoders: Mapping[str, str]) -> float:
         """The temperature whose probabilities best predict whether a head is right (Brier score)."""
-        annotated = [sentence for sentence in self._sentences if (sentence.heads >= 0).any()]
-        sample = annotated[:: math.ceil(sum(map(len, annotated)) / _CALIBRATION_WORDS)]
-        heads = np.concatenate([sentence.heads for sentence in sample])
+        words = _CALIBRATION_WORDS // len(self._sentences)
+        samples = {language: _thinned(_with_heads(some), words) for language, some in self._sentences.items()}
+        heads = np.concatenate([sentence.heads for sample in samples.values() for sentence in sample])
 
         def error(log_temperature: float) -> float:
-            model.set_decoding(decoder, math.exp(log_temperature))
-            parsed = self._predict(model, sample, confidence=True)
+            for language in samples:
+                model.set_decoding(language, decoders[language], math.exp(log_temperature))
+            parser, parsed = self._parser_of(model), []
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", DataWarning)
+                for language, sample in samples.items():
+                    parsed += parser.parse([s.forms for s in sample], language=language, confidence=True)
             probabilities = np.concatenate([s.head_probs for s in parsed if s.head_probs is not None])
             right = np.concatenate([s.heads for s in parsed]) == heads
             return float(np.square(probabilities - right)[heads >= 0].mean())
@@ -105,6 +145,20 @@ class DevSet:
         return round(math.exp(inner), 3)
 
 
+def mean_scores(by_language: Mapping[str, Scores]) -> Scores:
+    """Each score's mean over the languages that have it."""
+    names = dict.fromkeys(name for scores in by_language.values() for name in scores)
+    return {name: round(fmean(s[name] for s in by_language.values() if name in s), 2) for name in names}
+
+
+def _with_heads(sentences: list[Sentence]) -> list[Sentence]:
+    return [sentence for sentence in sentences if (sentence.heads >= 0).any()]
+
+
+def _thinned(sentences: list[Sentence], words: int) -> list[Sentence]:
+    return sentences[:: max(math.ceil(sum(map(len, sentences)) / words), 1)]
+
+
 class _Columns:
     def __init__(self, sentences: list[Sentence]) -> None:
         self.heads = np.concatenate([s.heads for s in sentences] or [np.zeros(0, np.int32)])
@@ -114,3 +168,15 @@ class _Columns:
             "UPOS": np.array([tag or "" for s in sentences for tag in s.upos], object),
             "XPOS": np.array([tag or "" for s in sentences for tag in s.xpos], object),
         }
+        #: The sentences with entity tags, and each entity's sentence, first word, last word and label.
+        self.labelled = {index for index, s in enumerate(sentences) if s.forms and s[0].ner}
+        self.entities = {
+            (index, entity.words[0].id, entity.words[-1].id, entity.label)
+            for index in self.labelled
+            for entity in sentences[index].entities
+        }
+
+    def among_labelled(
+        self, entities: set[tuple[int, int, int, str | None]]
+    ) -> set[tuple[int, int, int, str | None]]:
+        return {entity for entity in entities if entity[0] in self.labelled}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from .checkpoint import Checkpoint, Progress
 from .corrections import Corrections
-from .dev import DevSet
+from .dev import DevSet, mean_scores
 from .progress import Epoch
 from .schedule import Schedule
 from .settings import Settings
@@ -58,7 +58,8 @@ class Loop:
 
     def _finish_epoch(self, progress: Progress) -> None:
         model = self.trainer.model()
-        scores = self.dev.scores(model)
+        by_language = self.dev.scores(model)
+        scores = mean_scores(by_language)
         if self.corrections:
             is_best = self.corrections.is_record(model)
         else:
@@ -66,5 +67,6 @@ class Loop:
         if is_best:
             progress.best = model.to_bytes()
         loss = round(progress.loss / self.schedule.steps_per_epoch, 4)
-        progress.epochs.append(Epoch(len(progress.epochs) + 1, self.settings.epochs, loss, scores, is_best))
+        number, languages = len(progress.epochs) + 1, by_language if len(by_language) > 1 else {}
+        progress.epochs.append(Epoch(number, self.settings.epochs, loss, scores, is_best, languages))
         progress.steps, progress.loss = 0, 0.0

@@ -13,31 +13,39 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .. import _core
+from ..engine import Tuning
 from ..errors import ArgumentError, DataWarning, FileError, extra
-from ..files import PathLike, write_whole
+from ..files import PathLike, path_of
+from ..formats import check_ending
+from ..model_file import bundled_name
 from ..options import fitting_threads
-from ..parser import Parser
-from ..treebank import Treebank, gather
+from ..parser import Parser, load
+from ..sentence import Sentence
+from ..targets import write_whole
+from ..treebank import Treebank
 from .checkpoint import Checkpoint
+from .corpora import Reading, is_folder, is_path, name_of, read_treebanks
 from .corrections import Corrections
 from .data import Data, split
 from .dev import DevSet
+from .entities import with_entities, with_own_trees
 from .epochs import Loop
+from .finishing import describe_data, tune_and_score, warn_about_data, warn_of_collapse
 from .progress import Epoch
+from .sampling import shares
 from .schedule import Schedule
-from .settings import SHAPE_SETTINGS, Settings
+from .settings import SHAPE_SETTINGS, Settings, as_saved
 from .silver import Silver
-from .text_stages import learn_text_stages
+from .text_stages import TextSources, learn_text_stages
 from .trainer import Sources, Trainer, census_of
-from .treebank_folder import read_treebank_folder
 from .vectors import pretrained_vectors
 
 if TYPE_CHECKING:
     from .transformer import AdapterTrainer
 
 Paths = PathLike | Iterable[PathLike]
-#: A smaller dev set knows less about the decoder and the probabilities than a starting model does.
-_FEWEST_TUNING_WORDS = 2000
+#: Of each of several languages, so many dev words are scored after an epoch.
+_EPOCH_DEV_WORDS = 1600
 
 
 def train(
@@ -51,6 +59,10 @@ def train(
     silver: Paths = (),
     text: Paths = (),
     lexicon: PathLike | None = None,
+    language: str | None = None,
+    focus: Iterable[str] = (),
+    entities: Paths = (),
+    entity_labels: Iterable[str] | None = None,
     base: PathLike | None = None,
     adapter_only: bool = False,
     threads: int = 1,
@@ -63,11 +75,16 @@ def train(
     on_progress: Callable[[float], None] | None = None,
     **settings: Any,
 ) -> Parser:
-    """Train a model on treebank files, a UD folder or Sentences, and return the epoch that is best on `dev`.
+    """Train a model on treebank files, UD folders or Sentences, and return the epoch that is best on `dev`.
 
     Without `dev`, 5% of the sentences are held out. `arch` defaults to `context`, or to that of `init`,
     a model to continue from. `embeddings` is a word2vec or GloVe file. `silver` is model-labelled
     CoNLL-U, `text` is raw text for the segmenter and the lemmatiser, and `lexicon` is a UniMorph file.
+
+    A folder's files tell its language, unless `language` names that of all the data. Of several
+    languages, those in `focus` get twice their share of the steps. `entities` are IOB2 files or folders,
+    of whose labels only `entity_labels` are learned, if that is given.
+
     `base` is a transformer's pretrained model, by its name on the hub or its folder; with `adapter_only`,
     `output` lacks its weights. Other keywords are fields of `Settings`. With `output` the model is saved
     there, and `resume` continues from the checkpoint that an interrupted run left beside it. The result
@@ -76,31 +93,40 @@ def train(
     threads = fitting_threads(threads)
     if resume and output is None:
         raise ArgumentError("resume needs the output beside which the checkpoint lies")
-    start = init if init is None or isinstance(init, Parser) else Parser._load(init, base=_folder(base))
-    files, silver, text = _listed(train), _listed(silver), _listed(text)
-    if len(files) == 1 and (folder := _folder(files[0])):
-        found = read_treebank_folder(folder)
-        files, dev = list(found.train), found.dev if dev is None else dev
-        data_name, data_license = data_name or found.name, data_license or found.licence
-    _check_output(output, [*files, *silver, *text, dev, embeddings, lexicon])
+    start = init
+    if not (start is None or isinstance(start, Parser)):
+        start = load(
+            start,
+            language=language if bundled_name(start) else None,
+            base=base if is_folder(base) else None,
+            threads=threads,
+        )
+    files, silver, text, entities = map(_listed, (train, silver, text, entities))
+    _check_output(output, [*files, *silver, *text, *entities, dev, embeddings, lexicon])
     checkpoint = None if output is None else Checkpoint(output)
     saved_settings = checkpoint.open({**settings, "arch": arch}) if checkpoint and resume else None
+
+    reading = Reading(format, encoding, language, start._model.languages if start else [])
+    labels = None if entity_labels is None else set(_listed(entity_labels))
+    corpora = with_entities(read_treebanks(files, dev, reading), entities, labels, reading)
+    if start and not (files or silver):
+        corpora = with_own_trees(corpora, start)
 
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="deprs-"))) if silver else None
         data = split(
-            gather(files, format=format, encoding=encoding, trees=True),
-            None if dev is None else gather(dev, format=format, encoding=encoding, trees=True),
+            corpora,
             Silver.read(silver, encoding, scratch) if scratch else None,
-            continues=start is not None,
             # A saved run goes on to its last epoch, however few its words.
-            has_epochs=settings.get("epochs") is not None or saved_settings is not None,
+            may_correct=bool(files) and settings.get("epochs") is None and saved_settings is None,
+            continues=start is not None,
         )
         chosen = saved_settings or _choose_settings(arch, settings, data, start)
         _check_options(chosen, base=base, adapter_only=adapter_only, silver=silver, embeddings=embeddings)
         vectors = None if embeddings is None else pretrained_vectors(embeddings, data.sentences, chosen)
         sources = Sources(
             (sentence._pack() for sentence in data.sentences),
+            data.corpora_for_core(),
             data.silver.store if data.silver else None,
             vectors,
             start._model if start else None,
@@ -108,63 +134,57 @@ def train(
         adapter = _adapter_trainer(sources, chosen, base, threads) if chosen.arch == "transformer" else None
         kernel = os.environ.get("DEPRS_KERNEL") or None
         trainer: Trainer = adapter or _core.Trainer(sources, json.dumps(chosen.for_core()), kernel, threads)
-        census = census_of(trainer)
-        _warn_about(census, chosen)
-        old_stages = start._model.text_stages() if start else None
-        stages = learn_text_stages(
-            data.sentences, start=old_stages, seed=chosen.seed, text=text, lexicon=lexicon, encoding=encoding
-        )
+        warn_about_data(census_of(trainer), chosen)
+        # These come first, so that a fault in their files costs no training.
+        text_sources = TextSources(text, lexicon, encoding)
+        stages = dict(learn_text_stages(data.corpora, text_sources, sources.start, chosen.seed))
 
         def runnable(model: _core.Model) -> _core.Model:
             return adapter.merged(model) if adapter and model.is_adapter else model
 
-        def dev_set(sentences: list[Any]) -> DevSet:
+        def dev_set(sentences: dict[str, list[Sentence]]) -> DevSet:
             tags_only = chosen.arch == "tagger"
             return DevSet(
-                sentences, lambda model: Parser._of(runnable(model), threads=threads), tags_only=tags_only
+                sentences, lambda model: Parser._of(runnable(model), Tuning(), threads), tags_only=tags_only
             )
 
         dev_data = dev_set(data.dev)
-        schedule = Schedule(chosen, census["sentences"] if data.has_gold else 0, data.silver_range)
+        epoch_dev = dev_data.sample(_EPOCH_DEV_WORDS) if len(data.languages) > 1 else dev_data
+        gold_shares = shares(data.corpora, set(_listed(focus))) if data.has_gold else []
+        schedule = Schedule(chosen, gold_shares, data.silver_range)
         corrections = None
         if data.corrects:
-            corrections = Corrections(dev_set(data.sentences), rate_rises=chosen.corrects_by_heart)
+            taught = dev_set({data.languages[0]: data.sentences})
+            corrections = Corrections(taught, rate_rises=chosen.corrects_by_heart)
         # Corrections take seconds, most of which would go to writing checkpoints.
         saves = None if corrections else checkpoint
-        progress = Loop(trainer, chosen, schedule, dev_data, corrections, saves, on_epoch, on_progress).run()
+        progress = Loop(trainer, chosen, schedule, epoch_dev, corrections, saves, on_epoch, on_progress).run()
 
     model = _core.Model(progress.best)
-    model.set_text_stages(stages)
     whole = runnable(model)
-    has_little_dev = sum(map(len, data.dev)) <= _FEWEST_TUNING_WORDS
+    tuned = tune_and_score(whole, chosen, dev_data, data, start.info if start else {})
+    name = data_name or data.name or name_of(silver)
     info = {
         "arch": chosen.arch,
         "release": _core.VERSION,
         "settings": asdict(chosen),
-        "data": {
-            "name": data_name or _name_of([*files, *silver]),
-            "license": data_license,
-            "sentences": len(data.sentences) if data.has_gold else 0,
-            "words": data.gold_words,
-            "silver_words": data.silver_words,
-            "vectors": len(vectors[0]) if vectors else 0,
-            "continues": start and {"checksum": start.info["checksum"], **start.info.get("data", {})},
-        },
+        "data": describe_data(data, name, data_license, len(vectors[0]) if vectors else 0, start),
         **({"base": adapter.base_info} if adapter else {}),
-        **_tune_decoding(whole, chosen, dev_data, start.info if start and has_little_dev else {}),
         "best_epoch": max(epoch.number for epoch in progress.epochs if epoch.best),
         "epochs": [{"loss": epoch.loss, **epoch.scores} for epoch in progress.epochs],
-        "scores": dev_data.scores(whole),
+        **tuned,
     }
-    _warn_of_collapse(info["scores"], dev_data)
+    warn_of_collapse(tuned["scores"], dev_data)
     if corrections and not corrections.are_learned:
         message = (
             "some corrections were not learned: they may cross, or contradict each other or the treebank"
         )
         warnings.warn(message, DataWarning, stacklevel=2)
-    for version in (model, whole):
+    for version in (model, whole) if whole is not model else (model,):
         version.set_info(json.dumps(info))
-        version.set_decoding(info.get("decoder", "eisner"), info.get("temperature", 1.0))
+        for code, own_stages in stages.items():
+            version.set_text_stages(code, own_stages)
+            version.set_decoding(code, tuned["languages"][code]["decoder"], tuned.get("temperature", 1.0))
     parser = Parser(whole.to_bytes(), threads=threads)
     if output is not None and checkpoint:
         write_whole(output, (model if adapter_only else parser._model).to_bytes())
@@ -173,11 +193,7 @@ def train(
 
 
 def _listed(given: Any) -> list[Any]:
-    return [given] if isinstance(given, str | os.PathLike) else list(given)
-
-
-def _folder(given: object) -> Path | None:
-    return Path(given) if isinstance(given, str | os.PathLike) and Path(given).is_dir() else None
+    return [given] if is_path(given) else list(given)
 
 
 def _check_output(output: PathLike | None, inputs: list[Any]) -> None:
@@ -189,6 +205,7 @@ def _check_output(output: PathLike | None, inputs: list[Any]) -> None:
         for item in given if isinstance(given, list) else [given]:
             if isinstance(item, str | os.PathLike) and Path(item).resolve() == Path(output).resolve():
                 raise FileError("the model would replace its own training data", os.fspath(output))
+    check_ending(path_of(output), "model")
 
 
 def _check_options(settings: Settings, **options: object) -> None:
@@ -199,7 +216,7 @@ def _check_options(settings: Settings, **options: object) -> None:
 
 
 def _choose_settings(arch: str | None, given: dict[str, Any], data: Data, start: Parser | None) -> Settings:
-    old = start.info["settings"] if start else {}
+    old = as_saved(start.info["settings"]) if start else {}
     shapes = {name: old[name] for name in SHAPE_SETTINGS if name in old}
     for name, value in {**given, "arch": arch}.items():
         if name in shapes and value not in (None, shapes[name]):
@@ -225,41 +242,3 @@ def _adapter_trainer(
         from .transformer import AdapterTrainer
 
     return AdapterTrainer(sources, settings, base, threads)
-
-
-def _tune_decoding(
-    model: _core.Model, settings: Settings, dev: DevSet, inherited: dict[str, Any]
-) -> dict[str, Any]:
-    """What is `inherited` from a starting model's info is not tuned again."""
-    if settings.arch == "tagger":
-        return {}
-    decoder = "eisner" if settings.arch == "2-order-phrase" else settings.decoder
-    if decoder == "auto":
-        decoder = inherited.get("decoder") or dev.best_decoder(model)
-    temperature = inherited.get("temperature") or dev.best_temperature(model, decoder)
-    model.set_decoding(decoder, temperature)
-    return {"decoder": decoder, "temperature": temperature}
-
-
-def _warn_about(census: dict[str, int], settings: Settings) -> None:
-    notes = {"too_long": f"sentences of more than {_core.MAX_WORDS} words are left out of training"}
-    if settings.arch != "tagger":
-        notes["crossing"] = "training sentences have crossing arcs; they are trained on as they are"
-        notes["unknown_heads"] = "training words have no HEAD; they are left out of the loss"
-    for name, note in notes.items():
-        if census[name]:
-            warnings.warn(f"{census[name]} {note}", DataWarning, stacklevel=3)
-
-
-def _warn_of_collapse(scores: dict[str, float], dev: DevSet) -> None:
-    if "UAS" in scores and scores["UAS"] < 100 and scores["UAS"] <= (baseline := dev.neighbour_baseline()):
-        message = (
-            f"the model has not learned to parse: its dev UAS of {scores['UAS']:.2f} is no better than "
-            f"attaching each word to its neighbour ({baseline:.2f}); "
-            "try more epochs, or a lower learning rate"
-        )
-        warnings.warn(message, DataWarning, stacklevel=3)
-
-
-def _name_of(items: list[Any]) -> str | None:
-    return ", ".join(Path(item).name for item in items if isinstance(item, str | os.PathLike)) or None

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import io
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import ArgumentError, extra
-from ..files import PathLike, write_whole
+from ..files import PathLike
+from ..targets import write_whole
 
 
 @dataclass(frozen=True)
@@ -19,10 +20,12 @@ class Epoch:
     epochs: int
     #: The mean over its minibatches.
     loss: float
-    #: Dev percentages: UAS, LAS, UPOS and XPOS, as far as the model and the data have them.
+    #: Dev percentages: UAS, LAS, UPOS, XPOS and Entities, as far as the model and the data have them.
     scores: dict[str, float]
     #: Whether it is the best so far, and so the one that is kept.
     best: bool
+    #: The scores of each language, if there are several. `scores` is then their mean.
+    languages: dict[str, dict[str, float]] = field(default_factory=dict)
 
 
 def check_plot(path: PathLike) -> str:

@@ -8,13 +8,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from .sampling import Share
 from .settings import Settings
 
 
 class Schedule:
-    """An epoch is a pass over the silver sentences or, without any, over the treebank."""
+    """An epoch is a pass over the silver sentences or, without any, over each corpus' share."""
 
-    def __init__(self, settings: Settings, gold: int, silver: range) -> None:
+    def __init__(self, settings: Settings, shares: list[Share], silver: range) -> None:
+        self._shares, gold = shares, sum(share.per_epoch for share in shares)
         self._seed, self._gold, self._silver = settings.seed, gold, silver
         self._batch_size = settings.batch_size
         # Of each minibatch beside silver data. It need not be whole: the steps take turns to round up.
@@ -41,10 +43,10 @@ class Schedule:
             yield gold, order[step * self._silver_per_step : (step + 1) * self._silver_per_step].tolist()
 
     def _gold_order(self, number: int) -> list[int]:
-        """The treebank's order in its pass with this number."""
+        """The gold sentences of the pass with this number, in its order."""
         if self._gold_pass[0] != number:
-            self._gold_pass = (
-                number,
-                random.Random(f"{self._seed}/{number}").sample(range(self._gold), self._gold),
+            taken = sorted(
+                sentence for share in self._shares for sentence in share.of_epoch(number, self._seed)
             )
+            self._gold_pass = (number, random.Random(f"{self._seed}/{number}").sample(taken, self._gold))
         return self._gold_pass[1]

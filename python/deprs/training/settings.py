@@ -25,6 +25,8 @@ SHAPE_SETTINGS = (
     "transformer_layers",
     "adapter_rank",
     "dot_size",
+    "single_features",
+    "own_pieces",
 )
 #: The architectures that AdamW trains, by cross-entropy. AdaGrad trains the paper's, by max-margin.
 _NEURAL = ("context", "transformer")
@@ -79,7 +81,7 @@ class Settings:
     #: The learning rate rises over so many steps. At full rate, AdaGrad's first steps move every weight
     #: by all of it, which saturates tanh-cube for good.
     warmup_steps: int = 200
-    #: 1 to multiply in int8 in `context`'s steps, but for the weights' own gradients; 0 for floats.
+    #: 1 to multiply in int8 in a neural model's steps, but for the weights' own gradients; 0 for floats.
     int8_steps: int = 0
     #: Beside silver data, the treebank's share of each minibatch.
     gold_share: float = 0.2
@@ -92,6 +94,10 @@ class Settings:
     adapter_rank: int = 16
     #: The width of a transformer's dot product of head and dependent.
     dot_size: int = 128
+    #: 1 to score each feature of FEATS alone, and 0 to score whole bundles.
+    single_features: int = 1
+    #: 1 to cut words with the core's unigram model if the base has one, and 0 to use its own tokeniser.
+    own_pieces: int = 1
 
     @classmethod
     def default(cls, arch: str, words: int) -> Settings:
@@ -157,6 +163,8 @@ class Settings:
             decoder="auto",
             warmup_steps=100,
             checkpoint_steps=100,
+            shards=2,
+            int8_steps=int(words > 2000),
         )
 
     def for_activation(self, activation: str | None) -> Settings:
@@ -293,8 +301,15 @@ class Settings:
             },
             "shards": self.shards,
             "int8_products": is_context and bool(self.int8_steps),
+            "single_features": bool(self.single_features),
             "silver_words": self.silver_words,
         }
+
+
+def as_saved(settings: dict[str, Any]) -> dict[str, Any]:
+    """The settings in a model or checkpoint, with what its release did where it had no setting."""
+    warmup_steps = 100 if settings["arch"] == "context" else 0
+    return {"warmup_steps": warmup_steps, "int8_steps": 0, "single_features": 0, "own_pieces": 0, **settings}
 
 
 _POSITIVE = {
@@ -313,6 +328,8 @@ _BELOW = {
     "affix_dropout": 1,
     "gold_share": 1,
     "int8_steps": 2,
+    "single_features": 2,
+    "own_pieces": 2,
     "shards": 257,
     "seed": 2**64,
 }

@@ -9,8 +9,10 @@ from pathlib import Path
 
 from .. import _core
 from ..errors import FileError, TrainingError
-from ..files import PathLike, encoding_label, format_of, open_input
+from ..files import PathLike, encoding_label
+from ..formats import format_of
 from ..sentence import Sentence
+from ..sources import open_source
 from ..treebank import read
 from .trainer import census_of
 
@@ -29,8 +31,8 @@ class Silver:
         files = [file for path in paths for file in _treebanks_at(path)]
         store = _core.Silver(scratch / "silver")
         for file in files:
-            with open_input(file) as source:
-                store.add(source.read, encoding_label(encoding))
+            with open_source(file) as (source, compression):
+                store.add(source, compression, encoding_label(encoding))
         census = census_of(store)
         if census["unknown_heads"] == census["words"]:
             raise TrainingError("the silver data has no heads: it must be the output of `deprs parse`")

@@ -33,6 +33,8 @@ class Sources:
     """What `_core.Trainer` learns from."""
 
     gold: Iterable[Any]
+    #: Which of those sentences are in which language, as JSON.
+    corpora: str
     silver: _core.Silver | None
     vectors: tuple[list[str], NDArray[np.float32]] | None
     start: _core.Model | None

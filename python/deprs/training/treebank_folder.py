@@ -12,7 +12,8 @@ from ..files import PathLike
 
 #: Such as `pt_bosque-ud-train.conllu`, `de_hdt-ud-train-a-1.conllu` or `dev.conllu.gz`.
 _SPLIT = re.compile(r"(?<![a-z])(train(?:ing)?|dev(?:el(?:opment)?)?|valid(?:ation)?|test)(?![a-z])")
-_TREEBANK_FILE = re.compile(r"[^.].*\.conll[ux]?(\.(gz|bz2|xz|zst))?", re.IGNORECASE)
+_TREEBANK_FILE = re.compile(r"[^.].*\.(conll[ux]?|iob2?)(\.(gz|bz2|xz|zst))?", re.IGNORECASE)
+_LANGUAGE = re.compile(r"([a-z]{2,3})_[a-z0-9]+-(?:ud-)?(?:train|dev|test)|([a-z]{2})_.*\.iob")
 _LICENCE_FIELD = re.compile(r"^\s*Licen[sc]e:[ \t]*(\S.*?)\s*$", re.MULTILINE)
 _CREATIVE_COMMONS = re.compile(r"creativecommons\.org/licenses/([a-z-]+)/(\d\.\d)")
 
@@ -38,6 +39,12 @@ def _split_of(file: Path) -> str | None:
 def _prefix_of(file: Path) -> str | None:
     prefix, found, _ = file.name.partition("-ud-")
     return prefix if found else None
+
+
+def language_in_name(file: Path) -> str | None:
+    """The `de` of `de_gsd-ud-train.conllu` or `de_news.iob2`."""
+    found = _LANGUAGE.match(file.name)
+    return found and (found[1] or found[2])
 
 
 def _texts(folder: Path, stem: str) -> list[str]:

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..errors import ArgumentError, DataWarning, InputError
-from ..files import PathLike, open_input
+from ..files import PathLike
 from ..sentence import Sentence
-from ..streams import buffered
+from ..sources import buffered, open_bytes
 from .settings import Settings
 
 Vectors = NDArray[np.float32]
@@ -46,8 +46,8 @@ def pretrained_vectors(
 def read_vectors(path: PathLike, most: int, wanted: set[str]) -> tuple[list[str], Vectors]:
     """The first `most` normal forms and all `wanted` ones, each with its first vector."""
     found: dict[str, Vectors] = {}
-    with open_input(path) as source:
-        for key, vector in _entries(buffered(source.read)):
+    with open_bytes(path) as file:
+        for key, vector in _entries(file):
             # word2vec cuts long keys in the middle of a character. No word can match those.
             word = _core.normalize(key.decode("utf-8", "replace"))
             if word not in found and "\ufffd" not in word and (len(found) < most or word in wanted):
@@ -86,9 +86,9 @@ def _entries(stream: io.BufferedReader) -> Entries:
     return _binary_entries(rest, size, count)
 
 
-def _prepending(head: bytes, stream: io.BufferedReader) -> Callable[[int], bytes]:
+def _prepending(head: bytes, stream: io.BufferedReader) -> Callable[[], bytes]:
     start = io.BytesIO(head)
-    return lambda size: start.read(size) or stream.read(size)
+    return lambda: start.read() or stream.read(1 << 16)
 
 
 def _is_number(field: bytes) -> bool:

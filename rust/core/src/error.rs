@@ -1,10 +1,12 @@
 //! The crate's one error type.
 
+use std::ffi::{OsStr, OsString};
+
 /// Everything that can go wrong.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// Text or a treebank that cannot be read. The caller knows the file's name.
+    /// Text or a treebank that cannot be read.
     #[error("{cause}")]
     Input {
         /// The line of the fault, from 1, where the input has lines.
@@ -21,26 +23,56 @@ pub enum Error {
     /// Training cannot start or go on.
     #[error("{0}")]
     Training(String),
-    /// A failure of the caller's reader, writer or interrupt check.
+    /// The system has refused to read or write.
     #[error(transparent)]
-    Io(#[from] std::io::Error),
+    Io(std::io::Error),
+    /// One of the faults above, in a file.
+    #[error("{}: {cause}", file.display())]
+    InFile {
+        /// As the user has named it.
+        file: OsString,
+        /// An [`Error::Input`] or an [`Error::Io`].
+        cause: Box<Error>,
+    },
+    /// The caller has stopped the work, as at Ctrl-C. Nothing may skip this.
+    #[error(transparent)]
+    Stopped(Box<dyn std::error::Error + Send + Sync>),
 }
 
-/// Why one record cannot be read. Unlike an [`Error`], it need not stop a run.
-#[derive(Clone, Debug)]
-pub struct Fault {
-    /// From 1, where the input has lines.
-    pub line: Option<u64>,
-    /// The record's index in its job.
-    pub row: usize,
-    /// What is wrong.
-    pub cause: String,
+/// An [`Error`] can pass through code that only knows the standard readers and writers, and come out as it was.
+impl From<Error> for std::io::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Io(error) => error,
+            other => Self::other(other),
+        }
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        error.downcast().unwrap_or_else(Self::Io)
+    }
 }
 
 /// A result with this crate's error.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// Attributes a fault of reading or writing to `file`, unless that name is empty.
+    pub(crate) fn in_file(self, file: &OsStr) -> Self {
+        match self {
+            Self::Input { .. } | Self::Io(_) if !file.is_empty() => {
+                Self::InFile { file: file.to_owned(), cause: self.into() }
+            }
+            other => other,
+        }
+    }
+
+    pub(crate) fn is_about_a_file(&self) -> bool {
+        matches!(self, Self::InFile { .. })
+    }
+
     pub(crate) fn at(line: u64, cause: impl Into<String>) -> Self {
         Self::Input { line: Some(line), cause: cause.into() }
     }

@@ -1,14 +1,15 @@
 //! A trained model as data: every stage's weights and vocabularies, and their file.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::architecture::Architecture;
 use crate::encoder::{EncoderSpec, Forms, transformer};
-use crate::head::{Constraints, Decoder};
 use crate::inventory::{FEATS, Inventory, UPOS, XPOS};
 use crate::kernel::{Matrix, Shared};
+use crate::language::{Decoding, Language, Pack};
 use crate::layer::Precision;
 use crate::lexicon::Backoff;
 use crate::perceptron::Perceptron;
@@ -20,21 +21,10 @@ use crate::{Check, Error, Result};
 pub(crate) const PARSER: &str = "parser";
 pub(crate) const PRUNER: &str = "pruner";
 
-/// Choices made on the dev set after training.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Decoding {
-    /// For first-order models.
-    pub decoder: Decoder,
-    /// Divides arc scores before they become probabilities.
-    pub temperature: f32,
-}
-
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Manifest {
     architecture: Architecture,
-    decoding: Decoding,
     info: serde_json::Value,
 }
 
@@ -50,16 +40,14 @@ pub(crate) struct Tagger {
 pub struct Model {
     /// Where it comes from: settings, data, licence and scores. The core does not look inside.
     pub info: serde_json::Value,
-    /// How it decodes.
-    pub decoding: Decoding,
     /// Of the file that it was read from.
     pub checksum: String,
     pub(crate) architecture: Architecture,
+    /// The tags and labels that the network has outputs for.
     pub(crate) inventory: Arc<Inventory>,
     pub(crate) forms: Arc<Forms>,
-    /// Format 1 has none.
-    pub(crate) constraints: Option<Arc<Constraints>>,
-    pub(crate) text: Arc<TextStages>,
+    /// Each language's [`Pack`], which is read only when that language is needed.
+    pub(crate) packs: BTreeMap<Language, Archive>,
     pub(crate) tagger: Arc<Tagger>,
     /// The networks' tensors, which [`crate::Parser::new`] checks as it takes them.
     pub(crate) parser: Archive,
@@ -71,13 +59,11 @@ impl Model {
     pub(crate) fn new(architecture: Architecture, inventory: Arc<Inventory>) -> Self {
         Self {
             info: serde_json::Value::Null,
-            decoding: Decoding { decoder: Decoder::Eisner, temperature: 1.0 },
             checksum: String::new(),
             architecture,
             inventory,
             forms: Arc::default(),
-            constraints: None,
-            text: Arc::default(),
+            packs: BTreeMap::new(),
             tagger: Arc::default(),
             parser: Archive::default(),
             pruner: Archive::default(),
@@ -88,14 +74,12 @@ impl Model {
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut archive = Archive::default();
         let architecture = self.architecture.clone();
-        archive
-            .put_json("model", &Manifest { architecture, decoding: self.decoding, info: self.info.clone() });
+        archive.put_json("model", &Manifest { architecture, info: self.info.clone() });
         archive.put_json("inventory", &*self.inventory);
         archive.put_json("forms", &*self.forms);
-        if let Some(constraints) = &self.constraints {
-            archive.put_json("constraints", &**constraints);
+        for (language, pack) in &self.packs {
+            archive.put_section(&format!("packs.{language}"), &pack.compressed());
         }
-        self.text.save(&mut archive);
         if let Some(perceptron) = &self.tagger.perceptron {
             perceptron.save("tagger", &mut archive);
         }
@@ -120,17 +104,18 @@ impl Model {
                 "this is a training checkpoint, not a model; finish it with --resume".into(),
             ));
         }
-        let Manifest { architecture, decoding, info } = archive.json("model")?;
+        let Manifest { architecture, info } = archive.json("model")?;
         architecture.check().map_err(Error::damaged)?;
-        if decoding.temperature <= 0.0 {
-            return Err(Error::damaged("its temperature is not positive"));
-        }
         let inventory: Inventory = archive.json("inventory")?;
         inventory.check()?;
-        let constraints: Option<Constraints> =
-            archive.has("constraints").then(|| archive.json("constraints")).transpose()?;
-        if let Some(constraints) = &constraints {
-            constraints.check(&inventory)?;
+        let (all_packs, mut packs) = (archive.section("packs"), BTreeMap::new());
+        for code in
+            all_packs.names().filter_map(|name| name.strip_suffix(".decoding").or(name.strip_suffix(".zstd")))
+        {
+            packs.insert(code.parse().map_err(Error::damaged)?, all_packs.section(code));
+        }
+        if packs.is_empty() {
+            return Err(Error::damaged("it has no language"));
         }
         let tagger = Tagger {
             perceptron: Perceptron::load(
@@ -142,12 +127,10 @@ impl Model {
         };
         Ok(Self {
             info,
-            decoding,
             architecture,
             inventory: inventory.into(),
             forms: Arc::new(archive.json("forms")?),
-            constraints: constraints.map(Arc::new),
-            text: TextStages::load(&archive)?.into(),
+            packs,
             tagger: tagger.into(),
             parser: archive.section(PARSER),
             pruner: archive.section(PRUNER),
@@ -180,24 +163,50 @@ impl Model {
         }
     }
 
-    /// The segmenter and the lemmatiser.
-    pub fn text_stages(&self) -> &TextStages {
-        &self.text
+    /// Its languages, in the order of their codes.
+    pub fn languages(&self) -> impl ExactSizeIterator<Item = Language> {
+        self.packs.keys().copied()
     }
 
-    /// Replaces the segmenter and the lemmatiser.
-    pub fn set_text_stages(&mut self, stages: TextStages) {
-        self.text = stages.into();
+    pub(crate) fn pack(&self, language: Language) -> Result<Pack> {
+        let missing = || Error::Argument(format!("the model does not have the language {language}"));
+        Pack::load(self.packs.get(&language).ok_or_else(missing)?)
     }
 
-    /// The strings of `words`, `upos`, `xpos`, `feats`, `deprel`, or the `tags` that the network reads.
+    /// The pack that training in `language` goes on from: its own, or else the model's only one.
+    pub(crate) fn starting_pack(&self, language: Language) -> Result<Option<Pack>> {
+        let is_near = |&other: &Language| other == language || self.packs.len() == 1;
+        self.languages().find(is_near).map(|language| self.pack(language)).transpose()
+    }
+
+    /// The segmenter and the lemmatiser that training in `language` goes on from.
+    pub fn starting_text_stages(&self, language: Language) -> Result<TextStages> {
+        Ok(self.starting_pack(language)?.map(|pack| (*pack.text).clone()).unwrap_or_default())
+    }
+
+    /// Replaces the segmenter and the lemmatiser of a language.
+    pub fn set_text_stages(&mut self, language: Language, stages: TextStages) -> Result<()> {
+        let pack = Pack { text: stages.into(), ..self.pack(language)? };
+        self.packs.insert(language, pack.to_archive());
+        Ok(())
+    }
+
+    /// Replaces the way in which a language is decoded.
+    pub fn set_decoding(&mut self, language: Language, decoding: Decoding) -> Result<()> {
+        let pack = Pack { decoding, ..self.pack(language)? };
+        self.packs.insert(language, pack.to_archive());
+        Ok(())
+    }
+
+    /// The strings of `words`, `upos`, `xpos`, `feats`, `entities`, `deprel`, or the `tags` that the network reads.
     pub fn vocabulary(&self, name: &str) -> Option<&[String]> {
         let Inventory { tags, labels, input_tags, .. } = &*self.inventory;
         Some(match name {
             "words" => self.forms.words.strings(),
             "upos" => tags[UPOS].strings(),
             "xpos" => tags[XPOS].strings(),
-            "feats" => tags[FEATS].strings(),
+            "feats" => self.inventory.feats_outputs(),
+            "entities" => self.inventory.entities.strings(),
             "tags" => tags[*input_tags].strings(),
             "deprel" => labels,
             _ => return None,

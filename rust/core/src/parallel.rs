@@ -14,8 +14,8 @@ pub type Check<'a> = &'a dyn Fn() -> Result<()>;
 /// A [`Check`] that never stops anything.
 pub const NEVER: Check<'static> = &|| Ok(());
 
-/// The weight in flight per thread: enough to feed the others while the caller writes a row group.
-const WEIGHT_PER_THREAD: usize = 9;
+/// The weight in flight per thread: enough to feed the others while one encodes a row group.
+const WEIGHT_PER_THREAD: usize = 12;
 /// However heavy they are, so many jobs per thread may be in flight, or helpers would wait for the caller.
 const FEWEST_JOBS_PER_THREAD: usize = 2;
 /// For jobs of unknown size.
@@ -67,7 +67,7 @@ impl<J, R> Shared<J, R> {
 
     fn serve(&self, work: &impl Fn(J, Check) -> Result<R>) {
         let closed = || self.closed.load(Ordering::Relaxed);
-        let check = || if closed() { Err(std::io::Error::other("stopped").into()) } else { Ok(()) };
+        let check = || if closed() { Err(crate::Error::Stopped("the run has ended".into())) } else { Ok(()) };
         let mut board = self.board();
         while !closed() {
             let Some((number, job)) = board.waiting.pop_front() else {
@@ -159,7 +159,7 @@ impl Workers<'_> {
                         }
                         Ok(Next::Paused) => is_paused = true,
                         Ok(Next::End) => is_open = false,
-                        Err(error @ crate::Error::Io(_)) => return Err(error),
+                        Err(error @ crate::Error::Stopped(_)) => return Err(error),
                         Err(error) => {
                             shared.board().finished.insert(number, Ok(Err(error)));
                             weights.push_back(1);

@@ -20,11 +20,12 @@ fn mix(state: u64, part: u64) -> u64 {
     product ^ (product >> 29)
 }
 
-/// Curly quotes as straight ones.
+/// Curly quotes, and the signs that people type for an apostrophe, as straight ones. U+0091 and U+0092
+/// are Windows-1252's quotes when that is read as Latin-1.
 #[inline]
 pub(crate) fn straight(c: char) -> char {
     match c {
-        '‘' | '’' | '‚' | '‛' => '\'',
+        '‘' | '’' | '‚' | '‛' | '´' | 'ʼ' | '\u{91}' | '\u{92}' => '\'',
         '“' | '”' | '„' | '‟' => '"',
         _ => c,
     }
@@ -55,15 +56,38 @@ pub(crate) fn is_invisible(c: char) -> bool {
     )
 }
 
-/// `form` as a reader sees it: composed, and without invisible characters unless it has no others.
-/// Joiners stay after the scripts and emoji that are spelled with them.
+/// Whether `form` surely looks as it is spelled.
+#[inline]
+pub(crate) fn is_plain(form: &str) -> bool {
+    form.bytes().all(|byte| byte.is_ascii() && byte != b'`')
+}
+
+fn is_ligature(c: char) -> bool {
+    ('ﬀ'..='ﬆ').contains(&c)
+}
+
+/// `c` as an apostrophe, if it is a grave accent in a `form` with letters: "didn`t".
+#[inline]
+fn grave_as_apostrophe(c: char, form: &str) -> char {
+    if c == '`' && form.contains(char::is_alphabetic) { '\'' } else { c }
+}
+
+/// `form` as a reader sees it: composed, with ligatures spelled out, and without invisible characters
+/// unless it has no others. Joiners stay after the scripts and emoji that are spelled with them.
 #[inline]
 pub(crate) fn visible(form: &str) -> Cow<'_, str> {
-    if form.is_ascii() || !form.contains(is_invisible) {
+    if is_plain(form) {
+        return form.into();
+    }
+    if !form.contains(|c| is_invisible(c) || is_ligature(c) || c == '`') {
         return composed(form);
     }
     let mut seen = String::new();
-    for c in form.chars() {
+    for c in form.chars().map(|c| grave_as_apostrophe(c, form)) {
+        if is_ligature(c) {
+            seen.extend([c].into_iter().nfkc());
+            continue;
+        }
         let is_spelling = matches!(c, '\u{200c}' | '\u{200d}') && seen.ends_with(|last| last >= '\u{590}');
         if is_spelling || !is_invisible(c) {
             seen.push(c);
@@ -105,6 +129,12 @@ fn is_phone_number(form: &str) -> bool {
     !(is_date || form.contains([',', ':']))
 }
 
+/// Whether `c` is a letter of a script that puts no spaces between words.
+pub(crate) fn is_written_without_spaces(c: char) -> bool {
+    use unicode_script::{Script::*, UnicodeScript};
+    c >= '\u{e00}' && matches!(c.script(), Han | Hiragana | Katakana | Thai | Lao | Khmer | Myanmar | Tibetan)
+}
+
 /// Whether `form` is ASCII without a vowel, as few words but abbreviations are.
 pub(crate) fn lacks_vowels(form: &str) -> bool {
     form.bytes().all(|byte| byte.is_ascii() && !b"aeiouy".contains(&byte.to_ascii_lowercase()))
@@ -124,7 +154,8 @@ pub fn normalize(form: &str, normal: &mut String) {
 /// As [`normalize`], but one character for one.
 pub(crate) fn normalize_each(form: &str, normal: &mut String) {
     normal.clear();
-    normal.extend(form.chars().map(|c| if c.is_ascii_digit() { '0' } else { lower(straight(c)) }));
+    let plain = |c| lower(straight(grave_as_apostrophe(c, form)));
+    normal.extend(form.chars().map(|c| if c.is_ascii_digit() { '0' } else { plain(c) }));
 }
 
 /// A hash of the pattern of capitals, small letters, digits and signs, with runs cut to two.

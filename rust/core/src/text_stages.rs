@@ -4,7 +4,7 @@ use crate::document::Batch;
 use crate::lexicon::{Lemmatizer, Lexicon};
 use crate::segment::{Segmenter, TextCounts};
 use crate::store::Archive;
-use crate::{Check, Result};
+use crate::{Check, Language, Result};
 
 /// A model's segmenter and lemmatiser.
 #[derive(Clone, Debug, Default)]
@@ -16,8 +16,12 @@ pub struct TextStages {
 /// What the stages learn from. All but the treebank may be empty.
 #[derive(Clone, Copy)]
 pub struct Sources<'a> {
+    /// The language, whose list of abbreviations is taken in.
+    pub language: Language,
     /// Its tokens, sentences and lemmas.
     pub treebank: &'a Batch,
+    /// The language's other corpora. They count where they agree with the treebank.
+    pub others: &'a [Batch],
     /// Of raw text: they tell abbreviations, and which strings are words.
     pub counts: &'a TextCounts,
     /// Lemmas and irregular forms.
@@ -27,10 +31,9 @@ pub struct Sources<'a> {
 impl TextStages {
     /// Learns from `sources`, going on from `start`.
     pub fn learn(sources: Sources, start: &Self, seed: u64, check: Check) -> Result<Self> {
-        let Sources { treebank, counts, lexicon } = sources;
         Ok(Self {
-            segmenter: Some(Segmenter::learn(treebank, counts, start.segmenter.as_ref(), seed, check)?),
-            lemmatizer: Lemmatizer::learn(treebank, counts, lexicon, start.lemmatizer.as_ref(), check)?,
+            segmenter: Some(Segmenter::learn(sources, start.segmenter.as_ref(), seed, check)?),
+            lemmatizer: Lemmatizer::learn(sources, start.lemmatizer.as_ref(), check)?,
         })
     }
 

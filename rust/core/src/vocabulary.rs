@@ -90,6 +90,12 @@ impl Vocabulary {
     }
 }
 
+impl PartialEq for Vocabulary {
+    fn eq(&self, other: &Self) -> bool {
+        self.strings == other.strings
+    }
+}
+
 impl From<Vec<String>> for Vocabulary {
     fn from(strings: Vec<String>) -> Self {
         Self { index: strings.iter().map(|string| hash(string)).collect::<Vec<_>>().into(), strings }

@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyIterator;
 
 use crate::interpreter::{call_back, detached};
-use crate::streams::Sentences;
+use crate::treebank::Sentences;
 
 #[derive(IntoPyObject)]
 struct Group<K> {
@@ -32,11 +32,11 @@ fn groups<K>(counts: impl IntoIterator<Item = (K, Count)>) -> Vec<Group<K>> {
 }
 
 fn next_batch(side: &Py<PyIterator>) -> deprs_core::Result<Option<deprs_core::Batch>> {
-    Ok(call_back(|py| {
+    call_back(|py| {
         py.check_signals()?;
         let Some(sentences) = side.bind(py).clone().next().transpose()? else { return Ok(None) };
         Ok(Some(std::mem::take(&mut sentences.cast::<Sentences>()?.borrow_mut().0)))
-    })?)
+    })
 }
 
 /// Each side is an iterator of `Sentences`, which are emptied.

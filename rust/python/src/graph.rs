@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use deprs_core::graph::{self, Phrase};
-use deprs_core::{Batch, Column};
+use deprs_core::{Batch, Column, views};
 use pyo3::prelude::*;
 
-use crate::interpreter::exception;
+use crate::interpreter::{InputError, exception};
 use crate::sentences;
-use crate::view::View;
+
+/// What a job makes of each sentence, in place of its words.
+#[pyclass(module = "deprs._core", frozen)]
+pub struct View(pub Arc<dyn deprs_core::io::view::View>);
 
 /// A batch of one packed sentence.
 fn batch_of(sentence: &Bound<PyAny>) -> PyResult<Batch> {
@@ -19,7 +22,7 @@ fn batch_of(sentence: &Bound<PyAny>) -> PyResult<Batch> {
 #[pyfunction]
 fn enhanced_deps(sentence: &Bound<PyAny>) -> PyResult<Vec<Option<String>>> {
     let mut batch = batch_of(sentence)?;
-    graph::enhance(&mut batch);
+    graph::enhance(&mut batch, |_| true);
     let cells = (0..batch.words()).map(|word| batch.get(Column::Deps, word));
     Ok(cells.map(|cell| (!cell.is_empty()).then(|| cell.to_owned())).collect())
 }
@@ -39,23 +42,13 @@ impl Pattern {
         self.0.nodes().collect()
     }
 
-    /// The word ids of each match in a packed sentence, and a warning or None.
-    fn matches(&self, sentence: &Bound<PyAny>) -> PyResult<(Vec<Vec<usize>>, Option<&'static str>)> {
+    /// The word ids of each match in a packed sentence.
+    fn matches(&self, sentence: &Bound<PyAny>) -> PyResult<Vec<Vec<usize>>> {
         let batch = batch_of(sentence)?;
-        let matches = self.0.matches(&batch, &batch.sentences()[0]);
-        Ok((matches.words.into_iter().collect(), matches.is_cut_off.then_some(graph::CUT_OFF)))
-    }
-
-    fn match_view(&self) -> View {
-        View(Arc::new(graph::MatchRows(self.0.clone())))
-    }
-
-    fn concordance_view(&self) -> View {
-        View(Arc::new(graph::ConcordanceRows(self.0.clone())))
-    }
-
-    fn key_view(&self, keys: Vec<String>) -> PyResult<View> {
-        Ok(View(Arc::new(graph::KeyRows::new(self.0.clone(), &keys).map_err(exception)?)))
+        let matches = sentence
+            .py()
+            .detach(|| self.0.matches(&batch, &batch.sentences()[0]).map(|matches| matches.words));
+        Ok(matches.map_err(InputError::new_err)?.into_iter().collect())
     }
 }
 
@@ -90,15 +83,25 @@ fn triples(sentence: &Bound<PyAny>) -> PyResult<(Vec<Triple>, Option<&'static st
     Ok((triples.collect(), found.is_cut_off.then_some(graph::TOO_MANY)))
 }
 
-#[pyfunction]
-fn triple_view() -> View {
-    View(Arc::new(graph::TripleRows))
+#[pymethods]
+impl View {
+    /// See `deprs.views.View`.
+    #[new]
+    fn new(kind: &str, requests: Vec<(Option<String>, String)>, keys: Vec<String>) -> PyResult<Self> {
+        let pattern = || graph::Pattern::new(&requests[0].1).map(Arc::new).map_err(exception);
+        Ok(Self(match kind {
+            "matches" => Arc::new(views::MatchRows(pattern()?)),
+            "concordance" => Arc::new(views::ConcordanceRows(pattern()?)),
+            "keys" => Arc::new(views::KeyRows::new(pattern()?, &keys).map_err(exception)?),
+            "triples" => Arc::new(views::TripleRows),
+            _ => Arc::new(views::EntityRows),
+        }))
+    }
 }
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<Pattern>()?;
-    module.add_function(wrap_pyfunction!(crate::spacy::annotate_docs, module)?)?;
+    module.add_class::<View>()?;
     module.add_function(wrap_pyfunction!(enhanced_deps, module)?)?;
-    module.add_function(wrap_pyfunction!(triples, module)?)?;
-    module.add_function(wrap_pyfunction!(triple_view, module)?)
+    module.add_function(wrap_pyfunction!(triples, module)?)
 }

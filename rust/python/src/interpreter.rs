@@ -1,6 +1,8 @@
 //! Leaving the interpreter for long work, and coming back with its errors.
 
 use std::cell::Cell;
+use std::ffi::OsString;
+use std::io::ErrorKind;
 use std::time::{Duration, Instant};
 
 use deprs_core::{Error, Workers};
@@ -16,19 +18,30 @@ pyo3::import_exception!(deprs.errors, TrainingError);
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(100);
 
 pub fn exception(error: Error) -> PyErr {
+    exception_in(error, None)
+}
+
+fn exception_in(error: Error, file: Option<OsString>) -> PyErr {
     match error {
-        Error::Input { line, cause } => InputError::new_err((cause, None::<String>, line)),
+        Error::InFile { file, cause } => exception_in(*cause, Some(file)),
+        Error::Input { line, cause } => InputError::new_err((cause, file, line)),
         Error::Model(cause) => ModelError::new_err(cause),
         Error::Training(cause) => TrainingError::new_err(cause),
-        // This unwraps an exception that came from Python.
-        Error::Io(error) => error.into(),
+        Error::Io(error) if error.kind() == ErrorKind::BrokenPipe => error.into(),
+        Error::Io(error) => {
+            let message = error.to_string();
+            FileError::new_err((message.split(" (os error").next().unwrap_or_default().to_owned(), file))
+        }
+        Error::Stopped(cause) => cause
+            .downcast::<PyErr>()
+            .map_or_else(|other| ArgumentError::new_err(other.to_string()), |raised| *raised),
         other => ArgumentError::new_err(other.to_string()),
     }
 }
 
-/// Calls into Python from work that runs without the GIL.
-pub fn call_back<T>(call: impl FnOnce(Python) -> PyResult<T>) -> std::io::Result<T> {
-    Python::attach(call).map_err(std::io::Error::other)
+/// Calls into Python from work that runs without the GIL. An exception stops that work, and comes out as it is.
+pub fn call_back<T>(call: impl FnOnce(Python) -> PyResult<T>) -> deprs_core::Result<T> {
+    Python::attach(call).map_err(|raised| Error::Stopped(raised.into()))
 }
 
 /// Runs `work` without the GIL. Ctrl-C stops it.
@@ -49,4 +62,13 @@ pub fn detached<T: Send>(
         work(Workers { threads: threads.max(1), check: &check })
     })
     .map_err(exception)
+}
+
+/// The value that Python has given by its name, as a format or a compression.
+pub fn named<T: serde::de::DeserializeOwned>(name: &str) -> PyResult<T> {
+    serde_json::from_value(name.into()).map_err(bad_json)
+}
+
+pub fn bad_json(error: serde_json::Error) -> PyErr {
+    ArgumentError::new_err(error.to_string())
 }

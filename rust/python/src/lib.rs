@@ -1,24 +1,22 @@
 //! `deprs._core`: converts arguments, releases the GIL, calls the core and maps its errors.
 
-mod arrays;
+mod arrow;
 mod decode;
 mod evaluation;
-mod feeds;
+mod files;
 mod graph;
 mod interpreter;
 mod model;
 mod parser;
-mod piece;
-mod plan;
-mod rehearsal;
 mod run;
 mod sentences;
 mod spacy;
-mod streams;
 mod text_stages;
 mod trainer;
-mod view;
+mod treebank;
 
+use deprs_core::io::{self, Format};
+use deprs_core::language::identify;
 use pyo3::prelude::*;
 
 #[pyfunction]
@@ -41,17 +39,32 @@ fn available_threads() -> usize {
 
 #[pyfunction]
 fn is_encoding(label: &str) -> bool {
-    deprs_core::format::is_encoding(label)
+    io::is_encoding(label)
+}
+
+/// The facts of each format, as JSON.
+#[pyfunction]
+fn formats() -> PyResult<String> {
+    serde_json::to_string(&Format::ALL).map_err(interpreter::bad_json)
 }
 
 #[pyfunction]
 fn matching_columns(wanted: &str, names: Vec<String>) -> Vec<usize> {
-    deprs_core::format::names::matching(wanted, &names)
+    io::names::matching(wanted, &names)
 }
 
 #[pyfunction]
-fn find_column(wanted: &str, names: Vec<String>) -> PyResult<usize> {
-    deprs_core::format::names::find_column(wanted, &names).map_err(interpreter::InputError::new_err)
+fn has_word_lists(language: &str) -> PyResult<bool> {
+    model::language_of(language).map(deprs_core::language::has_word_lists)
+}
+
+/// For each word of a text, its rows in the model that identifies languages. That model's training needs them.
+#[pyfunction]
+fn language_features(text: &str) -> Vec<Vec<u32>> {
+    let mut words = Vec::new();
+    text.split_whitespace()
+        .for_each(|token| identify::words_of(token, |word| words.push(word.features.to_vec())));
+    words
 }
 
 #[pymodule]
@@ -71,14 +84,12 @@ mod _core {
         available_threads,
         decode::{eisner, mst, sibling_eisner, viterbi},
         evaluation::tally,
-        find_column, is_encoding, kernels, matching_columns, normalize,
-        parser::Parser,
-        piece::Piece,
-        plan::{Shape, added_columns},
-        rehearsal::Rehearsal,
-        run::run,
-        streams::{Sentences, TextReader, TreebankReader},
-        view::View,
+        files::{AtomicFile, BlockReader, FileLock, compress},
+        formats, has_word_lists, is_encoding, kernels, language_features, matching_columns, normalize,
+        parser::{Models, Parser},
+        run::{Inputs, Job, changed_marker, part_path, read_marker},
+        spacy::annotate_docs,
+        treebank::{Sentences, TreebankReader},
     };
 
     #[pymodule_export]

@@ -4,12 +4,12 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use deprs_core::kernel::{Backend, Matrix, Shared};
-use deprs_core::{Decoding, Precision, Tuning};
+use deprs_core::{Decoding, Language, Precision, Tuning};
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::interpreter::{ArgumentError, detached, exception};
+use crate::interpreter::{ArgumentError, bad_json, detached, exception};
 use crate::text_stages::TextStages;
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
@@ -20,12 +20,15 @@ pub fn backend(kernel: Option<&str>) -> PyResult<Backend> {
     kernel.map_or_else(|| Ok(Backend::best()), Backend::named).map_err(exception)
 }
 
-pub fn bad_json(error: serde_json::Error) -> PyErr {
-    ArgumentError::new_err(error.to_string())
+pub fn language_of(code: &str) -> PyResult<Language> {
+    code.parse().map_err(exception)
 }
 
 pub fn matrix_of(array: &PyReadonlyArray2<f32>) -> Matrix {
     let values = array.as_array();
+    if let Some(in_order) = values.as_slice() {
+        return Matrix::from_slice(values.nrows(), values.ncols(), in_order);
+    }
     Matrix::from_fn(values.nrows(), values.ncols(), |row, column| values[[row, column]])
 }
 
@@ -79,6 +82,13 @@ impl Model {
         detached(py, 1, |_| Self::open(Shared::copy_of(bytes)))
     }
 
+    /// The file's bytes are copied, so that it may change while a job runs.
+    #[staticmethod]
+    fn read(py: Python, path: PathBuf) -> PyResult<Self> {
+        detached(py, 1, |_| Self::open(Shared::read(&File::open(path)?)?))
+    }
+
+    /// Processes share a mapped file, which must then never be written to.
     #[staticmethod]
     fn map(py: Python, path: PathBuf) -> PyResult<Self> {
         detached(py, 1, |_| Self::open(mapped(&path)?))
@@ -118,12 +128,17 @@ impl Model {
             .map(Self::from)
     }
 
-    fn text_stages(&self) -> TextStages {
-        TextStages(self.model.text_stages().clone())
+    #[getter]
+    fn languages(&self) -> Vec<String> {
+        self.model.languages().map(String::from).collect()
     }
 
-    fn set_text_stages(&mut self, stages: &TextStages) {
-        self.changed().set_text_stages(stages.0.clone());
+    fn starting_text_stages(&self, language: &str) -> PyResult<TextStages> {
+        self.model.starting_text_stages(language_of(language)?).map(TextStages).map_err(exception)
+    }
+
+    fn set_text_stages(&mut self, language: &str, stages: &TextStages) -> PyResult<()> {
+        self.changed().set_text_stages(language_of(language)?, stages.0.clone()).map_err(exception)
     }
 
     fn set_info(&mut self, json: &str) -> PyResult<()> {
@@ -131,10 +146,11 @@ impl Model {
         Ok(())
     }
 
-    fn set_decoding(&mut self, decoder: &str, temperature: f32) -> PyResult<()> {
+    fn set_decoding(&mut self, language: &str, decoder: &str, temperature: f32) -> PyResult<()> {
         let decoder = serde_json::from_value(decoder.into()).map_err(bad_json)?;
-        self.changed().decoding = Decoding { decoder, temperature };
-        Ok(())
+        self.changed()
+            .set_decoding(language_of(language)?, Decoding { decoder, temperature })
+            .map_err(exception)
     }
 
     fn vocabulary(&self, name: &str) -> Vec<&String> {

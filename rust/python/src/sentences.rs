@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use deprs_core::{Batch, Column, Error, Sentence};
+use deprs_core::{Batch, Column, Error, Language, Sentence};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyString};
@@ -19,6 +19,9 @@ pub struct Packed<'py> {
     extra_lines: Vec<(usize, String)>,
     #[pyo3(item(2))]
     has_offsets: bool,
+    /// Its own and its document's.
+    #[pyo3(item(3))]
+    languages: [Option<String>; 2],
 }
 
 fn text<'a>(value: &'a Bound<PyAny>) -> Result<&'a str, Error> {
@@ -28,11 +31,16 @@ fn text<'a>(value: &'a Bound<PyAny>) -> Result<&'a str, Error> {
 
 /// Adds a sentence to `batch`, or nothing if it is bad.
 pub fn push(batch: &mut Batch, sentence: &Packed) -> Result<(), Error> {
-    let first = batch.words();
+    let [language, document_language] =
+        sentence.languages.each_ref().map(|code| code.as_deref().map(str::parse).transpose());
+    let (first, language, document_language) = (batch.words(), language?, document_language?);
     push_open(batch, sentence).inspect_err(|_| batch.drop_open_sentence())?;
     // Offsets that were read from CoNLL-U are no reason to add comments to it.
     let was_read = first < batch.words() && batch.has_token_range(first);
-    batch.end_sentence().from_text = sentence.has_offsets && !was_read;
+    let pushed = batch.end_sentence();
+    (pushed.from_text, pushed.language, pushed.document_language) =
+        (sentence.has_offsets && !was_read, language, document_language);
+    batch.read_last_language();
     Ok(())
 }
 
@@ -91,6 +99,8 @@ struct Fields<'a, 'py> {
     extra_lines: Vec<(usize, &'a str)>,
     offsets: Option<Vec<(u32, u32)>>,
     head_probs: Option<Bound<'py, PyArray1<f32>>>,
+    language: Option<Bound<'py, PyString>>,
+    _document_language: Option<Bound<'py, PyString>>,
 }
 
 /// Each sentence as a dict for `Sentence._unpack`.
@@ -98,6 +108,9 @@ pub fn unpack<'py>(py: Python<'py>, batch: &Batch) -> PyResult<Vec<Bound<'py, Py
     py.check_signals()?;
     // Equal tags share one object, which saves most of a treebank's memory.
     let mut known = HashMap::new();
+    let code = |language: Option<Language>| {
+        Some(PyString::intern(py, language.filter(|&known| known != Language::UNDETERMINED)?.code()))
+    };
     let shares = batch.sentences().len() > 1;
     let unpack_one = |sentence: &Sentence| {
         let words = || sentence.words.clone();
@@ -114,6 +127,8 @@ pub fn unpack<'py>(py: Python<'py>, batch: &Batch) -> PyResult<Vec<Bound<'py, Py
             words().map(|word| batch.offsets(word).map(<(u32, u32)>::from)).collect();
         let head_probs: Option<Vec<_>> = words().map(|word| batch.head_prob(word)).collect();
         let fields = Fields {
+            language: code(sentence.language),
+            _document_language: code(sentence.document_language),
             forms: cells(Column::Form)?,
             lemmas: cells(Column::Lemma)?,
             upos: cells(Column::Upos)?,

@@ -3,15 +3,16 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use deprs_core::stream::sentence_starts;
-use deprs_core::{Batch, Check, Column, Options, Result};
+use deprs_core::run::Annotator;
+use deprs_core::{Batch, Check, Column, Language, Result};
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
 use crate::interpreter::detached;
-use crate::parser::Parser;
+use crate::run::Job;
 
+/// The strings of a token are these, and then the tag of its entity.
 const COLUMNS: [Column; 5] = [Column::Deprel, Column::Upos, Column::Xpos, Column::Feats, Column::Lemma];
 
 struct Token<'a> {
@@ -44,9 +45,10 @@ impl<'a> Doc<'a> {
     }
 
     /// The tokens of each sentence. The segmenter decides where no earlier component has.
-    fn sentences(&self, parser: &deprs_core::Parser, check: Check) -> Result<Vec<Range<usize>>> {
+    fn sentences(&self, annotator: Annotator, language: Language, check: Check) -> Result<Vec<Range<usize>>> {
         let is_open = self.tokens.iter().any(|token| token.starts_sentence.is_none());
-        let starts = if is_open { sentence_starts(parser, self.text, check)? } else { Vec::new() };
+        let starts =
+            if is_open { annotator.sentence_starts(self.text, language, check)? } else { Vec::new() };
         let (mut sentences, mut first, mut has_word) = (Vec::new(), 0, false);
         for (index, token) in self.tokens.iter().enumerate() {
             if has_word && token.starts_sentence.unwrap_or(starts.binary_search(&token.start).is_ok()) {
@@ -64,34 +66,44 @@ impl<'a> Doc<'a> {
 struct Parsed<'a> {
     sentences: Vec<&'a [Token<'a>]>,
     batch: Batch,
+    /// Per Doc, its language and whether a model covers it.
+    languages: Vec<(Language, bool)>,
 }
 
-fn parse<'a>(parser: &deprs_core::Parser, docs: &[&'a Doc<'a>], check: Check) -> Result<Parsed<'a>> {
-    let (mut sentences, mut batch) = (Vec::new(), Batch::default());
+fn parse<'a>(
+    annotator: Annotator,
+    docs: &[&'a Doc<'a>],
+    likely: Option<Language>,
+    check: Check,
+) -> Result<Parsed<'a>> {
+    let (mut sentences, mut batch, mut languages) = (Vec::new(), Batch::default(), Vec::new());
     for doc in docs {
-        sentences.extend(doc.sentences(parser, check)?.into_iter().map(|tokens| &doc.tokens[tokens]));
-    }
-    for tokens in &sentences {
-        for token in tokens.iter().filter(|token| !token.is_space) {
-            let form = token.text.replace(['\t', '\n', '\r'], " ");
-            batch.push_word([&form, "", "", "", "", "", "", "", ""])?;
+        let (language, is_covered) = annotator.language_of(doc.text, likely);
+        languages.push((language, is_covered));
+        for tokens in doc.sentences(annotator, language, check)?.into_iter().map(|tokens| &doc.tokens[tokens])
+        {
+            for token in tokens.iter().filter(|token| !token.is_space) {
+                let form = token.text.replace(['\t', '\n', '\r'], " ");
+                batch.push_word([&form, "", "", "", "", "", "", "", ""])?;
+            }
+            batch.end_sentence().language = Some(language);
+            sentences.push(tokens);
         }
-        batch.end_sentence();
     }
-    parser.annotate(&mut batch, Options::default(), check)?;
-    Ok(Parsed { sentences, batch })
+    annotator.annotate(&mut batch, check)?;
+    Ok(Parsed { sentences, batch, languages })
 }
 
-/// Per token, its head's distance and then, for each of `COLUMNS`, the number of its string.
+/// Per token, its head's distance and then the numbers of its strings.
 #[derive(Default)]
 struct Rows<'a> {
     cells: Vec<i64>,
-    numbers: [HashMap<&'a str, i64>; 5],
-    strings: [Vec<&'a str>; 5],
+    numbers: [HashMap<&'a str, i64>; 6],
+    strings: [Vec<&'a str>; 6],
 }
 
 impl<'a> Rows<'a> {
-    fn push(&mut self, index: usize, head: usize, mut values: [&'a str; 5]) {
+    fn push(&mut self, index: usize, head: usize, mut values: [&'a str; 6]) {
         if head == index {
             values[0] = "ROOT";
         }
@@ -111,44 +123,59 @@ impl<'a> Rows<'a> {
         let mut latest = word_tokens.first().copied().unwrap_or(0);
         for (index, token) in tokens.iter().enumerate() {
             if token.is_space {
-                self.push(index, latest, ["dep", "SPACE", "_SP", "", token.text]);
+                self.push(index, latest, ["dep", "SPACE", "_SP", "", token.text, ""]);
             } else if let Some(word) = words.next() {
                 let head = batch.head(word).filter(|&head| head > 0);
                 let head = head.map_or(index, |head| word_tokens[head as usize - 1]);
-                self.push(index, head, COLUMNS.map(|column| batch.get(column, word)));
+                let [deprel, upos, xpos, feats, lemma] = COLUMNS.map(|column| batch.get(column, word));
+                self.push(
+                    index,
+                    head,
+                    [deprel, upos, xpos, feats, lemma, batch.entity_tag(word).unwrap_or("")],
+                );
                 latest = index;
             }
         }
     }
 }
 
-/// Gives six integers per token of all the Docs, and the strings that the last five of them number.
+type Annotations<'py> = (Bound<'py, PyArray1<i64>>, Bound<'py, PyAny>, Vec<(String, bool)>);
+
+/// Gives seven integers per token of all the Docs, the strings that the last six of them number, and per Doc its
+/// language and whether it was parsed. `likely` is the language of the pipeline.
 #[pyfunction]
 pub fn annotate_docs<'py>(
     py: Python<'py>,
-    parser: &Parser,
+    job: &Job,
     texts: Vec<PyBackedStr>,
     tables: Vec<PyReadonlyArray2<i64>>,
-    threads: usize,
-) -> PyResult<(Bound<'py, PyArray1<i64>>, Bound<'py, PyAny>)> {
+    likely: &str,
+) -> PyResult<Annotations<'py>> {
     let docs: Vec<_> = texts.iter().zip(&tables).map(|(text, table)| Doc::new(text, table)).collect();
-    let (mut jobs, mut job, mut tokens) = (Vec::new(), Vec::new(), 0);
+    let (mut tasks, mut task, mut tokens) = (Vec::new(), Vec::new(), 0);
     for doc in &docs {
-        job.push(doc);
+        task.push(doc);
         tokens += doc.tokens.len();
-        if tokens >= parser.job_words() {
-            jobs.push(std::mem::take(&mut job));
+        if tokens >= job.task_words() {
+            tasks.push(std::mem::take(&mut task));
             tokens = 0;
         }
     }
-    jobs.push(job);
-    let parsed =
-        detached(py, threads, |workers| workers.map(jobs, |job, check| parse(&parser.parser, &job, check)))?;
+    tasks.push(task);
+    let parsed = detached(py, job.threads, |workers| {
+        let job = job.job();
+        let annotator = job.annotator()?;
+        workers.map(tasks, |task, check| parse(annotator, &task, likely.parse().ok(), check))
+    })?;
     let mut rows = Rows::default();
-    for Parsed { sentences, batch } in &parsed {
+    for Parsed { sentences, batch, .. } in &parsed {
         for (tokens, sentence) in sentences.iter().zip(batch.sentences()) {
             rows.push_sentence(tokens, batch, sentence.words.clone());
         }
     }
-    Ok((PyArray1::from_vec(py, rows.cells), rows.strings.into_pyobject(py)?))
+    let languages = parsed
+        .iter()
+        .flat_map(|parsed| &parsed.languages)
+        .map(|&(language, is_parsed)| (language.into(), is_parsed));
+    Ok((PyArray1::from_vec(py, rows.cells), rows.strings.into_pyobject(py)?, languages.collect()))
 }

@@ -4,7 +4,8 @@ use deprs_core::text_stages::{self, Sources};
 use deprs_core::{lexicon, segment};
 use pyo3::prelude::*;
 
-use crate::interpreter::detached;
+use crate::interpreter::{ArgumentError, detached};
+use crate::model::language_of;
 use crate::sentences;
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
@@ -13,14 +14,18 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<TextStages>()
 }
 
-#[pyclass(module = "deprs._core", frozen)]
+#[pyclass(module = "deprs._core")]
 pub struct Lexicon(lexicon::Lexicon);
 
 #[pymethods]
 impl Lexicon {
     #[new]
-    fn read(py: Python, text: &str) -> PyResult<Self> {
-        detached(py, 1, |_| lexicon::Lexicon::read(text)).map(Self)
+    fn new() -> Self {
+        Self(lexicon::Lexicon::default())
+    }
+
+    fn add(&mut self, py: Python, text: &str) -> PyResult<()> {
+        detached(py, 1, |_| self.0.add(text))
     }
 }
 
@@ -52,15 +57,22 @@ impl TextStages {
     #[new]
     fn learn(
         py: Python,
-        given: &Bound<PyAny>,
+        language: &str,
+        corpora: Vec<Bound<PyAny>>,
         counts: PyRef<TextCounts>,
-        lexicon: Option<PyRef<Lexicon>>,
+        lexicon: PyRef<Lexicon>,
         start: Option<PyRef<Self>>,
         seed: u64,
     ) -> PyResult<Self> {
-        let (treebank, no_lexicon) = (sentences::gather(given)?, lexicon::Lexicon::default());
-        let lexicon = lexicon.as_ref().map_or(&no_lexicon, |lexicon| &lexicon.0);
-        let sources = Sources { treebank: &treebank, counts: &counts.0, lexicon };
+        let corpora = corpora.iter().map(sentences::gather).collect::<PyResult<Vec<_>>>()?;
+        let (treebank, others) = corpora.split_first().ok_or_else(|| ArgumentError::new_err("no corpus"))?;
+        let sources = Sources {
+            language: language_of(language)?,
+            treebank,
+            others,
+            counts: &counts.0,
+            lexicon: &lexicon.0,
+        };
         let start = start.map(|start| start.0.clone()).unwrap_or_default();
         detached(py, 1, |workers| text_stages::TextStages::learn(sources, &start, seed, workers.check))
             .map(Self)

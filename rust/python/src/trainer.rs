@@ -3,21 +3,22 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use deprs_core::format::{Chunks, Format, ReadOptions, TextReader, read_treebank};
+use deprs_core::io::{Format, TreebankReader};
 use deprs_core::kernel::Matrix;
-use deprs_core::train::{self, Sources, Vectors};
-use numpy::{PyArray2, PyReadonlyArray2};
+use deprs_core::train::{self, Corpora, Corpus, Sources, Vectors};
+use numpy::{PyArray2, PyReadonlyArray2, PyReadwriteArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::interpreter::{ArgumentError, detached, exception};
-use crate::model::{Model, array_of, backend, bad_json, matrix_of};
+use crate::files::decompressed;
+use crate::interpreter::{ArgumentError, bad_json, detached, exception};
+use crate::model::{Model, array_of, backend, matrix_of};
 use crate::sentences;
-use crate::streams::Source;
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<AdapterData>()?;
     module.add_class::<Checkpoint>()?;
+    module.add_class::<FrozenLinear>()?;
     module.add_class::<Silver>()?;
     module.add_class::<Trainer>()
 }
@@ -59,13 +60,13 @@ impl Silver {
     }
 
     /// Adds the CoNLL-U that `read` gives.
-    fn add(&mut self, py: Python, read: Py<PyAny>, encoding: &str) -> PyResult<()> {
-        let store = self.store()?;
+    fn add(&mut self, py: Python, source: Py<PyAny>, compression: &str, encoding: &str) -> PyResult<()> {
+        let (store, bytes) = (self.store()?, decompressed(source, compression)?);
         detached(py, 1, |workers| {
-            let options = ReadOptions { trees: true, skip_errors: false };
-            for chunk in Chunks::new(TextReader::new(Source(read), encoding)?, Format::Conllu) {
+            let mut reader = TreebankReader::new(bytes, Format::Conllu, encoding, true)?;
+            while let Some(batch) = reader.read()? {
                 (workers.check)()?;
-                store.add(&read_treebank(&chunk?, Format::Conllu, options)?.0)?;
+                store.add(&batch)?;
             }
             Ok(())
         })
@@ -80,6 +81,8 @@ impl Silver {
 #[derive(FromPyObject)]
 struct GivenSources<'py> {
     gold: Bound<'py, PyAny>,
+    /// As JSON.
+    corpora: String,
     silver: Option<PyRefMut<'py, Silver>>,
     vectors: Option<(Vec<String>, PyReadonlyArray2<'py, f32>)>,
     start: Option<PyRef<'py, Model>>,
@@ -107,8 +110,9 @@ impl Trainer {
             words.truncate(values.rows());
             Vectors { words, values }
         });
+        let corpora: Vec<Corpus> = serde_json::from_str(&given.corpora).map_err(bad_json)?;
         let sources = Sources {
-            gold: &sentences::gather(&given.gold)?,
+            gold: Corpora { batch: &sentences::gather(&given.gold)?, corpora: &corpora },
             silver: given.silver.and_then(|mut silver| silver.0.take()),
             vectors: vectors.as_ref(),
             start: given.start.as_ref().map(|start| &start.model),
@@ -157,21 +161,24 @@ pub struct AdapterData(train::AdapterData);
 #[pymethods]
 impl AdapterData {
     #[new]
-    fn new(
-        gold: &Bound<PyAny>,
-        spec: &str,
-        tokenizer: &[u8],
-        base_hash: &str,
-        start: Option<&Model>,
-    ) -> PyResult<Self> {
-        let (spec, start) = (serde_json::from_str(spec).map_err(bad_json)?, start.map(|start| &start.model));
-        train::AdapterData::new(sentences::gather(gold)?, &spec, tokenizer, base_hash, start)
-            .map(Self)
-            .map_err(exception)
+    fn new(given: GivenSources, spec: &str, tokenizer: &[u8], base_hash: &str) -> PyResult<Self> {
+        let spec = serde_json::from_str(spec).map_err(bad_json)?;
+        let corpora: Vec<Corpus> = serde_json::from_str(&given.corpora).map_err(bad_json)?;
+        let data = Corpora { batch: &sentences::gather(&given.gold)?, corpora: &corpora };
+        let start = given.start.as_ref().map(|start| &start.model);
+        train::AdapterData::new(data, &spec, tokenizer, base_hash, start).map(Self).map_err(exception)
+    }
+
+    fn outputs(&self) -> PyResult<String> {
+        serde_json::to_string(self.0.outputs()).map_err(bad_json)
     }
 
     fn census(&self) -> PyResult<String> {
         serde_json::to_string(self.0.census()).map_err(bad_json)
+    }
+
+    fn shards(&self, sentences: Vec<usize>, count: usize) -> Vec<Vec<usize>> {
+        self.0.shards(sentences, count.max(1))
     }
 
     fn minibatch(&self, sentences: Vec<usize>) -> PyResult<String> {
@@ -198,5 +205,42 @@ impl AdapterData {
         let arrays: PyResult<_> =
             state.into_iter().map(|(name, matrix)| Ok((name, array_of(py, &matrix)?))).collect();
         Ok((steps, arrays?))
+    }
+}
+
+#[pyclass(module = "deprs._core", frozen)]
+pub struct FrozenLinear(train::FrozenLinear);
+
+#[pymethods]
+impl FrozenLinear {
+    #[new]
+    fn new(
+        py: Python,
+        weights: PyReadonlyArray2<f32>,
+        centres: PyReadonlyArray2<f32>,
+        peaks: PyReadonlyArray2<f32>,
+    ) -> PyResult<Self> {
+        if [centres.shape(), peaks.shape()] != [[1, weights.shape()[0]]; 2] {
+            return Err(ArgumentError::new_err("expected a centre and a peak for each row of the weights"));
+        }
+        let [weights, centres, peaks] = [weights, centres, peaks].map(|array| matrix_of(&array));
+        Ok(Self(py.detach(|| train::FrozenLinear::new(weights, &centres, &peaks))))
+    }
+
+    /// Writes the product of `input` and the weights to `output`.
+    fn multiply(
+        &self,
+        py: Python,
+        input: PyReadonlyArray2<f32>,
+        mut output: PyReadwriteArray2<f32>,
+    ) -> PyResult<()> {
+        let rows = input.shape()[0];
+        let fits = [input.shape(), output.shape()] == self.0.shape().map(|columns| [rows, columns]);
+        if !(fits && input.is_c_contiguous() && output.is_c_contiguous()) {
+            return Err(ArgumentError::new_err("the arrays do not fit the weights"));
+        }
+        let (input, output) = (input.as_slice()?, output.as_slice_mut()?);
+        py.detach(|| self.0.multiply(input, output));
+        Ok(())
     }
 }

@@ -9,14 +9,15 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor
 
-from ...base_model import CONFIG, WEIGHTS, Base
+from ...base_model import CONFIG, TOKENIZER, WEIGHTS, Base
 from ...errors import ModelError
+from ..settings import Settings
 
 _KINDS = ("roberta", "xlm-roberta", "camembert")
 
 
-def encoder_spec(base: Base, layers: int) -> dict[str, Any]:
-    """The sizes of at most `layers` layers, as the core takes them."""
+def encoder_spec(base: Base, settings: Settings) -> dict[str, Any]:
+    """The sizes of the layers to use, as the core takes them."""
     path = base.file(CONFIG)
     try:
         config = json.loads(path.read_bytes())
@@ -27,7 +28,7 @@ def encoder_spec(base: Base, layers: int) -> dict[str, Any]:
         # RoBERTa counts positions on from its padding piece.
         first_position = config["pad_token_id"] + 1
         return {
-            "layers": min(layers, config["num_hidden_layers"]),
+            "layers": min(settings.transformer_layers, config["num_hidden_layers"]),
             "width": config["hidden_size"],
             "attention_heads": config["num_attention_heads"],
             "inner_width": config["intermediate_size"],
@@ -37,11 +38,16 @@ def encoder_spec(base: Base, layers: int) -> dict[str, Any]:
             "end_piece": config["eos_token_id"],
             "positions": config["max_position_embeddings"] - first_position,
             "first_position": first_position,
+            "unigram": bool(settings.own_pieces) and _is_unigram(base),
         }
     except (KeyError, TypeError, ValueError) as error:
         raise ModelError(
             f"this is not the configuration of a RoBERTa-style model: {error!r}", str(path)
         ) from error
+
+
+def _is_unigram(base: Base) -> bool:
+    return "unk_id" in json.loads(base.file(TOKENIZER).read_bytes())["model"]
 
 
 def weights(base: Base) -> dict[str, Tensor]:

@@ -9,6 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from .frozen import Frozen
+
 
 @dataclass(frozen=True)
 class Pieces:
@@ -24,22 +26,36 @@ class Pieces:
     last: Tensor
 
 
-class Adapted(nn.Module):
-    """`x @ (weights + down @ up) + bias`, of which `weights` stay as they are."""
+@dataclass(frozen=True)
+class Dropout:
+    """Dropout with a generator of its own, so that threads do not draw each other's numbers."""
 
-    weights: Tensor
+    rate: float
+    random: torch.Generator | None
+
+    def __call__(self, values: Tensor) -> Tensor:
+        if not self.rate:
+            return values
+        # Drawing is slow on a CPU, so each number gives eight bytes.
+        numbers = torch.empty((values.numel() + 7) // 8, dtype=torch.int64, device=values.device)
+        draws = numbers.random_(-(2**63), None, generator=self.random).view(torch.uint8)[: values.numel()]
+        dropped = min(round(256 * self.rate), 255)
+        return values * (draws.view_as(values) >= dropped).float().mul_(256 / (256 - dropped))
+
+
+class Adapted(nn.Module):
+    """LoRA: `x @ (weights + down @ up) + bias`, of which `weights` are frozen."""
 
     def __init__(self, base: Mapping[str, Tensor], names: list[str], rank: int) -> None:
         super().__init__()
-        weights = torch.cat([base[f"{name}.weight"] for name in names]).T.contiguous()
-        self.register_buffer("weights", weights, persistent=False)
-        inputs, outputs = weights.shape
+        self.frozen = Frozen(torch.cat([base[f"{name}.weight"] for name in names]).T.contiguous())
+        inputs, outputs = self.frozen.weights.shape
         self.down = nn.Parameter(torch.empty(inputs, rank).uniform_(-(inputs**-0.5), inputs**-0.5))
         self.up = nn.Parameter(torch.zeros(rank, outputs))
         self.bias = nn.Parameter(torch.cat([base[f"{name}.bias"] for name in names]))
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return torch.addmm(self.bias, inputs @ self.down, self.up).addmm_(inputs, self.weights)
+        return self.frozen(inputs).addmm_(inputs @ self.down, self.up).add_(self.bias)
 
 
 def _norm(base: Mapping[str, Tensor], name: str, epsilon: float) -> nn.LayerNorm:
@@ -49,9 +65,10 @@ def _norm(base: Mapping[str, Tensor], name: str, epsilon: float) -> nn.LayerNorm
 
 
 class Layer(nn.Module):
-    def __init__(
-        self, base: Mapping[str, Tensor], name: str, heads: int, epsilon: float, rank: int, dropout: float
-    ) -> None:
+    """Its parts have their names in a model's file. `attend` gives queries, keys and values, `mix` is the
+    attention's output layer, and `expand` and `contract` are the feed-forward block."""
+
+    def __init__(self, base: Mapping[str, Tensor], name: str, heads: int, epsilon: float, rank: int) -> None:
         super().__init__()
         joined = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
         self.attend = Adapted(base, joined, 2 * rank)
@@ -61,9 +78,8 @@ class Layer(nn.Module):
         self.contract = Adapted(base, [f"{name}.output.dense"], rank)
         self.output_norm = _norm(base, f"{name}.output.LayerNorm", epsilon)
         self.heads = heads
-        self.dropout = nn.Dropout(dropout)
 
-    def forward(self, states: Tensor, filled: Tensor) -> Tensor:
+    def forward(self, states: Tensor, filled: Tensor, dropout: Dropout) -> Tensor:
         """`[piece, width]` in and out. Only attention sees padding."""
         windows, places = filled.shape
         cells = filled.flatten().nonzero().squeeze(1)
@@ -72,8 +88,8 @@ class Layer(nn.Module):
         query, key, value = padded.view(windows, places, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
         attended = functional.scaled_dot_product_attention(query, key, value, filled[:, None, None, :])
         attended = attended.transpose(1, 2).reshape(windows * places, -1).index_select(0, cells)
-        states = self.attention_norm(states + self.dropout(self.mix(attended)))
-        states = self.output_norm(states + self.dropout(self.contract(functional.gelu(self.expand(states)))))
+        states = self.attention_norm(states + dropout(self.mix(attended)))
+        states = self.output_norm(states + dropout(self.contract(functional.gelu(self.expand(states)))))
         return states
 
 
@@ -92,7 +108,6 @@ class Encoder(nn.Module):
         first_position: int,
         epsilon: float,
         rank: int,
-        dropout: float,
     ) -> None:
         super().__init__()
         positions = base["embeddings.position_embeddings.weight"][first_position:]
@@ -102,17 +117,17 @@ class Encoder(nn.Module):
         )
         self.input_norm = _norm(base, "embeddings.LayerNorm", epsilon)
         self.layers = nn.ModuleList(
-            Layer(base, f"encoder.layer.{index}", heads, epsilon, rank, dropout) for index in range(layers)
+            Layer(base, f"encoder.layer.{index}", heads, epsilon, rank) for index in range(layers)
         )
         self.width = positions.shape[1]
         self.word_norm = nn.LayerNorm(self.width, epsilon)
         # States of full size would saturate the heads' tanh-cube from the first step.
         nn.init.constant_(self.word_norm.weight, 0.5)
 
-    def forward(self, pieces: Pieces) -> Tensor:
+    def forward(self, pieces: Pieces, dropout: Dropout) -> Tensor:
         """`[row, width]`"""
         states = self.input_norm(self.pieces[pieces.ids] + self.positions[pieces.positions])
         for layer in self.layers:
-            states = layer(states, pieces.filled)
+            states = layer(states, pieces.filled, dropout)
         states = self.word_norm(states[pieces.first] + states[pieces.last])
         return states

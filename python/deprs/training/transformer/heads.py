@@ -13,8 +13,9 @@ MISSING = -1
 _DISTANCE_SIZE = 50
 #: The longest distance in each bucket but the last.
 _BUCKET_ENDS = (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 14, 19, 29)
-_COLUMNS = ("upos", "xpos", "feats")
-_TAG_WEIGHT = 0.5
+_COLUMNS = ("upos", "xpos", "feats", "entities")
+#: The weight of each column's loss. Few words are entities, so theirs is small unless it is raised.
+_WEIGHTS = (0.5, 0.5, 0.5, 1.5)
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,24 @@ class Answers:
     #: The head's place in the sentence, with ROOT at 0.
     heads: Tensor
     labels: Tensor
-    #: `[word, column]` for UPOS, XPOS and FEATS.
+    #: `[word, column]` for UPOS, XPOS, the bundle of FEATS and the entity tag.
     tags: Tensor
+    corpora: Tensor
+
+    def where(self, chosen: Tensor) -> Answers:
+        return Answers(**{name: values[chosen] for name, values in vars(self).items()})
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """How the outputs of the heads relate to the answers."""
+
+    #: `[value, feature]` and `[bundle, value]`: 1 for a member. They are empty if bundles are scored whole.
+    features: Tensor
+    bundles: Tensor
+    #: `[corpus, output]`: 0 if the corpus uses it, and otherwise so low that it leaves the loss.
+    label_masks: Tensor
+    feats_masks: Tensor
 
 
 class Scorer(nn.Module):
@@ -100,26 +117,51 @@ class LabelHead(nn.Module):
 
 class Heads(nn.Module):
     def __init__(
-        self, width: int, *, arc_size: int, dot_size: int, label_size: int, labels: int, tags: list[int]
+        self,
+        width: int,
+        *,
+        arc_size: int,
+        dot_size: int,
+        label_size: int,
+        tags: dict[str, int],
+        outputs: Outputs,
     ) -> None:
         super().__init__()
+        self.outputs = outputs
         self.arcs = ArcHead(width, arc_size, dot_size)
-        self.labels = LabelHead(width, label_size, labels)
-        self.tags = nn.ModuleDict(
-            {name: nn.Linear(width, count) for name, count in zip(_COLUMNS, tags, strict=True) if count}
-        )
+        self.labels = LabelHead(width, label_size, outputs.label_masks.shape[1])
+        self.tags = nn.ModuleDict({name: nn.Linear(width, count) for name, count in tags.items() if count})
+        if len(outputs.features):
+            # A word has few of the features.
+            nn.init.constant_(self.tags["feats"].bias, -3.0)
 
     def forward(self, states: Tensor, answers: Answers) -> Tensor:
-        """The cross-entropy of the known answers, per word."""
-        loss = _cross_entropy(self.arcs(states, answers), answers.heads)
+        """The sum of the cross-entropies of the known answers."""
+        loss = 0 * states.sum()
+        if len((attached := answers.where(answers.heads >= 0)).rows):
+            loss = loss + _cross_entropy(self.arcs(states, attached), attached.heads)
         # Label 0 is the root's, and is never a choice.
-        labelled = (answers.heads > 0) & (answers.labels > 0)
-        scores = self.labels(states, (answers.roots + answers.heads)[labelled], answers.rows[labelled])
-        loss = loss + _cross_entropy(scores[:, 1:], answers.labels[labelled] - 1)
-        words = states[answers.rows]
+        arcs = answers.where((answers.heads > 0) & (answers.labels > 0))
+        scores = (
+            self.labels(states, arcs.roots + arcs.heads, arcs.rows) + self.outputs.label_masks[arcs.corpora]
+        )
+        loss = loss + _cross_entropy(scores[:, 1:], arcs.labels - 1)
         for name, layer in self.tags.items():
-            loss = loss + _TAG_WEIGHT * _cross_entropy(layer(words), answers.tags[:, _COLUMNS.index(name)])
-        return loss / len(answers.rows)
+            column = _COLUMNS.index(name)
+            words = answers.where(answers.tags[:, column] != MISSING)
+            scores, tags = layer(states[words.rows]), words.tags[:, column]
+            if name == "feats":
+                scores = scores + self.outputs.feats_masks[words.corpora]
+            by_feature = name == "feats" and len(self.outputs.features)
+            loss = loss + _WEIGHTS[column] * (self._feature_loss if by_feature else _cross_entropy)(
+                scores, tags
+            )
+        return loss
+
+    def _feature_loss(self, scores: Tensor, bundles: Tensor) -> Tensor:
+        """A cross-entropy for each feature, in which having no value scores 0."""
+        totals = scores.clamp(-60, 60).exp() @ self.outputs.features
+        return totals.log1p().sum() - (scores * self.outputs.bundles[bundles]).sum()
 
 
 def _cross_entropy(scores: Tensor, answers: Tensor) -> Tensor:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from .encoder import Pieces
-from .heads import MISSING, Answers
+from .heads import MISSING, Answers, Outputs
 
 Matrices = dict[str, NDArray[np.float32]]
 
@@ -64,11 +64,30 @@ def read_minibatch(text: str, device: torch.device) -> tuple[Pieces, Answers]:
     )
 
     words, root = [], 0
-    for sentence in minibatch["targets"]:
+    for sentence, corpus in zip(minibatch["targets"], minibatch["corpora"], strict=True):
         size = len(sentence) + 1
         for row, word in enumerate(sentence, root + 1):
-            words.append([row, root, size, *map(known, [word["head"], word["label"], *word["tags"]])])
+            answers = map(known, [word["head"], word["label"], *word["tags"], word["entity"]])
+            words.append([corpus, row, root, size, *answers])
         root += size
     columns = tensor(words)
-    rows, roots, sizes, heads, labels = columns[:, :5].unbind(1)
-    return pieces, Answers(rows, roots, sizes, heads, labels, tags=columns[:, 5:])
+    corpora, rows, roots, sizes, heads, labels = columns[:, :6].unbind(1)
+    return pieces, Answers(rows, roots, sizes, heads, labels, columns[:, 6:], corpora)
+
+
+def read_outputs(text: str, device: torch.device) -> Outputs:
+    """From what `_core.AdapterData.outputs` gives."""
+    outputs = json.loads(text)
+    values = sum(map(len, outputs["feature_groups"]))
+
+    def members(sets: list[list[int]]) -> Tensor:
+        table = torch.zeros(len(sets), values, device=device)
+        for row, places in enumerate(sets):
+            table[row, places] = 1.0
+        return table
+
+    def masks(used: list[list[bool]]) -> Tensor:
+        return torch.where(torch.tensor(used, dtype=torch.bool, device=device), 0.0, -1e4)
+
+    features, bundles = members(outputs["feature_groups"]).T, members(outputs["bundles"])
+    return Outputs(features, bundles, masks(outputs["used_labels"]), masks(outputs["used_feats"]))

@@ -1,12 +1,16 @@
 //! Sentences in columns: what every stage reads and fills.
 
+mod entities;
 mod offsets;
 mod tree;
+
+pub use entities::Entity;
+pub(crate) use entities::NER;
 
 use std::ops::Range;
 
 use crate::error::quoted;
-use crate::{Error, Result};
+use crate::{Error, Language, Result};
 
 /// The CoNLL-U columns after ID, in file order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +40,7 @@ impl Column {
 /// The most bytes in one sentence, line or table cell.
 pub const MAX_RECORD_BYTES: usize = 32 << 20;
 
+pub(crate) const NO_SPACE: &str = "SpaceAfter=No";
 const NO_OFFSETS: [u32; 2] = [u32::MAX; 2];
 
 /// A piece of a batch's text.
@@ -70,6 +75,12 @@ pub struct Sentence {
     pub from_text: bool,
     /// Whether it could not be read, and is kept as lines.
     pub skipped: bool,
+    /// Its language, where that was given or identified.
+    pub language: Option<Language>,
+    /// The language of the first words of its document in a treebank.
+    pub document_language: Option<Language>,
+    /// Whether its tree is the input's own, so that no comment is added to it.
+    pub(crate) is_given: bool,
     pub(crate) extra_lines: Range<usize>,
     /// The raw text that it was cut from.
     pub(crate) source: Span,
@@ -88,8 +99,10 @@ pub struct Batch {
     pub(crate) sentences: Vec<Sentence>,
     /// Per word, its half-open range in code points, or `NO_OFFSETS`. The last words may lack an entry.
     pub(crate) offsets: Vec<[u32; 2]>,
-    /// Per word, the probability of its head, if that was asked for; otherwise empty.
+    /// Per word, the probability of its head, if that was asked for, and NaN if it was not parsed.
     pub(crate) head_probs: Vec<f32>,
+    /// Whether the file had columns that CoNLL-U has no place for.
+    pub(crate) has_dropped_columns: bool,
 }
 
 impl Batch {
@@ -128,13 +141,30 @@ impl Batch {
 
     /// The probability of a word's head.
     pub fn head_prob(&self, word: usize) -> Option<f32> {
-        self.head_probs.get(word).copied()
+        self.head_probs.get(word).copied().filter(|probability| !probability.is_nan())
     }
 
     /// A sentence's comments, ranges and empty nodes, each with the number of words before it.
     pub fn extra_lines(&self, sentence: &Sentence) -> impl Iterator<Item = (usize, &str)> {
         let lines = &self.extra_lines[sentence.extra_lines.clone()];
         lines.iter().map(|&(before, span)| (before, &self.text[span.range()]))
+    }
+
+    /// The value of a sentence's comment `# key = value`.
+    pub fn comment(&self, sentence: &Sentence, key: &str) -> Option<&str> {
+        self.extra_lines(sentence).find_map(|(_, line)| {
+            let value =
+                line.strip_prefix('#')?.trim_start().strip_prefix(key)?.trim_start().strip_prefix('=')?;
+            Some(value.trim())
+        })
+    }
+
+    /// What a message calls a sentence: its `sent_id`, if it has one, and its first words.
+    pub(crate) fn name_of(&self, sentence: &Sentence) -> String {
+        let forms: Vec<_> =
+            sentence.words.clone().take(20).map(|word| self.get(Column::Form, word)).collect();
+        let id = self.comment(sentence, "sent_id").map(|id| format!("{id} ")).unwrap_or_default();
+        format!("the sentence {id}{}", quoted(&forms.join(" ")))
     }
 
     /// The raw text that a sentence was cut from, or else its `# text` comment.
@@ -157,6 +187,9 @@ impl Batch {
                 "{} holds a tab or line break, which CoNLL-U cannot",
                 quoted(cell)
             )));
+        }
+        if cells[0].trim().is_empty() {
+            return Err(Error::input(format!("the token {} is only white space", quoted(cells[0]))));
         }
         self.check_capacity(cells.iter().map(|cell| cell.len()).sum())?;
         let spans = cells.map(|cell| self.store(cell));
@@ -200,6 +233,12 @@ impl Batch {
         self.extra_lines.truncate(lines);
     }
 
+    /// Forgets all but the first `sentences`.
+    pub(crate) fn truncate(&mut self, sentences: usize) {
+        self.sentences.truncate(sentences);
+        self.drop_open_sentence();
+    }
+
     pub(crate) fn open_words(&self) -> usize {
         self.words() - self.closed().0
     }
@@ -237,15 +276,50 @@ impl Batch {
         self.columns[column as usize][word] = self.store(value);
     }
 
-    /// Removes DEPS and the empty nodes that only it refers to.
-    pub(crate) fn drop_enhanced_graph(&mut self) {
-        self.columns[Column::Deps as usize].fill(Span::default());
+    /// Drops the entries of a word's MISC that start with `key`, and adds `entry` unless that is empty.
+    pub(crate) fn replace_in_misc(&mut self, word: usize, key: &str, entry: &str, scratch: &mut String) {
+        scratch.clear();
+        let others = self.get(Column::Misc, word).split('|').filter(|old| !old.starts_with(key));
+        for entry in others.chain([entry]).filter(|entry| !entry.is_empty()) {
+            scratch.extend([entry, "|"]);
+        }
+        self.set(Column::Misc, word, scratch.trim_end_matches('|'));
+    }
+
+    /// Gives the last sentence the language of its `# lang` comment, if it has none yet.
+    pub fn read_last_language(&mut self) {
+        let stated = self
+            .sentences
+            .last()
+            .and_then(|last| self.extra_lines(last).find_map(|(_, line)| language_comment(line)));
+        if let Some(last) = self.sentences.last_mut() {
+            last.language = last.language.or(stated);
+        }
+    }
+
+    /// Removes heads, labels and DEPS from the sentences whose index is `chosen`.
+    pub(crate) fn drop_trees(&mut self, chosen: impl Fn(usize) -> bool) {
+        for (_, sentence) in self.sentences.iter().enumerate().filter(|&(index, _)| chosen(index)) {
+            self.heads[sentence.words.clone()].fill(None);
+            for column in [Column::Head, Column::Deprel] {
+                self.columns[column as usize][sentence.words.clone()].fill(Span::default());
+            }
+        }
+        self.drop_enhanced_graph(chosen);
+    }
+
+    /// Removes DEPS, and the empty nodes that only it refers to, from the sentences whose index is `chosen`.
+    pub(crate) fn drop_enhanced_graph(&mut self, chosen: impl Fn(usize) -> bool) {
         let mut kept = 0;
-        for sentence in &mut self.sentences {
-            let first = kept;
+        for (number, sentence) in self.sentences.iter_mut().enumerate() {
+            let (first, is_chosen) = (kept, chosen(number));
+            if is_chosen {
+                self.columns[Column::Deps as usize][sentence.words.clone()].fill(Span::default());
+            }
             for index in sentence.extra_lines.clone() {
                 let line = &self.text[self.extra_lines[index].1.range()];
                 if sentence.words.is_empty()
+                    || !is_chosen
                     || !line.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with('.')
                 {
                     self.extra_lines[kept] = self.extra_lines[index];
@@ -256,6 +330,12 @@ impl Batch {
         }
         self.extra_lines.truncate(kept);
     }
+}
+
+/// The language in a comment such as `# lang = de`.
+#[inline]
+pub(crate) fn language_comment(line: &str) -> Option<Language> {
+    line.strip_prefix("# lang")?.trim_start().strip_prefix('=')?.trim().parse().ok()
 }
 
 /// The refusal of a record past [`MAX_RECORD_BYTES`].

@@ -56,6 +56,8 @@ pub(super) struct Side {
     pub words: Vec<Word>,
     pub tokens: Vec<Extent>,
     pub sentences: Vec<Extent>,
+    /// Each with its label.
+    pub entities: Vec<(Extent, String)>,
 }
 
 /// Unicode's category Zs.
@@ -113,5 +115,22 @@ impl Side {
             });
         }
         self.sentences.push(start..self.text.len());
+        for entity in batch.entities(sentence.words.clone()) {
+            let [first, last] = [entity.words.start, entity.words.end - 1]
+                .map(|word| self.own_extent(first_word + word - sentence.words.start));
+            self.entities.push((first.start..last.end, entity.label.to_owned()));
+        }
+    }
+
+    /// A word's part of its token, as "Ann" has in "Ann's". Words that do not spell their token have all of it.
+    fn own_extent(&self, index: usize) -> Extent {
+        let Word { form, extent, .. } = &self.words[index];
+        let before = self.words[..index].iter().rev().take_while(|word| word.extent == *extent);
+        let start = extent.start + before.map(|word| word.form.len()).sum::<usize>();
+        if self.text.get(start..extent.end).is_some_and(|rest| rest.starts_with(form)) {
+            start..start + form.len()
+        } else {
+            extent.clone()
+        }
     }
 }

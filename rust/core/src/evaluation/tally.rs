@@ -61,6 +61,7 @@ pub struct Tally {
     arcs: Count,
     content_arcs: Count,
     right: Right,
+    entities: Count,
     /// Labelled attachment by relation.
     pub by_relation: BTreeMap<String, Count>,
     /// Labelled attachment by the length of the gold sentence.
@@ -113,9 +114,9 @@ fn has_same_morphology(gold: &Word, system: &Word) -> bool {
 
 impl Tally {
     /// Each metric under the official scorer's name.
-    pub fn metrics(&self) -> [(&'static str, Count); 13] {
+    pub fn metrics(&self) -> Vec<(&'static str, Count)> {
         let among = |all: Count, correct| Count { correct, ..all };
-        [
+        let mut metrics = vec![
             ("Tokens", self.tokens),
             ("Sentences", self.sentences),
             ("Words", self.words),
@@ -129,7 +130,9 @@ impl Tally {
             ("CLAS", self.content_arcs),
             ("MLAS", among(self.content_arcs, self.right.morphology)),
             ("BLEX", among(self.content_arcs, self.right.content_lemma)),
-        ]
+        ];
+        metrics.extend((self.entities.gold > 0).then_some(("Entities", self.entities)));
+        metrics
     }
 
     /// The counts that an arc of this relation, in a sentence of this length, adds to.
@@ -143,6 +146,10 @@ impl Tally {
     pub(super) fn add(&mut self, gold: &Side, system: &Side, no_punct: bool) {
         count_extents(&mut self.tokens, &gold.tokens, &system.tokens);
         count_extents(&mut self.sentences, &gold.sentences, &system.sentences);
+        self.entities.gold += gold.entities.len();
+        self.entities.system += system.entities.len();
+        self.entities.correct +=
+            system.entities.iter().filter(|entity| gold.entities.contains(entity)).count();
         let is_counted = |word: &Word| !(no_punct && word.is_punctuation());
         for word in gold.words.iter().filter(|word| is_counted(word)) {
             self.words.gold += 1;

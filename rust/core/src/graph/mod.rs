@@ -5,9 +5,11 @@ mod pattern;
 mod surface;
 mod tree;
 mod triples;
-mod views;
 
 pub use enhanced::enhance;
+pub(crate) use pattern::{Feature, Key};
 pub use pattern::{Matches, Pattern};
+pub(crate) use surface::Surface;
+pub(crate) use tree::Tree;
 pub use triples::{Phrase, TOO_MANY, Triple, Triples, triples};
-pub use views::{CUT_OFF, ConcordanceRows, KeyRows, MatchRows, TripleRows};
+pub(crate) use triples::{of_tree as triples_of_tree, predicate_lemma, qualifier_name};

@@ -1,18 +1,19 @@
 //! How a sentence's words stand in its text: the spaces between them, and their offsets.
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
-use super::tree::Tree;
 use crate::document::Column;
-use crate::format::view::{Located, Value};
+use crate::io::view::{Located, Value};
 
-pub(super) struct Surface<'a> {
+pub(crate) struct Surface<'a> {
     /// Per id, with nothing at 0.
     forms: Vec<&'a str>,
     /// Per id, whether the next word follows without a space.
     touches_next: Vec<bool>,
     /// Per id, in code points of the row's text.
     offsets: Vec<Option<[i32; 2]>>,
+    whole: Cow<'a, str>,
 }
 
 /// A range line.
@@ -23,19 +24,24 @@ struct Token<'a> {
 }
 
 impl<'a> Surface<'a> {
-    pub fn new(located: Located<'a>, tree: &Tree<'a>) -> Self {
-        let forms: Vec<_> = (0..=tree.words()).map(|id| tree.get(Column::Form, id)).collect();
+    pub fn new(located: Located<'a>) -> Self {
+        let Located { batch, sentence, .. } = located;
+        let (words, cell) = (sentence.words.len(), |column, id: usize| {
+            if id == 0 { "" } else { batch.get(column, sentence.words.start + id - 1) }
+        });
+        let forms: Vec<_> = (0..=words).map(|id| cell(Column::Form, id)).collect();
         let given = located.sentence.words.clone().map(|word| located.offsets(word));
         let offsets: Vec<_> = std::iter::once(None).chain(given).collect();
         let touches = |id: usize| {
             let next = offsets.get(id + 1).copied().flatten();
-            has_no_space(tree.get(Column::Misc, id))
+            has_no_space(cell(Column::Misc, id))
                 || offsets[id].zip(next).is_some_and(|([_, end], [start, _])| end == start)
         };
-        let mut surface = Self { touches_next: (0..=tree.words()).map(touches).collect(), forms, offsets };
+        let mut surface =
+            Self { touches_next: (0..=words).map(touches).collect(), forms, offsets, whole: "".into() };
         // The words of "didn't" spell their token, and those of "du" share its place.
         let mut unspelled = Vec::new();
-        for token in tokens(located).filter(|token| *token.ids.end() <= tree.words()) {
+        for token in tokens(located).filter(|token| *token.ids.end() <= words) {
             let (first, last) = (*token.ids.start(), *token.ids.end());
             surface.touches_next[last] |= has_no_space(token.misc);
             if surface.forms[first..=last].concat() == token.form {
@@ -47,7 +53,14 @@ impl<'a> Surface<'a> {
         if let (None, Some(text)) = (surface.offsets[1], located.batch.text_of(located.sentence)) {
             surface.offsets = aligned(&surface.forms, &unspelled, text).unwrap_or(surface.offsets);
         }
+        surface.whole =
+            batch.comment(sentence, "text").map_or_else(|| surface.text(1..=words).into(), Cow::from);
         surface
+    }
+
+    /// The sentence's text, with each run of white space as one space.
+    pub fn sentence_text(&self) -> &str {
+        &self.whole
     }
 
     /// Adds a word to a `text` whose last word was `before`, with a space unless they touch.

@@ -6,7 +6,7 @@ use crate::document::{Batch, Column, Sentence};
 
 /// The universal part of a label, for those that some rule asks about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Relation {
+pub(crate) enum Relation {
     Acl,
     Advcl,
     Advmod,
@@ -78,7 +78,7 @@ impl Relation {
 }
 
 /// A view of one sentence of a batch at a time. Its buffers serve every sentence.
-pub(super) struct Tree<'a> {
+pub(crate) struct Tree<'a> {
     batch: &'a Batch,
     /// The batch's index of word 1.
     first: usize,

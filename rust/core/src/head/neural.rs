@@ -59,6 +59,17 @@ impl HeadsSpec {
     pub fn label_columns(&self) -> usize {
         2 * padded(self.label_size)
     }
+
+    /// The scorer of so many `labels`, over the labels' terms.
+    pub fn label_scorer(
+        &self,
+        weights: &Archive,
+        labels: usize,
+        arithmetic: Arithmetic,
+    ) -> Result<LabelScorer> {
+        let hidden = Hidden::load(weights, arithmetic, self.label_slots(), self.activation, self.label_size)?;
+        LabelScorer::load(hidden, weights, labels, arithmetic)
+    }
 }
 
 pub(crate) struct ArcHead {
@@ -110,27 +121,5 @@ impl ArcHead {
             }
             search.arcs.set(head, dependent, search.arcs.get(head, dependent) + scale * sum.sum());
         }
-    }
-}
-
-pub(crate) struct LabelHead {
-    pub projection: Linear,
-    pub scorer: LabelScorer,
-}
-
-impl LabelHead {
-    /// `shape` is the states' width and the number of labels.
-    pub fn load(
-        spec: &HeadsSpec,
-        weights: &Archive,
-        shape: [usize; 2],
-        arithmetic: Arithmetic,
-    ) -> Result<Self> {
-        let [width, labels] = shape;
-        let hidden = Hidden::load(weights, arithmetic, spec.label_slots(), spec.activation, spec.label_size)?;
-        Ok(Self {
-            projection: Linear::projection(weights, "projection", [width, spec.label_columns()], arithmetic)?,
-            scorer: LabelScorer::load(hidden, weights, labels, arithmetic)?,
-        })
     }
 }

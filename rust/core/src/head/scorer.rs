@@ -11,7 +11,7 @@ use crate::store::Archive;
 /// Parts at a time: their hidden rows stay in the first-level cache.
 const BLOCK: usize = 24;
 /// The names of the two directions' output layers.
-const OUTPUTS: [&str; 2] = ["output.left", "output.right"];
+pub(super) const OUTPUTS: [&str; 2] = ["output.left", "output.right"];
 
 #[derive(Default)]
 pub(crate) struct ScorerScratch {

@@ -47,10 +47,19 @@ impl<T: Pod> Shared<T> {
 impl Shared<u8> {
     /// Maps `file`. It may be removed or replaced afterwards, but must not be written to.
     pub fn map(file: &File) -> std::io::Result<Self> {
-        // SAFETY: the mapping is read-only, and nothing here writes to a model's file: saving renames a
-        // new file into place. That other programs must do the same is a documented limit.
+        // SAFETY: the mapping is read-only, and only the package's own files and caches are mapped. Nothing
+        // writes to those: saving and installing rename a new file into place.
         let mapping = unsafe { memmap2::Mmap::map(file)? };
         Ok(Self { bytes: 0..mapping.len(), memory: Arc::new(Memory::Mapped(mapping)), element: PhantomData })
+    }
+
+    /// A copy of all of `file`.
+    pub fn read(mut file: &File) -> std::io::Result<Self> {
+        let mut result = Ok(());
+        let bytes = Self::build(file.metadata()?.len() as usize, |target| {
+            result = std::io::Read::read_exact(&mut file, target)
+        });
+        result.map(|()| bytes)
     }
 
     /// A part of the bytes, if it lies within them.

@@ -7,7 +7,7 @@ use crate::document::{Batch, Column};
 use crate::kernel::prefetch;
 use crate::spelling::{hash, key};
 
-const SLOT_BITS: u32 = 15;
+const SLOT_BITS: u32 = 16;
 const VALUE_BITS: u32 = 22;
 const TAG_SLOTS: usize = 512;
 const IS_RULE: u64 = 1 << (VALUE_BITS - 1);
@@ -42,14 +42,14 @@ impl Cache {
         &self.0[key as usize & ((1 << SLOT_BITS) - 1)]
     }
 
-    /// The key of each word. Their slots start to load, since the network has pushed them out of the CPU's cache.
-    pub fn prefetch(&self, batch: &Batch) -> Vec<u64> {
+    /// Each word in `runs`, with its key. Their slots start to load, since the network has pushed them out of the CPU's cache.
+    pub fn prefetch(&self, batch: &Batch, runs: &[Range<usize>]) -> Vec<(usize, u64)> {
         let (mut keys, mut tag_hashes) = (Vec::with_capacity(batch.words()), TagHashes::default());
-        for word in 0..batch.words() {
+        for word in runs.iter().cloned().flatten() {
             let [upos, xpos, feats] = Column::TAGS.map(|column| tag_hashes.of(batch, column, word));
             let key = key([hash(batch.get(Column::Form, word)), upos, xpos, feats]);
             prefetch(self.slot(key));
-            keys.push(key);
+            keys.push((word, key));
         }
         keys
     }

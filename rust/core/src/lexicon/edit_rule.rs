@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::spelling::{is_personal, lower};
+use crate::spelling::{hash, is_personal, key, lower};
 
 /// Longer words teach no rule: finding one is quadratic.
 const MAX_BYTES: usize = 200;
@@ -50,6 +50,12 @@ impl EditRule {
             (lemma.len() - length, Self(case, front, back))
         });
         rules.into_iter().min_by_key(|(changed, _)| *changed).map(|(_, rule)| rule)
+    }
+
+    /// A hash of its change of letters, and a number for its change of case.
+    pub fn keys(&self) -> (u64, u64) {
+        let Self(case, front, back) = self;
+        (key([&front.0, &front.1, &back.0, &back.1].map(|piece| hash(piece))), *case as u64)
     }
 
     /// Whether it holds a piece of an address or of a phone number.

@@ -6,7 +6,7 @@ use super::known_words::{Knowledge, KnownWords, starts_doubled};
 use super::query::Query;
 use crate::perceptron::KeyTable;
 use crate::segment::Casing;
-use crate::spelling::{has_inner_capital, hash, key, lower, lower_case, prefix};
+use crate::spelling::{has_inner_capital, hash, key, lower, lower_case, prefix, suffix};
 
 // Scores are in bits, and add to the logarithm of a rule's probability.
 /// For a lemma of the word's part of speech, of another, and per doubling of its count in raw text.
@@ -29,6 +29,9 @@ const LEAST_PROBABILITY: f32 = 0.004;
 /// Beyond so many doublings, the count of a word of another part of speech is no more evidence.
 const MOST_OTHER_DOUBLINGS: f32 = 8.0;
 const MOST_LISTED: u64 = 3;
+/// In letters.
+const SHORTEST_TAIL: usize = 3;
+const LONGEST_TAIL: usize = 13;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Guesser {
@@ -44,34 +47,38 @@ pub(super) struct Guess {
     pub rule: Option<RuleId>,
 }
 
-struct Candidate {
-    lemma: String,
-    rule: RuleId,
-    probability: f32,
-    is_listed: bool,
-    is_form: bool,
+pub(super) struct Candidate {
+    pub lemma: String,
+    pub rule: RuleId,
+    pub probability: f32,
+    pub is_listed: bool,
+    /// If the rule is that of a listed word that the form ends with, the letters of that word; else 0.
+    pub tail: usize,
+    pub is_form: bool,
     /// Whether the lemma doubles its last letter before endings, as this form does not.
-    lacks_double: bool,
-    knowledge: Knowledge,
+    pub lacks_double: bool,
+    pub knowledge: Knowledge,
 }
 
-fn listed_key(query: &Query, rank: u64) -> u64 {
-    key([hash(&query.lower), query.upos, rank])
+fn listed_key(lower: &str, upos: u64, rank: u64) -> u64 {
+    key([hash(lower), upos, rank])
 }
 
 impl Guesser {
     fn listed_rules(&self, query: &Query) -> impl Iterator<Item = RuleId> {
-        (0..MOST_LISTED).map_while(|rank| self.listed.get(listed_key(query, rank))).map(|rule| rule as RuleId)
+        (0..MOST_LISTED)
+            .map_while(|rank| self.listed.get(listed_key(&query.lower, query.upos, rank)))
+            .map(|rule| rule as RuleId)
     }
 
     pub fn list(&mut self, query: &Query, rule: RuleId) {
         let listed: Vec<_> = self.listed_rules(query).collect();
         if !listed.contains(&rule) && (listed.len() as u64) < MOST_LISTED {
-            self.listed.insert(listed_key(query, listed.len() as u64), rule.into());
+            self.listed.insert(listed_key(&query.lower, query.upos, listed.len() as u64), rule.into());
         }
     }
 
-    fn candidates(&self, query: &Query, rules: &[EditRule]) -> Vec<Candidate> {
+    pub fn candidates(&self, query: &Query, rules: &[EditRule]) -> Vec<Candidate> {
         let by_ending =
             self.endings.rules(query).into_iter().map(|(rule, probability)| (rule, probability, false));
         let listed = self.listed_rules(query).map(|rule| (rule, LISTED_PROBABILITY, true));
@@ -98,12 +105,39 @@ impl Guesser {
                 rule,
                 probability,
                 is_listed,
+                tail: 0,
                 is_form,
                 lacks_double: knowledge.doubles() && !is_doubled && ending.chars().count() >= 2,
                 knowledge,
             });
         }
         candidates
+    }
+
+    /// The lemma that follows from the longest listed word that the form ends with: "vorgelegt" goes as
+    /// "gelegt" does.
+    pub fn by_tail(&self, query: &Query, rules: &[EditRule]) -> Option<Candidate> {
+        let (letters, mut lemma) = (query.lower.chars().count(), String::new());
+        (SHORTEST_TAIL..letters.saturating_sub(1).min(LONGEST_TAIL)).rev().find_map(|tail| {
+            let end = suffix(&query.lower, tail);
+            let rule = self.listed.get(listed_key(end, query.upos, 0))? as RuleId;
+            rules[usize::from(rule)].apply(end, &mut lemma).then_some(())?;
+            // The rule gives a noun its capital, which belongs on the whole word.
+            let start = if lemma.starts_with(char::is_uppercase) { &query.form } else { &query.lower };
+            let lemma = format!("{}{}", prefix(start, letters - tail), lower_case(&lemma));
+            let (is_form, knowledge) = (lemma == query.form, self.known.get(&lower_case(&lemma)));
+            let probability = LISTED_PROBABILITY;
+            Some(Candidate {
+                lemma,
+                rule,
+                probability,
+                is_listed: false,
+                tail,
+                is_form,
+                lacks_double: false,
+                knowledge,
+            })
+        })
     }
 
     /// Whether a common rule for the word's ending leads to `lemma` and to no other lemma, so that it

@@ -11,6 +11,8 @@ const DOUBLES: u32 = 0x80;
 const LEAST_COUNT: u32 = 4;
 /// Names are many, and rare ones keep their capitals unaided.
 const LEAST_NAME_COUNT: u32 = 16;
+/// In fewer words than this, half those counts will do.
+const SMALL_CORPUS: u64 = 5_000_000;
 
 /// For a word in lower case: in the first byte a bit for each part of speech that it is a lemma of, and
 /// [`DOUBLES`]; in the second four times the logarithm of its count; in the third its [`Casing`].
@@ -70,9 +72,10 @@ impl KnownWords {
         self.0.insert(hash(lemma), self.get(lemma).0 | bit(upos) | if doubles { DOUBLES } else { 0 });
     }
 
-    /// Of several counts, the highest stays, with its casing.
-    pub fn add_count(&mut self, WordCount { word, casing, count }: WordCount) {
-        if count < if casing == Casing::Small { LEAST_COUNT } else { LEAST_NAME_COUNT } {
+    /// `total` is the size of the text. Of several counts, the highest stays, with its casing.
+    pub fn add_count(&mut self, WordCount { word, casing, count }: WordCount, total: u64) {
+        let least = if casing == Casing::Small { LEAST_COUNT } else { LEAST_NAME_COUNT };
+        if count < if total < SMALL_CORPUS { least / 2 } else { least } {
             return;
         }
         let (known, level) = (self.get(word).0, u128::from(count).pow(4).ilog2());

@@ -2,12 +2,15 @@
 
 mod backoff;
 mod cache;
+mod compounds;
 mod edit_rule;
 mod endings;
 mod guess;
 mod known_words;
+mod learn;
 mod lemmatizer;
 mod query;
+mod ranker;
 mod unimorph;
 
 pub(crate) use backoff::{Backoff, learn_feats};

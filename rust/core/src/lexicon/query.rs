@@ -1,7 +1,7 @@
 //! A word and its tags, ready to be looked up.
 
 use crate::document::{Batch, Column};
-use crate::spelling::{hash, key, lower, straight, visible};
+use crate::spelling::{hash, is_plain, key, lower, straight, visible};
 
 /// A word as the look-up sees it.
 #[derive(Default)]
@@ -13,20 +13,25 @@ pub(crate) struct Query {
     /// UPOS and XPOS.
     pub(super) tags: u64,
     pub(super) feats: u64,
+    /// Each value in FEATS.
+    pub(super) features: Vec<u64>,
 }
 
 impl Query {
     pub fn set(&mut self, batch: &Batch, word: usize, with_feats: bool) {
         self.spell(batch.get(Column::Form, word), batch.get(Column::Upos, word));
         self.tags = key([self.upos, hash(batch.get(Column::Xpos, word))]);
-        self.feats = hash(if with_feats { batch.get(Column::Feats, word) } else { "" });
+        let feats = if with_feats { batch.get(Column::Feats, word) } else { "" };
+        self.feats = hash(feats);
+        self.features.extend(feats.split_terminator('|').map(hash));
     }
 
     /// A word of which only the UPOS is known.
     pub(super) fn spell(&mut self, form: &str, upos: &str) {
         self.form.clear();
         self.lower.clear();
-        if form.is_ascii() {
+        self.features.clear();
+        if is_plain(form) {
             self.form.push_str(form);
             self.lower.push_str(form);
             self.lower.make_ascii_lowercase();

@@ -1,6 +1,7 @@
 //! An inflection lexicon, in UniMorph's three columns: lemma, form, features.
 
 use crate::error::quoted;
+use crate::spelling::is_personal;
 use crate::{Error, Result};
 
 pub(super) struct Entry {
@@ -34,12 +35,22 @@ fn unquoted(cell: &str) -> &str {
 }
 
 impl Lexicon {
-    /// Reads a whole file. Blank lines and `#` comments are skipped, and so are further columns.
+    /// The entries that a model may keep.
+    pub(super) fn public_entries(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| !(is_personal(&entry.form) || is_personal(&entry.lemma)))
+    }
+
+    /// Each form, with its UPOS.
+    pub(crate) fn forms(&self) -> impl Iterator<Item = (&str, &'static str)> {
+        self.public_entries().map(|entry| (&*entry.form, entry.upos))
+    }
+
+    /// Adds a whole file. Blank lines and `#` comments are skipped, and so are further columns.
     ///
     /// # Errors
     /// If a line has fewer than three columns, or no line names a part of speech.
-    pub fn read(text: &str) -> Result<Self> {
-        let mut entries = Vec::new();
+    pub fn add(&mut self, text: &str) -> Result<()> {
+        let (before, entries) = (self.entries.len(), &mut self.entries);
         for (number, line) in (1..).zip(text.lines()) {
             let line = line.trim_start_matches('\u{feff}').trim();
             if line.is_empty() || line.starts_with('#') {
@@ -58,11 +69,11 @@ impl Lexicon {
                 entries.push(Entry { lemma: lemma.to_owned(), form: form.to_owned(), upos });
             }
         }
-        if entries.is_empty() {
+        if entries.len() == before {
             return Err(Error::input(
                 "no line of the lexicon has N, V, ADJ, ADV or PROPN among the features in its third column",
             ));
         }
-        Ok(Self { entries })
+        Ok(())
     }
 }

@@ -36,17 +36,43 @@ impl KeyTable {
         self.0.values().copied()
     }
 
+    /// An entry is the gap to the key before it, and its value. The first bytes of all entries come first,
+    /// then the second, and so on: most of those planes are zeros, which compress to nothing.
     pub fn save(&self, name: &str, archive: &mut Archive) {
-        let mut entries: Vec<[u32; 2]> = self.0.iter().map(|(&key, &value)| [key, value]).collect();
+        let mut entries: Vec<_> = self.0.iter().map(|(&key, &value)| (key, value)).collect();
         entries.sort_unstable();
-        archive.put(name, entries.as_flattened());
+        let (mut planes, mut previous) = (vec![0; 8 * entries.len()], 0);
+        for (index, &(key, value)) in entries.iter().enumerate() {
+            let entry = u64::from(key - previous) | u64::from(value) << 32;
+            for (plane, byte) in entry.to_le_bytes().into_iter().enumerate() {
+                planes[plane * entries.len() + index] = byte;
+            }
+            previous = key;
+        }
+        archive.put::<u8>(name, &planes);
     }
 
+    /// A table that is not there is empty. Formats 1 and 2 hold plain pairs of a key and a value.
     pub fn load(name: &str, archive: &Archive) -> Result<Self> {
-        let numbers = archive.get::<u32>(name)?;
-        let (entries, []) = numbers.as_chunks::<2>() else {
-            return Err(Error::damaged(format!("{name} has a key without a value")));
-        };
-        Ok(Self(entries.iter().map(|&[key, value]| (key, value)).collect()))
+        let uneven = || Error::damaged(format!("{name} has a key without a value"));
+        if !archive.has(name) {
+            return Ok(Self::default());
+        }
+        if let Ok(numbers) = archive.view::<u32>(name) {
+            let (entries, []) = numbers.as_chunks::<2>() else { return Err(uneven()) };
+            return Ok(Self(entries.iter().map(|&[key, value]| (key, value)).collect()));
+        }
+        let bytes = archive.view::<u8>(name)?;
+        if bytes.len() % 8 != 0 {
+            return Err(uneven());
+        }
+        let (count, mut key) = (bytes.len() / 8, 0_u32);
+        let planes: [&[u8]; 8] = std::array::from_fn(|plane| &bytes[plane * count..][..count]);
+        let entries = (0..count).map(|index| {
+            let entry = u64::from_le_bytes(planes.map(|plane| plane[index]));
+            key = key.wrapping_add(entry as u32);
+            (key, (entry >> 32) as u32)
+        });
+        Ok(Self(entries.collect()))
     }
 }

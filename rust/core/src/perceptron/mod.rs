@@ -11,7 +11,7 @@ pub(crate) mod tagger;
 pub(crate) use key_table::KeyTable;
 pub use learner::Learner;
 pub(crate) use learner::{Examples, Schedule};
-pub(crate) use logistic::{Classifier, Decisions};
+pub(crate) use logistic::{Choices, Classifier, Decisions};
 
 use std::sync::OnceLock;
 

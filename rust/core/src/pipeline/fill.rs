@@ -1,13 +1,15 @@
 //! Writes predictions into a batch's cells, and keeps what was given.
 
 use std::fmt::Write;
+use std::ops::Range;
 
-use super::options::{Options, Report};
-use super::prediction::Prediction;
-use crate::document::{Batch, Column, Span};
+use super::prediction::Predictions;
+use crate::document::{Batch, Column, NER, Span};
 use crate::inventory::FEATS;
+use crate::language::Pack;
 use crate::lexicon::Query;
 use crate::model::Model;
+use crate::options::ParseOptions;
 
 const HEAD_PROB: &str = "HeadProb=";
 
@@ -28,78 +30,111 @@ impl<'a> Names<'a> {
     }
 }
 
-pub(super) fn fill(
-    model: &Model,
-    batch: &mut Batch,
-    options: Options,
-    predictions: &[Prediction],
-    report: &mut Report,
-) {
-    fill_tags(model, batch, options.retag, predictions);
-    if let Some(lemmatizer) = &model.text.lemmatizer {
-        lemmatizer.fill(batch, options.retag);
-    }
-    if options.tags_only {
-        return;
-    }
-    let mut labels = Names::new(&model.inventory.labels);
-    for (word, prediction) in predictions.iter().enumerate() {
-        batch.set_head(word, prediction.head);
-        labels.set(batch, Column::Deprel, word, prediction.label);
-    }
-    replace_probabilities(batch, options.confidence, predictions);
-    if options.retag {
-        batch.drop_enhanced_graph();
-    }
-    let has_deps = |word| !batch.get(Column::Deps, word).is_empty();
-    report.stale_deps =
-        batch.sentences().iter().filter(|sentence| sentence.words.clone().any(has_deps)).count();
+/// Fills the words of some sentences, which are in one language.
+pub(super) struct Fill<'a> {
+    pub model: &'a Model,
+    pub pack: &'a Pack,
+    pub options: &'a ParseOptions,
+    /// Runs of words, in order.
+    pub runs: &'a [Range<usize>],
+    pub predictions: &'a Predictions,
 }
 
-fn fill_tags(model: &Model, batch: &mut Batch, retag: bool, predictions: &[Prediction]) {
-    let is_open = |batch: &Batch, column, word| retag || batch.get(column, word).is_empty();
-    // Column by column: short loops keep their tables in the cache, and overlap their misses.
-    for (index, (column, tags)) in Column::TAGS.into_iter().zip(&model.inventory.tags).enumerate() {
-        let mut names = Names::new(tags.strings());
-        for (word, prediction) in predictions.iter().enumerate() {
-            if let Some(tag) = prediction.tags[index]
-                && is_open(batch, column, word)
-            {
-                names.set(batch, column, word, tag);
-            }
+impl Fill<'_> {
+    pub fn apply(&self, batch: &mut Batch) {
+        self.tags(batch);
+        if let Some(lemmatizer) = &self.pack.text.lemmatizer {
+            lemmatizer.fill(batch, self.runs, self.options.retag);
+        }
+        if self.options.entities {
+            self.entities(batch);
+        }
+        if !self.options.tags_only {
+            self.trees(batch);
+            self.probabilities(batch);
         }
     }
-    if let Some(table) = &model.tagger.feats {
-        let (mut bundles, mut query) = (Names::new(model.inventory.tags[FEATS].strings()), Query::default());
-        for word in 0..batch.words() {
-            if is_open(batch, Column::Feats, word) {
-                query.set(batch, word, false);
-                match table.classes(&query).next() {
-                    Some(bundle) => bundles.set(batch, Column::Feats, word, bundle),
-                    None => batch.set(Column::Feats, word, ""),
+
+    fn words(&self) -> impl Iterator<Item = usize> {
+        self.runs.iter().cloned().flatten()
+    }
+
+    fn is_open(&self, batch: &Batch, column: Column, word: usize) -> bool {
+        self.options.retag || batch.get(column, word).is_empty()
+    }
+
+    fn tags(&self, batch: &mut Batch) {
+        let inventory = &self.pack.inventory;
+        // Column by column: short loops keep their tables in the cache, and overlap their misses.
+        for (index, (column, tags)) in Column::TAGS.into_iter().zip(&inventory.tags).enumerate() {
+            let mut names = Names::new(tags.strings());
+            self.words().for_each(|word| {
+                if let Some(tag) = self.predictions.words[word].tags[index]
+                    && self.is_open(batch, column, word)
+                {
+                    names.set(batch, column, word, tag);
+                }
+            });
+        }
+        for (word, bundle) in &self.predictions.new_bundles {
+            if self.is_open(batch, Column::Feats, *word) {
+                batch.set(Column::Feats, *word, bundle);
+            }
+        }
+        if let Some(table) = &self.model.tagger.feats {
+            let (mut bundles, mut query) = (Names::new(inventory.tags[FEATS].strings()), Query::default());
+            for word in self.words() {
+                if self.is_open(batch, Column::Feats, word) {
+                    query.set(batch, word, false);
+                    match table.classes(&query).next() {
+                        Some(bundle) => bundles.set(batch, Column::Feats, word, bundle),
+                        None => batch.set(Column::Feats, word, ""),
+                    }
                 }
             }
         }
     }
-}
 
-/// Removes the probabilities of the heads that were replaced and, if they are `wanted`, adds the new ones.
-fn replace_probabilities(batch: &mut Batch, wanted: bool, predictions: &[Prediction]) {
-    batch.head_probs.clear();
-    let mut misc = String::new();
-    for (word, prediction) in predictions.iter().enumerate() {
-        let old = batch.get(Column::Misc, word);
-        if !wanted && (old.len() < HEAD_PROB.len() || !old.contains(HEAD_PROB)) {
-            continue;
+    fn trees(&self, batch: &mut Batch) {
+        let mut labels = Names::new(&self.pack.inventory.labels);
+        self.words().for_each(|word| {
+            let prediction = &self.predictions.words[word];
+            batch.set_head(word, prediction.head);
+            labels.set(batch, Column::Deprel, word, prediction.label);
+        });
+    }
+
+    /// Replaces the entity tags. Given ones stay, unless all tags are predicted afresh.
+    fn entities(&self, batch: &mut Batch) {
+        let tags = self.model.inventory.entity_tags();
+        let entries: Vec<_> = tags.iter().map(|tag| format!("{NER}{tag}")).collect();
+        let (mut names, mut misc) = (Names::new(&entries), String::new());
+        self.words().for_each(|word| {
+            let Some(tag) = self.predictions.words[word].entity else { return };
+            if batch.get(Column::Misc, word).is_empty() {
+                names.set(batch, Column::Misc, word, tag);
+            } else {
+                batch.replace_in_misc(word, NER, &entries[tag as usize], &mut misc);
+            }
+        });
+    }
+
+    /// Removes the probabilities of the heads that were replaced and, if they are wanted, adds the new ones.
+    fn probabilities(&self, batch: &mut Batch) {
+        let (mut entry, mut misc) = (String::new(), String::new());
+        if self.options.confidence {
+            batch.head_probs.resize(batch.words(), f32::NAN);
         }
-        misc.clear();
-        for entry in old.split('|').filter(|entry| !entry.is_empty() && !entry.starts_with(HEAD_PROB)) {
-            misc.extend([entry, "|"]);
-        }
-        if wanted {
-            write!(misc, "{HEAD_PROB}{:.3}", prediction.probability).expect("a string");
-            batch.head_probs.push(prediction.probability);
-        }
-        batch.set(Column::Misc, word, misc.trim_end_matches('|'));
+        self.words().for_each(|word| {
+            let old = batch.get(Column::Misc, word);
+            if self.options.confidence {
+                batch.head_probs[word] = self.predictions.words[word].probability;
+                entry.clear();
+                write!(entry, "{HEAD_PROB}{:.3}", batch.head_probs[word]).expect("a string");
+            } else if old.len() < HEAD_PROB.len() || !old.contains(HEAD_PROB) {
+                return;
+            }
+            batch.replace_in_misc(word, HEAD_PROB, &entry, &mut misc);
+        });
     }
 }

@@ -8,6 +8,6 @@ mod parser;
 mod pieces;
 mod prediction;
 
-pub use options::{Options, Report, Tuning};
+pub use options::{Report, Tuning};
 pub use parser::Parser;
 pub use pieces::MAX_WORDS;

@@ -1,36 +1,44 @@
-//! The neural parser: an encoder, and heads for tags, arcs and labels over its states.
+//! The neural parser: an encoder, and heads for tags, entities, arcs and labels over its states.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::prediction::{Job, not_finite, record_tree};
 use crate::Result;
 use crate::document::Column;
-use crate::encoder::{Encoder, EncoderScratch, EncoderSpec, Group};
+use crate::encoder::{Encoder, EncoderScratch, EncoderSpec, Group, States};
 use crate::head::{
-    ArcHead, Constraints, HeadsSpec, LabelHead, Labelling, Part, RepairScratch, Search, SentenceTerms,
-    TagHead, TagScratch, best_labels, list_arcs, parts_of_tree,
+    ArcHead, Bundle, EntityHead, EntityScratch, HeadsSpec, LabelScorer, Labelling, Part, RepairScratch,
+    Search, SentenceTerms, TagHead, TagScratch, best_labels, list_arcs, narrowed, parts_of_tree,
 };
-use crate::inventory::{FEATS, Inventory, UPOS, XPOS};
-use crate::kernel::{Backend, Int8Rows, Matrix};
-use crate::layer::Arithmetic;
-use crate::model::{Decoding, Model};
+use crate::inventory::{FEATS, UPOS, XPOS};
+use crate::kernel::{Int8Rows, Matrix};
+use crate::language::Pack;
+use crate::layer::{Arithmetic, Linear};
+use crate::model::Model;
 
+/// The layers that all of a model's languages share.
 pub(super) struct NeuralParser {
     pub encoder: Encoder,
-    tags: TagHead,
     arcs: ArcHead,
-    labels: LabelHead,
-    backend: Backend,
-    decoding: Decoding,
-    inventory: Arc<Inventory>,
-    constraints: Option<Arc<Constraints>>,
+    label_projection: Linear,
+    entities: Option<EntityHead>,
+    spec: HeadsSpec,
+    width: usize,
+    /// That of the heads.
+    arithmetic: Arithmetic,
+}
+
+/// The output layers of one language.
+pub(super) struct LanguageHeads {
+    tags: TagHead,
+    labels: LabelScorer,
 }
 
 #[derive(Default)]
 pub(super) struct NeuralScratch {
     encoder: EncoderScratch,
     tags: TagScratch,
+    entities: EntityScratch,
     rounded: Int8Rows,
     /// Per row, its word in the batch; any for ROOT.
     row_words: Vec<usize>,
@@ -60,45 +68,56 @@ impl NeuralParser {
         arithmetic: Arithmetic,
         caches: bool,
     ) -> Result<Self> {
-        let (weights, width, inventory) = (&model.parser, encoder.width(), &model.inventory);
+        let (weights, width) = (&model.parser, encoder.width());
         let encoder = Encoder::load(encoder, weights, &model.forms, arithmetic, caches)?;
         let arithmetic = encoder.arithmetic_of_heads(arithmetic);
+        let label_shape = [width, heads.label_columns()];
         Ok(Self {
             encoder,
-            tags: TagHead::load(weights, width, inventory, model.constraints.as_deref(), arithmetic)?,
             arcs: ArcHead::load(heads, &weights.section("arcs"), width, arithmetic)?,
-            labels: LabelHead::load(
-                heads,
-                &weights.section("labels"),
-                [width, inventory.labels.len()],
-                arithmetic,
-            )?,
-            backend: arithmetic.backend,
-            decoding: model.decoding,
-            inventory: inventory.clone(),
-            constraints: model.constraints.clone(),
+            label_projection: Linear::projection(weights, "labels.projection", label_shape, arithmetic)?,
+            entities: EntityHead::load(weights, width, &model.inventory, arithmetic)?,
+            spec: *heads,
+            width,
+            arithmetic,
         })
     }
 
-    pub fn predict(&self, group: &Group, job: &mut Job, scratch: &mut NeuralScratch) -> Result<()> {
-        let NeuralScratch { encoder, tags, rounded, row_words, trees } = scratch;
+    pub fn heads_for(&self, model: &Model, pack: &Pack) -> Result<LanguageHeads> {
+        let weights = narrowed(&model.parser, &model.inventory, &pack.inventory)?;
+        let labels = pack.inventory.labels.len();
+        Ok(LanguageHeads {
+            tags: TagHead::load(&weights, self.width, pack, self.arithmetic)?,
+            labels: self.spec.label_scorer(&weights.section("labels"), labels, self.arithmetic)?,
+        })
+    }
+
+    pub fn predict(
+        &self,
+        heads: &LanguageHeads,
+        group: &Group,
+        job: &mut Job,
+        scratch: &mut NeuralScratch,
+    ) -> Result<()> {
+        let NeuralScratch { encoder, tags, entities, rounded, row_words, trees } = scratch;
         let states = self.encoder.encode(job.batch, group, encoder)?;
-        self.tags.choose_upos(states.for_tags, tags, &mut trees.upos_scores, &mut trees.upos);
+        heads.tags.choose_upos(states.for_tags, tags, &mut trees.upos_scores, &mut trees.upos);
 
         if !job.options.tags_only {
             self.arcs.project(states.for_arcs, &group.sentences, rounded, &mut trees.arc_terms);
-            self.labels.projection.forward(states.for_arcs, rounded, &mut trees.label_terms);
-            let temperature = job.options.confidence.then_some(self.decoding.temperature);
+            self.label_projection.forward(states.for_arcs, rounded, &mut trees.label_terms);
+            let temperature = job.options.confidence.then_some(job.pack.decoding.temperature);
             for (rows, words) in group.sentences.iter().zip(&group.words) {
                 (job.check)()?;
-                self.find_heads(rows, job.options.exact, trees)?;
-                self.find_labels(rows, trees);
+                self.find_heads(rows, job, trees)?;
+                self.find_labels(heads, rows, job.pack, trees);
+                let predictions = &mut job.predictions.words[words.clone()];
                 record_tree(
-                    self.backend,
+                    self.arithmetic.backend,
                     &mut trees.search,
                     &trees.labels,
                     temperature,
-                    &mut job.predictions[words.clone()],
+                    predictions,
                 );
             }
         }
@@ -113,28 +132,50 @@ impl NeuralParser {
             for (upos, &word) in trees.upos.iter_mut().zip(row_words.iter()) {
                 let given = job.batch.get(Column::Upos, word);
                 if !given.is_empty() {
-                    *upos = self.inventory.tags[UPOS].id(given).unwrap_or(*upos);
+                    *upos = job.pack.inventory.tags[UPOS].id(given).unwrap_or(*upos);
                 }
             }
         }
-        self.tags.choose_details(
+        heads.tags.choose_details(
             states.for_tags,
             &group.sentences,
             &trees.upos,
             tags,
-            |row, [xpos, feats]| {
-                let tags = &mut job.predictions[row_words[row]].tags;
-                (tags[UPOS], tags[XPOS], tags[FEATS]) = (trees.upos.get(row).copied(), xpos, feats);
+            |row, xpos, feats| {
+                let word = row_words[row];
+                let tags = &mut job.predictions.words[word].tags;
+                (tags[UPOS], tags[XPOS]) = (trees.upos.get(row).copied(), xpos);
+                match feats {
+                    Some(Bundle::Known(bundle)) => tags[FEATS] = Some(bundle),
+                    Some(Bundle::New(bundle)) => job.predictions.new_bundles.push((word, bundle)),
+                    None => {}
+                }
             },
         );
+        if job.options.entities {
+            self.find_entities(states, group, job, entities);
+        }
         Ok(())
     }
 
+    /// A sentence that comes with entity tags keeps them, unless all tags are predicted afresh.
+    fn find_entities(&self, states: States, group: &Group, job: &mut Job, scratch: &mut EntityScratch) {
+        let Some(head) = &self.entities else { return };
+        head.choose(states.for_tags, &group.sentences, scratch, |sentence, tags| {
+            let words = &group.words[sentence];
+            if job.options.retag || words.clone().all(|word| job.batch.entity_tag(word).is_none()) {
+                for (word, &tag) in job.predictions.words[words.clone()].iter_mut().zip(tags) {
+                    word.entity = Some(tag);
+                }
+            }
+        });
+    }
+
     /// Leaves the tree of the sentence in `rows` in `scratch.search`.
-    fn find_heads(&self, rows: &Range<usize>, exact: bool, scratch: &mut TreeScratch) -> Result<()> {
+    fn find_heads(&self, rows: &Range<usize>, job: &Job, scratch: &mut TreeScratch) -> Result<()> {
         let (terms, search) = (SentenceTerms::new(&scratch.arc_terms, rows), &mut scratch.search);
-        match &self.constraints {
-            Some(constraints) if !exact && !scratch.upos.is_empty() => {
+        match &job.pack.constraints {
+            Some(constraints) if !job.options.exact && !scratch.upos.is_empty() => {
                 let tags = &scratch.upos[rows.clone()];
                 let is_in_reach = |dependent| constraints.reach.heads_of(tags, dependent);
                 list_arcs(terms.words, is_in_reach, &mut search.candidates);
@@ -142,23 +183,29 @@ impl NeuralParser {
             _ => list_arcs(terms.words, |_| |_| true, &mut search.candidates),
         }
         self.arcs.score(&terms, search);
-        search.decode_arcs(self.decoding.decoder).map_err(not_finite)
+        search.decode_arcs(job.pack.decoding.decoder).map_err(not_finite)
     }
 
     /// Leaves that tree's labels in `scratch.labels`. To fit them, its UPOS may change.
-    fn find_labels(&self, rows: &Range<usize>, scratch: &mut TreeScratch) {
+    fn find_labels(
+        &self,
+        heads: &LanguageHeads,
+        rows: &Range<usize>,
+        pack: &Pack,
+        scratch: &mut TreeScratch,
+    ) {
         let TreeScratch {
             upos_scores, upos, label_terms, search, parts, label_scores, labels, repair, ..
         } = scratch;
         parts_of_tree(&search.heads, false, parts);
-        self.labels.scorer.score_into(
+        heads.labels.score_into(
             &SentenceTerms::new(label_terms, rows),
             parts,
             &mut search.scorer,
             label_scores,
         );
-        best_labels(self.backend, parts, label_scores, labels);
-        if let Some(constraints) = &self.constraints {
+        best_labels(self.arithmetic.backend, parts, label_scores, labels);
+        if let Some(constraints) = &pack.constraints {
             let upos = upos.get_mut(rows.start + 1..rows.end).unwrap_or_default();
             Labelling {
                 heads: &search.heads,

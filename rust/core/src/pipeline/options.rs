@@ -1,4 +1,4 @@
-//! What a caller asks of a parser, and what it hears back.
+//! How a parser runs, and what it reports.
 
 use crate::kernel::Backend;
 
@@ -13,19 +13,6 @@ pub struct Tuning {
     pub caches: bool,
 }
 
-/// What to predict.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    /// Leave heads and labels as they are.
-    pub tags_only: bool,
-    /// Replace given lemmas, tags and features, and drop DEPS and empty nodes.
-    pub retag: bool,
-    /// Score every arc and part.
-    pub exact: bool,
-    /// Add each head's probability.
-    pub confidence: bool,
-}
-
 /// Counts of what was done, and of what deserves a warning.
 #[derive(Debug, Default)]
 pub struct Report {
@@ -37,8 +24,6 @@ pub struct Report {
     pub long_sentences: usize,
     /// Sentences whose given tags were ignored as foreign.
     pub foreign_tags: usize,
-    /// Sentences with old DEPS beside a new tree.
-    pub stale_deps: usize,
 }
 
 impl std::ops::AddAssign<&Report> for Report {
@@ -47,6 +32,5 @@ impl std::ops::AddAssign<&Report> for Report {
         self.words += other.words;
         self.long_sentences += other.long_sentences;
         self.foreign_tags += other.foreign_tags;
-        self.stale_deps += other.stale_deps;
     }
 }

@@ -10,13 +10,14 @@ use crate::document::Column;
 use crate::encoder::window::WindowScratch;
 use crate::encoder::{Forms, Group, RESERVED, ROOT, UNKNOWN, Window, WindowSpec};
 use crate::head::{
-    ArcScorer, Constraints, Decoder, Hidden, LabelScorer, Labelling, Part, RepairScratch, Search,
-    SentenceTerms, best_labels, list_arcs, parts_of_tree,
+    ArcScorer, Decoder, Hidden, LabelScorer, Labelling, Part, RepairScratch, Search, SentenceTerms,
+    best_labels, list_arcs, parts_of_tree,
 };
 use crate::inventory::Inventory;
 use crate::kernel::Matrix;
+use crate::language::Pack;
 use crate::layer::Arithmetic;
-use crate::model::{Decoding, Model};
+use crate::model::Model;
 use crate::store::Archive;
 
 /// Arcs this far in log-probability below their dependent's best are pruned. It is the narrowest beam
@@ -28,10 +29,8 @@ pub(super) struct PaperParser {
     scorer: LabelScorer,
     /// A second-order parser has one. Its scores also give the heads' probabilities.
     pruner: Option<Pruner>,
-    decoding: Decoding,
     forms: Arc<Forms>,
     inventory: Arc<Inventory>,
-    constraints: Option<Arc<Constraints>>,
 }
 
 struct Pruner {
@@ -96,10 +95,8 @@ impl PaperParser {
                 arithmetic,
             )?,
             pruner: pruner.map(load_pruner).transpose()?,
-            decoding: model.decoding,
             forms: model.forms.clone(),
             inventory: inventory.clone(),
-            constraints: model.constraints.clone(),
         })
     }
 
@@ -113,13 +110,13 @@ impl PaperParser {
             (!job.options.retag && !tag.is_empty() && !known.is_empty()).then_some(tag)
         };
         scratch.input_tags.resize(job.batch.words(), UNKNOWN);
-        for sentence in job.batch.sentences() {
-            let tags = sentence.words.clone().filter_map(given);
+        for words in job.sentences {
+            let tags = words.clone().filter_map(given);
             let is_foreign = 2 * tags.clone().filter(|tag| known.id(tag).is_some()).count() < tags.count();
             foreign += usize::from(is_foreign);
-            for word in sentence.words.clone() {
+            for word in words.clone() {
                 let usable = if is_foreign { None } else { given(word).and_then(|tag| known.id(tag)) };
-                let tag = usable.or(job.predictions[word].tags[column]);
+                let tag = usable.or(job.predictions.words[word].tags[column]);
                 scratch.input_tags[word] = tag.map_or(UNKNOWN, |tag| tag + RESERVED);
             }
         }
@@ -142,12 +139,12 @@ impl PaperParser {
             scorer.hidden.sum_infixes(&group.sentences, &mut scratch.pruner_terms);
         }
 
-        let temperature = job.options.confidence.then_some(self.decoding.temperature);
+        let temperature = job.options.confidence.then_some(job.pack.decoding.temperature);
         for (rows, words) in group.sentences.iter().zip(&group.words) {
             (job.check)()?;
-            self.find_heads(rows, job.options.exact, scratch).map_err(not_finite)?;
-            self.find_labels(rows, scratch);
-            let predictions = &mut job.predictions[words.clone()];
+            self.find_heads(rows, job, scratch).map_err(not_finite)?;
+            self.find_labels(rows, job.pack, scratch);
+            let predictions = &mut job.predictions.words[words.clone()];
             record_tree(
                 self.scorer.hidden.backend,
                 &mut scratch.search,
@@ -160,27 +157,27 @@ impl PaperParser {
     }
 
     /// Leaves the tree of the sentence in `rows` in `scratch.search`.
-    fn find_heads(&self, rows: &Range<usize>, exact: bool, scratch: &mut PaperScratch) -> Result<(), NoTree> {
+    fn find_heads(&self, rows: &Range<usize>, job: &Job, scratch: &mut PaperScratch) -> Result<(), NoTree> {
         let (terms, search) = (SentenceTerms::new(&scratch.terms, rows), &mut scratch.search);
         let no_cost = |_: Part, _: &mut [f32]| 0.0;
         let Some(pruner) = &self.pruner else {
             search.score_labelled_arcs(&self.scorer, &terms, no_cost);
-            return search.decode_arcs(self.decoding.decoder);
+            return search.decode_arcs(job.pack.decoding.decoder);
         };
         list_arcs(terms.words, |_| |_| true, &mut search.candidates);
         let pruner_terms = SentenceTerms::new(&scratch.pruner_terms, rows);
         pruner.scorer.score(&pruner_terms, &search.candidates, &mut search.scorer, &mut search.arcs);
         search.decode_arcs(Decoder::Eisner)?;
-        search.decode_siblings(&self.scorer, &terms, (!exact).then_some(PRUNING_BEAM), no_cost)
+        search.decode_siblings(&self.scorer, &terms, (!job.options.exact).then_some(PRUNING_BEAM), no_cost)
     }
 
     /// Leaves that tree's labels in `scratch.labels`. The tags are the tagger's, and stay.
-    fn find_labels(&self, rows: &Range<usize>, scratch: &mut PaperScratch) {
+    fn find_labels(&self, rows: &Range<usize>, pack: &Pack, scratch: &mut PaperScratch) {
         let PaperScratch { terms, search, parts, label_scores, labels, repair, .. } = scratch;
         parts_of_tree(&search.heads, self.pruner.is_some(), parts);
         self.scorer.score_into(&SentenceTerms::new(terms, rows), parts, &mut search.scorer, label_scores);
         best_labels(self.scorer.hidden.backend, parts, label_scores, labels);
-        if let Some(constraints) = &self.constraints {
+        if let Some(constraints) = &pack.constraints {
             let upos_scores = &Matrix::default();
             Labelling {
                 heads: &search.heads,

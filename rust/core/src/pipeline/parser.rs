@@ -1,35 +1,35 @@
 //! A model made ready to run, and the steps that all kinds of model share.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
-use super::fill::fill;
-use super::neural::{NeuralParser, NeuralScratch};
-use super::options::{Options, Report, Tuning};
+use super::fill::Fill;
+use super::neural::{LanguageHeads, NeuralParser, NeuralScratch};
+use super::options::{Report, Tuning};
 use super::paper::{PaperParser, PaperScratch};
 use super::pieces::{self, MAX_WORDS};
-use super::prediction::{Job, Prediction};
+use super::prediction::{Job, Prediction, Predictions};
 use crate::architecture::Architecture;
-use crate::document::{Batch, Column};
-use crate::encoder::{Group, UNKNOWN};
-use crate::format::JOB_TEXT_BYTES;
+use crate::document::{Batch, Sentence};
+use crate::encoder::Group;
 use crate::inventory::{UPOS, XPOS};
+use crate::io::JOB_TEXT_BYTES;
+use crate::language::{Language, Pack};
 use crate::layer::{Arithmetic, Precision};
 use crate::model::Model;
+use crate::options::ParseOptions;
 use crate::perceptron::{Lattice, Perceptron, tagger};
 use crate::segment::Segmenter;
 use crate::{Check, Error, Result};
-
-/// So many words of a batch tell its language.
-const SAMPLED_WORDS: usize = 128;
-/// The first words of a vocabulary, which count as known.
-const COMMON_WORDS: usize = 8000;
 
 /// A model packed for speed. It never changes, so threads can share it.
 pub struct Parser {
     model: Model,
     network: Network,
+    /// Each language is made ready when it is first needed. A failure is kept as its message.
+    languages: BTreeMap<Language, OnceLock<Result<Ready, String>>>,
     /// Buffers that no call is using. Threads end with their call, but these stay.
     spare_scratch: Mutex<Vec<Scratch>>,
 }
@@ -41,11 +41,21 @@ enum Network {
     Neural(Box<NeuralParser>),
 }
 
+/// One language, ready to be parsed.
+struct Ready {
+    pack: Pack,
+    /// Only a neural parser has any.
+    heads: Option<LanguageHeads>,
+}
+
 /// What a thread needs for one batch, so that sentences allocate nothing.
 #[derive(Default)]
 struct Scratch {
-    predictions: Vec<Prediction>,
-    /// The batch's sentences, with overlong ones cut up.
+    predictions: Predictions,
+    /// The words of the sentences to work on, and the same with neighbours joined.
+    sentences: Vec<Range<usize>>,
+    runs: Vec<Range<usize>>,
+    /// Those sentences, with overlong ones cut up.
     pieces: Vec<Range<usize>>,
     group: Group,
     features: tagger::Features,
@@ -71,16 +81,57 @@ impl Parser {
                 Network::Neural(NeuralParser::new(&model, encoder, heads, arithmetic, tuning.caches)?.into())
             }
         };
-        Ok(Self { model, network, spare_scratch: Mutex::default() })
+        let languages = model.languages().map(|language| (language, OnceLock::new())).collect();
+        let parser = Self { model, network, languages, spare_scratch: Mutex::default() };
+        if let Some(language) = parser.only_language() {
+            parser.ready(language)?;
+        }
+        Ok(parser)
+    }
+
+    /// The model's languages, in the order of their codes.
+    pub fn languages(&self) -> impl ExactSizeIterator<Item = Language> {
+        self.model.languages()
+    }
+
+    /// The model's language, if it has only one.
+    pub fn only_language(&self) -> Option<Language> {
+        self.languages().next().filter(|_| self.languages.len() == 1)
+    }
+
+    fn ready(&self, language: Language) -> Result<&Ready> {
+        let load = || {
+            let pack = self.model.pack(language)?;
+            let heads = match &self.network {
+                Network::Neural(parser) => Some(parser.heads_for(&self.model, &pack)?),
+                _ if pack.inventory == self.model.inventory => None,
+                _ => return Err(Error::damaged("its language has other tags than its network")),
+            };
+            Ok(Ready { pack, heads })
+        };
+        let missing = || Error::Argument(format!("the model does not have the language {language}"));
+        let ready = self.languages.get(&language).ok_or_else(missing)?;
+        let ready = ready.get_or_init(|| load().map_err(|error| error.to_string()));
+        ready.as_ref().map_err(|cause| Error::Model(cause.clone()))
+    }
+
+    /// Whether the model has learned named entities.
+    pub fn has_entities(&self) -> bool {
+        !self.model.inventory.entities.is_empty()
     }
 
     /// Refuses what this model cannot do.
     ///
     /// # Errors
-    /// If a tagger is asked for trees.
-    pub fn check(&self, options: Options) -> Result<()> {
+    /// If a tagger is asked for trees, or a model without entities for those.
+    pub fn check(&self, options: &ParseOptions) -> Result<()> {
         if matches!(self.network, Network::Absent) && !options.tags_only {
             return Err(Error::Model("this model is only a tagger: use `deprs tag` or `Parser.tag`".into()));
+        }
+        if options.entities && !self.has_entities() {
+            return Err(Error::Model(
+                "this model has not learned entities: train it with --entities, or use a bundled one".into(),
+            ));
         }
         Ok(())
     }
@@ -94,95 +145,110 @@ impl Parser {
         }
     }
 
-    pub(crate) fn segmenter(&self) -> Result<&Segmenter> {
-        self.model
+    pub(crate) fn segmenter(&self, language: Language) -> Result<&Segmenter> {
+        self.ready(language)?
+            .pack
             .text
             .segmenter
             .as_ref()
             .ok_or_else(|| Error::Model("this model cannot read raw text".into()))
     }
 
-    /// Of a sample of the batch's words that are spelled in small letters, or in a script without
-    /// capitals: how many the model knows, and how many there are. (0, 0) if it has no list of words.
-    pub fn known_share(&self, batch: &Batch) -> (usize, usize) {
-        let (forms, mut normal) = (&self.model.forms, String::new());
-        let (mut known, mut counted) = (0, 0);
-        if forms.words.is_empty() {
-            return (known, counted);
-        }
-        for word in (0..batch.words()).step_by(batch.words().div_ceil(SAMPLED_WORDS).max(1)) {
-            let form = batch.get(Column::Form, word);
-            if form.starts_with(char::is_alphabetic) && !form.contains(char::is_uppercase) {
-                counted += 1;
-                // The rare words of a large vocabulary include the common ones of other languages.
-                let row = forms.word(form, &mut normal);
-                known += usize::from(row != UNKNOWN && (row as usize) < COMMON_WORDS);
-            }
-        }
-        (known, counted)
-    }
-
-    /// Fills the columns of `batch`, on the calling thread.
+    /// Fills the columns of all of `batch` as `language`, on the calling thread.
     ///
     /// # Errors
-    /// Those of [`Parser::check`] and of `check`, and if the model's scores are not finite.
-    pub fn annotate(&self, batch: &mut Batch, options: Options, check: Check) -> Result<Report> {
+    /// Those of [`Parser::check`] and of `check`; if the model lacks the language; and if its scores are
+    /// not finite.
+    pub fn annotate(
+        &self,
+        batch: &mut Batch,
+        language: Language,
+        options: &ParseOptions,
+        check: Check,
+    ) -> Result<Report> {
+        self.annotate_where(batch, |_, _| true, language, options, check)
+    }
+
+    /// As [`Parser::annotate`], for the sentences that are `chosen`, given their index.
+    pub(crate) fn annotate_where(
+        &self,
+        batch: &mut Batch,
+        chosen: impl Fn(usize, &Sentence) -> bool,
+        language: Language,
+        options: &ParseOptions,
+        check: Check,
+    ) -> Result<Report> {
         self.check(options)?;
+        let ready = self.ready(language)?;
         // Never waits: a process that was forked while another thread held the lock would wait for ever.
         let spare = self.spare_scratch.try_lock().ok().and_then(|mut spare| spare.pop());
         let mut scratch = spare.unwrap_or_default();
-        let mut report = self.predict(batch, options, check, &mut scratch)?;
-        fill(&self.model, batch, options, &scratch.predictions, &mut report);
+        let Scratch { sentences, runs, .. } = &mut scratch;
+        sentences.clear();
+        runs.clear();
+        let all = batch.sentences().iter().enumerate();
+        for (_, sentence) in
+            all.filter(|&(index, sentence)| !sentence.words.is_empty() && chosen(index, sentence))
+        {
+            sentences.push(sentence.words.clone());
+            match runs.last_mut() {
+                Some(run) if run.end == sentence.words.start => run.end = sentence.words.end,
+                _ => runs.push(sentence.words.clone()),
+            }
+        }
+        let report = self.predict(ready, batch, options, check, &mut scratch)?;
+        let Scratch { runs, predictions, .. } = &scratch;
+        Fill { model: &self.model, pack: &ready.pack, options, runs, predictions }.apply(batch);
         if let Ok(mut spare) = self.spare_scratch.try_lock() {
             spare.push(scratch);
         }
         Ok(report)
     }
 
-    /// Fills `scratch.predictions`.
+    /// Fills `scratch.predictions` for `scratch.sentences`.
     fn predict(
         &self,
+        ready: &Ready,
         batch: &Batch,
-        options: Options,
+        options: &ParseOptions,
         check: Check,
         scratch: &mut Scratch,
     ) -> Result<Report> {
-        let Scratch { predictions, pieces, group, features, lattice, paper, neural } = scratch;
-        let mut report = Report { words: batch.words(), ..Report::default() };
-        predictions.clear();
-        predictions.resize(batch.words(), Prediction::default());
+        let Scratch { predictions, sentences, pieces, group, features, lattice, paper, neural, .. } = scratch;
+        let mut report = Report { sentences: sentences.len(), ..Report::default() };
+        predictions.new_bundles.clear();
+        predictions.words.resize(batch.words(), Prediction::default());
         pieces.clear();
-        for sentence in batch.sentences().iter().filter(|sentence| !sentence.words.is_empty()) {
-            report.sentences += 1;
-            pieces::cut(batch, sentence.words.clone(), pieces);
+        for words in sentences.iter() {
+            report.words += words.len();
+            predictions.words[words.clone()].fill(Prediction::default());
+            pieces::cut(batch, words.clone(), pieces);
         }
         pieces.sort_unstable_by_key(|words| (Reverse(words.len()), words.start));
 
-        let job = &mut Job { batch, options, check, predictions };
+        let job = &mut Job { batch, sentences, pack: &ready.pack, options, check, predictions };
         if let Some(perceptron) = &self.model.tagger.perceptron {
             tag(perceptron, pieces, job, features, lattice)?;
         }
-        match &self.network {
-            Network::Neural(parser) => {
+        match (&self.network, &ready.heads) {
+            (Network::Neural(parser), Some(heads)) => {
                 let size = |words| parser.encoder.group_size(words);
                 in_groups(pieces, size, group, |group| {
-                    check().and_then(|()| parser.predict(group, job, neural))
+                    check().and_then(|()| parser.predict(heads, group, job, neural))
                 })?;
             }
-            Network::Paper(parser) if !options.tags_only => {
+            (Network::Paper(parser), _) if !options.tags_only => {
                 report.foreign_tags = parser.choose_input_tags(job, paper);
                 in_groups(pieces, Group::small_size, group, |group| parser.predict(group, job, paper))?;
             }
             _ => {}
         }
 
-        for sentence in batch.sentences() {
-            if sentence.words.len() > MAX_WORDS && !options.tags_only {
-                report.long_sentences += 1;
-                pieces.clear();
-                pieces::cut(batch, sentence.words.clone(), pieces);
-                pieces::join(pieces, self.model.inventory.joining_label as u32, predictions);
-            }
+        for words in sentences.iter().filter(|words| words.len() > MAX_WORDS && !options.tags_only) {
+            report.long_sentences += 1;
+            pieces.clear();
+            pieces::cut(batch, words.clone(), pieces);
+            pieces::join(pieces, ready.pack.inventory.joining_label as u32, &mut predictions.words);
         }
         Ok(report)
     }
@@ -200,7 +266,7 @@ fn tag(
         features.observe(perceptron, job.batch, words.clone(), lattice);
         for column in [UPOS, XPOS] {
             for (word, &tag) in words.clone().zip(perceptron.decode(column, lattice)) {
-                job.predictions[word].tags[column] = Some(tag);
+                job.predictions.words[word].tags[column] = Some(tag);
             }
         }
     }

@@ -1,10 +1,13 @@
 //! What the parsers find, as numbers.
 
-use super::options::Options;
+use std::ops::Range;
+
 use crate::decode::NoTree;
 use crate::document::Batch;
 use crate::head::Search;
 use crate::kernel::Backend;
+use crate::language::Pack;
+use crate::options::ParseOptions;
 use crate::{Check, Error};
 
 /// What is known of one word. Tags and labels are places in the inventory.
@@ -16,14 +19,26 @@ pub(super) struct Prediction {
     pub head: u32,
     pub label: u32,
     pub probability: f32,
+    pub entity: Option<u32>,
+}
+
+#[derive(Default)]
+pub(super) struct Predictions {
+    /// One for each word of the batch.
+    pub words: Vec<Prediction>,
+    /// The words whose FEATS are not in the inventory, with those FEATS.
+    pub new_bundles: Vec<(usize, String)>,
 }
 
 /// One call's input, and a prediction for each of its words.
 pub(super) struct Job<'a> {
     pub batch: &'a Batch,
-    pub options: Options,
+    /// The words of the sentences to work on, and their language's pack.
+    pub sentences: &'a [Range<usize>],
+    pub pack: &'a Pack,
+    pub options: &'a ParseOptions,
     pub check: Check<'a>,
-    pub predictions: &'a mut [Prediction],
+    pub predictions: &'a mut Predictions,
 }
 
 pub(super) fn not_finite(_: NoTree) -> Error {

@@ -4,48 +4,37 @@
 //! model says of each atom whether it starts a sentence, starts a token or continues one. Learned
 //! rules then expand tokens into words.
 
-mod atoms;
 mod boundaries;
-mod context;
-mod conventions;
-mod counts;
-mod dictionary;
-mod expansion;
-mod features;
-mod format1;
-mod list_marker;
+mod learn;
 mod markup;
 mod options;
-mod passage;
-mod profile;
-mod questions;
-mod seen;
-mod sentence_rules;
+mod prose;
 mod sentences;
-mod token_rules;
-mod treebank_text;
+mod tokens;
 
-pub use counts::TextCounts;
-pub(crate) use counts::{Casing, WordCount};
+pub use learn::counts::TextCounts;
+pub(crate) use learn::counts::{Casing, WordCount};
+pub(crate) use learn::treebank_text::is_typo;
 pub use options::{Abbreviations, Markup, Newline, TextOptions};
-pub(crate) use sentences::{Place, push_given_tokens};
-pub(crate) use treebank_text::is_typo;
+pub(crate) use prose::Prose;
+pub(crate) use sentences::writer::{Place, push_given_tokens, push_unparsed};
 
 use std::cell::RefCell;
 
 use serde::{Deserialize, Serialize};
 
 use crate::document::Batch;
+use crate::perceptron::KeyTable;
 use crate::store::Archive;
 use crate::{Check, Result};
-use atoms::{Atom, Start};
+use boundaries::format1::{self, Format1Boundaries, Limits};
+use boundaries::questions::Findings;
 use boundaries::{Boundaries, Text};
-use expansion::Expansions;
-use format1::{Format1Boundaries, Limits};
-use passage::{passage_end, starts_paragraph};
-use questions::Findings;
-use sentences::SentenceWriter;
-use treebank_text::Paragraph;
+use sentences::passage::starts_paragraph;
+use sentences::writer::SentenceWriter;
+use tokens::atoms::{self, Atom, Start};
+use tokens::clitics::CliticChooser;
+use tokens::expansion::{Expander, Expansions};
 
 /// A treebank of this many words teaches more than a stage of format 1 knows, so training replaces that.
 pub(crate) const FRESH_START_WORDS: usize = 50_000;
@@ -63,10 +52,17 @@ enum Finder {
     Format1(Format1Boundaries),
 }
 
-#[derive(Clone, Debug)]
+impl Default for Finder {
+    fn default() -> Self {
+        Self::Current(Boundaries::default())
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Segmenter {
     finder: Finder,
     rules: Rules,
+    clitics: CliticChooser,
 }
 
 #[derive(Default)]
@@ -79,39 +75,37 @@ struct Scratch {
 }
 
 impl Segmenter {
-    /// Adds the sentences of `text`, which is a whole record or whole passages, to `batch`.
+    /// Adds the sentences of a whole `text` to `batch`. Offsets count from its start.
     pub fn segment_text(
         &self,
         text: &str,
         options: &TextOptions,
-        place: &mut Place,
         batch: &mut Batch,
         check: Check,
     ) -> Result<()> {
-        without_markup(text, options, place, batch, |text, newline, place, batch| {
-            let mut rest = text;
-            while !rest.is_empty() {
-                check()?;
-                let end = passage_end(rest, true, newline == Newline::Sentence);
-                let (passage, after) = rest.split_at(end.unwrap_or(rest.len()));
-                place.new_paragraph |= starts_paragraph(passage);
-                // Concatenated files have byte-order marks in the middle. A space keeps the offsets.
-                if passage.contains('\u{feff}') {
-                    self.segment_passage(&passage.replace("\n\u{feff}", "\n "), false, options, place, batch);
-                } else {
-                    self.segment_passage(passage, false, options, place, batch);
-                }
-                rest = after;
-            }
-            Ok(())
-        })
+        let (prose, first_word, mut place) = (Prose::new(text, options), batch.words(), Place::START);
+        for passage in prose.passages() {
+            check()?;
+            self.push_passage(passage, options, &mut place, batch);
+        }
+        prose.restore_offsets(batch, first_word);
+        Ok(())
+    }
+
+    /// Adds the sentences of one of [`Prose::passages`] to `batch`.
+    pub fn push_passage(&self, passage: &str, options: &TextOptions, place: &mut Place, batch: &mut Batch) {
+        place.new_paragraph |= starts_paragraph(passage);
+        // Concatenated files have byte-order marks in the middle. A space keeps the offsets.
+        if passage.contains('\u{feff}') {
+            self.segment_passage(&passage.replace("\n\u{feff}", "\n "), false, options, place, batch);
+        } else {
+            self.segment_passage(passage, false, options, place, batch);
+        }
     }
 
     /// Adds `line` to `batch` as one sentence, if it has any words.
-    pub fn segment_line(&self, line: &str, options: &TextOptions, place: &mut Place, batch: &mut Batch) {
-        without_markup(line, options, place, batch, |line, _, place, batch| {
-            self.segment_passage(line, true, options, place, batch);
-        });
+    pub fn push_line(&self, line: &str, options: &TextOptions, place: &mut Place, batch: &mut Batch) {
+        self.segment_passage(line, true, options, place, batch);
     }
 
     /// Adds the sentences of a passage to `batch`; with `one_sentence`, at most one.
@@ -124,6 +118,12 @@ impl Segmenter {
         batch: &mut Batch,
     ) {
         thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
+        let no_profiles = KeyTable::default();
+        let profiles = match &self.finder {
+            Finder::Current(boundaries) => &boundaries.profiles,
+            Finder::Format1(_) => &no_profiles,
+        };
+        let expander = Expander { rules: &self.rules.expansions, chooser: &self.clitics, profiles };
         SCRATCH.with_borrow_mut(|scratch| {
             self.find_starts(text, one_sentence, scratch);
             let Scratch { atoms, findings, writer, .. } = scratch;
@@ -135,8 +135,7 @@ impl Segmenter {
                 if start == Some(&Start::Nothing) {
                     continue;
                 }
-                let expansions =
-                    findings.unexpanded.binary_search(&first).is_err().then_some(&self.rules.expansions);
+                let expansions = findings.unexpanded.binary_search(&first).is_err().then_some(expander);
                 writer.push_token(
                     text,
                     atoms[first].range.start..atoms[next - 1].range.end,
@@ -176,40 +175,9 @@ impl Segmenter {
         }
     }
 
-    /// Learns from the treebank in `batch` and the `counts` of other text, going on from `start`.
-    pub fn learn(
-        batch: &Batch,
-        counts: &TextCounts,
-        start: Option<&Self>,
-        seed: u64,
-        check: Check,
-    ) -> Result<Self> {
-        let paragraphs = treebank_text::paragraphs(batch);
-        let mut rules = start.map(|start| start.rules.clone()).unwrap_or_default();
-        rules.spaces_in_tokens |= paragraphs.iter().any(Paragraph::has_spaces_in_tokens);
-        let mut finder = match start.map(|start| &start.finder) {
-            Some(Finder::Format1(_)) if batch.words() >= FRESH_START_WORDS => {
-                Finder::Current(Boundaries::default())
-            }
-            Some(finder) => finder.clone(),
-            None => Finder::Current(Boundaries::default()),
-        };
-        let examples = paragraphs.iter().flat_map(|paragraph| &paragraph.expansions);
-        match &mut finder {
-            Finder::Current(boundaries) => {
-                boundaries.learn(&paragraphs, counts, rules.spaces_in_tokens, seed, check)?;
-                rules.expansions.learn(examples, |token| boundaries.sometimes_expands(token));
-            }
-            Finder::Format1(boundaries) => {
-                boundaries.learn(&paragraphs, seed, check)?;
-                rules.expansions.learn(examples, |_| false);
-            }
-        }
-        Ok(Self { finder, rules })
-    }
-
     pub fn save(&self, archive: &mut Archive) {
         archive.put_json("segmenter.rules", &self.rules);
+        self.clitics.save(archive);
         match &self.finder {
             Finder::Current(boundaries) => boundaries.save(archive),
             Finder::Format1(boundaries) => boundaries.save(archive),
@@ -221,26 +189,14 @@ impl Segmenter {
             Some(boundaries) => Some(Finder::Current(boundaries)),
             None => Format1Boundaries::load(archive)?.map(Finder::Format1),
         };
-        finder.map(|finder| Ok(Self { finder, rules: archive.json("segmenter.rules")? })).transpose()
+        finder
+            .map(|finder| {
+                Ok(Self {
+                    finder,
+                    rules: archive.json("segmenter.rules")?,
+                    clitics: CliticChooser::load(archive)?,
+                })
+            })
+            .transpose()
     }
-}
-
-/// Runs `segment` on the plain text of `text`, and points the new words' offsets back into `text`.
-fn without_markup<T>(
-    text: &str,
-    options: &TextOptions,
-    place: &mut Place,
-    batch: &mut Batch,
-    segment: impl FnOnce(&str, Newline, &mut Place, &mut Batch) -> T,
-) -> T {
-    let Some(markup) = options.markup else { return segment(text, options.newline, place, batch) };
-    let plain = markup::strip(text, markup, options.newline);
-    let (first_word, start) = (batch.offsets.len(), place.offset);
-    place.offset = 0;
-    let result = segment(&plain.text, Newline::Sentence, place, batch);
-    for offsets in &mut batch.offsets[first_word..] {
-        *offsets = plain.source_offsets(*offsets).map(|offset| start.wrapping_add(offset));
-    }
-    place.offset = start.wrapping_add(text.chars().count() as u32);
-    result
 }

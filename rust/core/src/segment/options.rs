@@ -1,59 +1,49 @@
 //! What a user says about how raw text is to be read.
 
-use std::str::FromStr;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use serde::Deserialize;
 
-use super::atoms::{Atom, Start};
-use super::passage::passage_end;
+use crate::segment::sentences::passage::passage_end;
+use crate::segment::tokens::atoms::{Atom, Start};
 use crate::spelling::{normalize, visible};
-use crate::{Error, Result};
 
 /// In an abbreviation.
 const MOST_ATOMS: usize = 12;
 
 /// A language of tags or marks around the text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Markup {
+    /// Everything is text.
+    #[default]
+    None,
     /// A page, or any fragment of one.
     Html,
     /// CommonMark, with GitHub's extensions.
     Markdown,
+    /// HTML's tags or character references, in a text that plainly has them.
+    #[serde(skip)]
+    HtmlIfPlain,
 }
 
-impl FromStr for Markup {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        match name {
-            "html" => Ok(Self::Html),
-            "markdown" => Ok(Self::Markdown),
-            _ => Err(Error::Argument(format!("markup must be one of html, markdown, not {name:?}"))),
-        }
+impl Markup {
+    /// Whether the text is known to have markup.
+    pub(crate) fn is_stated(self) -> bool {
+        matches!(self, Self::Html | Self::Markdown)
     }
 }
 
 /// What a single line break means. A blank line always ends a paragraph.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Newline {
     /// No more than a space, as in wrapped text.
     #[default]
     Space,
     /// The end of a sentence.
     Sentence,
-}
-
-impl FromStr for Newline {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        match name {
-            "space" => Ok(Self::Space),
-            "sentence" => Ok(Self::Sentence),
-            _ => Err(Error::Argument(format!("newline must be one of space, sentence, not {name:?}"))),
-        }
-    }
 }
 
 /// Words that keep their full stop, which then ends no sentence.
@@ -114,7 +104,7 @@ impl Abbreviations {
 #[derive(Clone, Debug, Default)]
 pub struct TextOptions {
     /// What to strip first. Offsets still point into the text as it was given.
-    pub markup: Option<Markup>,
+    pub markup: Markup,
     /// What a line break means.
     pub newline: Newline,
     /// Beside those that the model knows.
@@ -125,7 +115,7 @@ impl TextOptions {
     /// The first place where running text may be cut without changing its sentences. Unless the text
     /// is `complete`, the answer may need more of it. Markup is never cut.
     pub fn passage_end(&self, text: &str, complete: bool) -> Option<usize> {
-        if self.markup.is_some() {
+        if self.markup.is_stated() {
             return complete.then_some(text.len());
         }
         passage_end(text, complete, self.newline == Newline::Sentence)

@@ -2,13 +2,14 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::io::Read;
 
 use safetensors::SafeTensors;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::archive::{Archive, FORMAT_VERSION, Tensor};
-use super::format1;
+use super::{format1, format2};
 use crate::kernel::Shared;
 use crate::{Error, Result};
 
@@ -19,6 +20,8 @@ const SEAL: &str = "deprs";
 /// The header's length stands before it.
 const LENGTH_BYTES: usize = 8;
 const CACHE_LINE: usize = 64;
+/// The name of the only tensor of a compressed archive.
+const COMPRESSED: &str = "zstd";
 
 #[derive(Serialize, Deserialize)]
 struct Seal {
@@ -75,12 +78,37 @@ impl Archive {
         if format == 1 {
             format1::upgrade(&mut archive)?;
         }
+        if format <= 2 {
+            format2::upgrade(&mut archive)?;
+        }
         Ok(archive)
     }
 
     /// Opens a safetensors file that is not ours, such as pretrained weights.
     pub fn open_foreign(bytes: &Shared<u8>) -> Result<Self> {
         Ok(read(bytes).map_err(|error| Error::Model(format!("this is not a safetensors file: {error}")))?.0)
+    }
+
+    /// These tensors as a single one, which holds their file in Zstandard.
+    pub fn compressed(&self) -> Self {
+        if self.has(COMPRESSED) {
+            return self.clone();
+        }
+        let mut archive = Self::default();
+        archive.put(COMPRESSED, &zstd::bulk::compress(&self.to_bytes(), 9).expect("a level that exists"));
+        archive
+    }
+
+    /// The inverse of [`Archive::compressed`]. Any other archive stays as it is.
+    pub fn decompressed(&self) -> Result<Self> {
+        if !self.has(COMPRESSED) {
+            return Ok(self.clone());
+        }
+        let (packed, mut bytes) = (self.view::<u8>(COMPRESSED)?, Vec::new());
+        let mut decoder =
+            zstd::Decoder::with_buffer(&*packed).map_err(Error::damaged)?.take(MAX_MODEL_BYTES as u64);
+        decoder.read_to_end(&mut bytes).map_err(Error::damaged)?;
+        Ok(read(&Shared::copy_of(&bytes)).map_err(Error::damaged)?.0)
     }
 
     /// The file, in the present format.

@@ -75,7 +75,11 @@ fn are_finite(values: &[f32]) -> bool {
 }
 
 impl Archive {
+    /// Replaces the matrix `name`, in whatever ways that was stored.
     pub fn put_matrix(&mut self, name: &str, matrix: &Matrix) {
+        for way in ["packed", "packed.offsets", "packed.scales", "scales"] {
+            self.tensors.remove(&format!("{name}.{way}"));
+        }
         self.put_shared(name, &[matrix.rows(), matrix.columns()], &Shared::copy_of(&matrix.to_vec()));
     }
 

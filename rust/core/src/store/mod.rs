@@ -6,6 +6,7 @@
 mod archive;
 mod file;
 mod format1;
+mod format2;
 mod matrices;
 
 pub(crate) use archive::Archive;

@@ -1,4 +1,4 @@
-//! The core's side of training a transformer, whose gradients are PyTorch's: it numbers the treebank,
+//! The core's side of training a transformer, whose gradients are PyTorch's: it numbers the treebanks,
 //! cuts words into pieces, and makes a model or a checkpoint of the matrices that come back.
 
 use std::sync::Arc;
@@ -6,17 +6,19 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::checkpoint::{self, Checkpoint};
-use super::constraints;
+use super::corpus::Corpora;
 use super::counts::Counts;
-use super::example::{Census, Example, Numbering, Targets};
-use super::vocabularies::extend_inventory;
+use super::example::{Census, Example, Targets};
+use super::vocabularies::{FeatsOutputs, extend_inventory, feature_groups};
 use crate::architecture::Architecture;
 use crate::document::{Batch, Column};
 use crate::encoder::transformer::{Pieces, Splitter};
 use crate::encoder::{EncoderSpec, Forms, TransformerSpec};
 use crate::head::HeadsSpec;
+use crate::inventory::{FEATS, Inventory};
 use crate::kernel::Matrix;
 use crate::model::{Model, PARSER};
+use crate::store::ByteRows;
 use crate::{Error, Result};
 
 /// The sizes of a transformer and its heads.
@@ -25,33 +27,65 @@ use crate::{Error, Result};
 pub struct AdapterSpec {
     encoder: TransformerSpec,
     heads: HeadsSpec,
+    /// Whether a new network scores single features, and not whole bundles.
+    single_features: bool,
 }
 
-/// Some sentences' inputs, and each one's answers.
+/// Some sentences' inputs, and each one's answers and corpus.
 #[derive(Serialize)]
 pub struct Minibatch<'a> {
     pieces: Pieces,
     targets: Vec<&'a [Targets]>,
+    corpora: Vec<usize>,
 }
 
-/// A treebank, ready for an adapter to learn.
+/// How the outputs of the heads relate to the answers.
+#[derive(Serialize)]
+pub struct Outputs {
+    /// Per feature, its values. It is empty if whole bundles are scored.
+    feature_groups: Vec<Vec<u32>>,
+    /// Per bundle, its values.
+    bundles: Vec<Vec<u32>>,
+    /// `[corpus][output]`: whether the corpus uses it. The others are left out of its loss.
+    used_labels: Vec<Vec<bool>>,
+    used_feats: Vec<Vec<bool>>,
+}
+
+/// Treebanks, ready for an adapter to learn.
 pub struct AdapterData {
     batch: Batch,
-    examples: Vec<Example>,
+    /// Each with the index of its corpus.
+    examples: Vec<(Example, usize)>,
     census: Census,
+    outputs: Outputs,
     splitter: Splitter,
     /// The model without its weights.
     fixed: Model,
     fingerprint: u64,
 }
 
+impl Outputs {
+    fn new(data: Corpora, all: &Inventory, start: Option<&Model>) -> Result<Self> {
+        let bundles = all.tags[FEATS].strings().iter().map(|bundle| all.features_of(bundle).collect());
+        let (mut used_labels, mut used_feats) = (Vec::new(), Vec::new());
+        for corpus in data.corpora {
+            let old = start.map(|start| start.starting_pack(corpus.language)).transpose()?.flatten();
+            let own = data.inventory(corpus, all, old.as_ref())?;
+            let used = |all: &[String], own: &[String]| all.iter().map(|name| own.contains(name)).collect();
+            used_labels.push(used(&all.labels, &own.labels));
+            used_feats.push(used(all.feats_outputs(), own.feats_outputs()));
+        }
+        Ok(Self { feature_groups: feature_groups(all), bundles: bundles.collect(), used_labels, used_feats })
+    }
+}
+
 impl AdapterData {
     /// `tokenizer` is the contents of the base's `tokenizer.json`, and `base_hash` stands for its weights.
     ///
     /// # Errors
-    /// If the sizes or the tokeniser cannot be used, or the treebank has no trees.
+    /// If the sizes or the tokeniser cannot be used, or the data has no trees.
     pub fn new(
-        batch: Batch,
+        data: Corpora,
         spec: &AdapterSpec,
         tokenizer: &[u8],
         base_hash: &str,
@@ -61,49 +95,80 @@ impl AdapterData {
             Architecture::Neural { encoder: EncoderSpec::Transformer(spec.encoder), heads: spec.heads };
         architecture.check()?;
         let mut inventory = start.map(|start| (*start.inventory).clone()).unwrap_or_default();
-        extend_inventory(&mut inventory, &Counts::of(&batch))?;
-        let mut census = Census::default();
-        let examples = Numbering::new(&inventory, &Forms::default()).examples(&batch, &mut census)?;
-        census.check_trees()?;
+        let feats = if spec.single_features { FeatsOutputs::Features } else { FeatsOutputs::Bundles };
+        extend_inventory(&mut inventory, &Counts::of(data.batch), feats)?;
+        let (inventory, mut census, mut examples) = (Arc::new(inventory), Census::default(), Vec::new());
+        for (index, corpus) in data.corpora.iter().enumerate() {
+            let of_corpus = data.examples(corpus, &inventory, &Forms::default(), &mut census)?;
+            examples.extend(of_corpus.into_iter().map(|example| (example, index)));
+        }
+        census.check_trees(start.is_some())?;
 
-        let constraints = constraints::learn(&examples, &inventory, start).map(Arc::new);
         let others = [base_hash].into_iter().chain(start.map(|start| start.checksum.as_str()));
         Ok(Self {
-            fingerprint: checkpoint::fingerprint(&batch, others),
+            fingerprint: checkpoint::fingerprint(data.batch, others),
             splitter: Splitter::new(tokenizer, spec.encoder)?,
-            fixed: Model { constraints, ..Model::new(architecture, inventory.into()) },
-            batch,
+            outputs: Outputs::new(data, &inventory, start)?,
+            fixed: Model { packs: data.packs(&inventory, start)?, ..Model::new(architecture, inventory) },
+            batch: data.batch.clone(),
             examples,
             census,
         })
     }
 
-    /// Facts about the treebank.
+    /// Facts about the treebanks.
     pub fn census(&self) -> &Census {
         &self.census
     }
 
-    /// These sentences of the treebank.
+    /// How the outputs of the heads relate to the answers.
+    pub fn outputs(&self) -> &Outputs {
+        &self.outputs
+    }
+
+    /// Deals `sentences` into `count` shards of about as many words.
+    pub fn shards(&self, mut sentences: Vec<usize>, count: usize) -> Vec<Vec<usize>> {
+        let words =
+            |sentence: usize| self.examples.get(sentence).map_or(0, |(example, _)| example.words.len());
+        sentences.sort_by_key(|&sentence| std::cmp::Reverse(words(sentence)));
+        // Like lengths go together, since attention pads a shard's sentences to its longest.
+        let (total, mut before) = (sentences.iter().map(|&sentence| words(sentence)).sum::<usize>(), 0);
+        let mut shards = vec![Vec::new(); count];
+        for sentence in sentences {
+            shards[((before + words(sentence) / 2) * count / total.max(1)).min(count - 1)].push(sentence);
+            before += words(sentence);
+        }
+        shards.retain(|shard| !shard.is_empty());
+        shards
+    }
+
+    /// These sentences of the data.
     ///
     /// # Errors
     /// If there are no such sentences.
     pub fn minibatch(&self, sentences: &[usize]) -> Result<Minibatch<'_>> {
-        let mut minibatch = Minibatch { pieces: Pieces::default(), targets: Vec::new() };
+        let mut minibatch = Minibatch { pieces: Pieces::default(), targets: Vec::new(), corpora: Vec::new() };
         for &sentence in sentences {
             let missing = || Error::Argument("a minibatch must name sentences of the training data".into());
-            let example = self.examples.get(sentence).ok_or_else(missing)?;
+            let (example, corpus) = self.examples.get(sentence).ok_or_else(missing)?;
             let forms = example.words.clone().map(|word| self.batch.get(Column::Form, word));
             self.splitter.push_sentence(forms, &mut minibatch.pieces)?;
             minibatch.targets.push(&example.targets);
+            minibatch.corpora.push(*corpus);
         }
         Ok(minibatch)
     }
 
-    /// The adapter with these `weights`, which it keeps in 16 bits.
+    /// The adapter with these `weights`, which it keeps in 16 bits, or its low-rank factors in 8.
     pub fn model(&self, weights: &[(String, Matrix)]) -> Model {
         let mut model = self.fixed.clone();
         for (name, matrix) in weights {
-            model.parser.put_half_matrix(name, matrix);
+            if name.ends_with(".down") || name.ends_with(".up") {
+                let rows = ByteRows::round(matrix.rows(), matrix.columns(), |row| matrix.row(row));
+                model.parser.put_byte_rows(name, &rows);
+            } else {
+                model.parser.put_half_matrix(name, matrix);
+            }
         }
         model
     }

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::example::{Example, Targets};
 use crate::head::{Constraints, Reach, Table};
 use crate::inventory::{FEATS, Inventory, UPOS, XPOS};
-use crate::model::Model;
+use crate::language::Pack;
 
 /// What has not happened to a label or tag in so many uses is taken to be forbidden.
 const ENOUGH_USES: usize = 100;
@@ -44,9 +44,11 @@ struct Observed {
 pub(super) fn learn(
     examples: &[Example],
     inventory: &Inventory,
-    start: Option<&Model>,
+    start: Option<&Pack>,
 ) -> Option<Constraints> {
-    let is_large = examples.iter().map(|example| example.targets.len()).sum::<usize>() >= ENOUGH_WORDS;
+    let is_large =
+        examples.iter().flat_map(|example| &example.targets).filter(|word| word.head.is_some()).count()
+            >= ENOUGH_WORDS;
     let old = start.and_then(|start| start.constraints.as_deref());
     if start.is_some() && old.is_none() && !is_large {
         return None;

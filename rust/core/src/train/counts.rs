@@ -1,8 +1,11 @@
 //! How often each form, tag and label occurs in the training data.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
 use crate::document::{Batch, Column};
+use crate::inventory::{FEATS, Inventory, UPOS};
 
 /// Beyond so many forms the rarest are forgotten, so that memory does not grow with the data.
 const MOST_FORMS: usize = 1 << 20;
@@ -44,6 +47,8 @@ pub(super) struct Counts {
     pub tags: [Tally; 3],
     pub root_labels: Tally,
     pub other_labels: Tally,
+    /// The labels of entities.
+    pub entities: Tally,
 }
 
 impl Counts {
@@ -54,8 +59,15 @@ impl Counts {
     }
 
     pub fn add(&mut self, batch: &Batch) {
-        self.words += batch.words() as u64;
-        for word in 0..batch.words() {
+        self.add_words(batch, 0..batch.words());
+    }
+
+    pub fn add_words(&mut self, batch: &Batch, words: Range<usize>) {
+        self.words += words.len() as u64;
+        for word in words {
+            if let Some((_, label)) = batch.entity_tag(word).and_then(|tag| tag.split_once('-')) {
+                self.entities.add(label, 1);
+            }
             self.forms.add(batch.get(Column::Form, word), 1);
             for (tally, column) in self.tags.iter_mut().zip(Column::TAGS) {
                 tally.add(batch.get(column, word), 1);
@@ -65,6 +77,40 @@ impl Counts {
                 (Some(0), label) => self.root_labels.add(label, 1),
                 (_, label) => self.other_labels.add(label, 1),
             }
+        }
+    }
+
+    /// The words that have a value in a column of tags.
+    pub fn filled(&self, column: usize) -> u64 {
+        self.words - self.tags[column].get("")
+    }
+
+    /// Whether there are tags or labels, and not only entities.
+    pub fn has_syntax(&self) -> bool {
+        (0..=FEATS).any(|column| self.filled(column) > 0) || !self.other_labels.0.is_empty()
+    }
+
+    /// Whether FEATS are so rare, as in Chinese, that a sentence without any is nothing unusual.
+    pub fn has_sparse_feats(&self) -> bool {
+        self.filled(FEATS) > 0 && 4 * self.filled(FEATS) < self.filled(UPOS)
+    }
+
+    /// Takes from `other` the tags in `column` that these counts lack, and the labels of missing relations.
+    pub fn borrow_missing(&mut self, other: &Self, column: usize) {
+        let relation = |label: &str| label.split(':').next().map(str::to_owned);
+        let known: Vec<_> = self.other_labels.0.keys().map(|label| relation(label)).collect();
+        for label in other.other_labels.0.keys().filter(|label| !known.contains(&relation(label))) {
+            self.other_labels.add(label, 0);
+        }
+        for tag in other.tags[column].0.keys() {
+            self.tags[column].add(tag, 0);
+        }
+    }
+
+    /// Forgets the tags that `inventory` lacks.
+    pub fn keep_tags_of(&mut self, inventory: &Inventory) {
+        for (tally, known) in self.tags.iter_mut().zip(&inventory.tags) {
+            tally.0.retain(|tag, _| tag.is_empty() || known.id(tag).is_some());
         }
     }
 
@@ -83,5 +129,6 @@ impl Counts {
         }
         self.root_labels.absorb(&other.root_labels);
         self.other_labels.absorb(&other.other_labels);
+        self.entities.absorb(&other.entities);
     }
 }

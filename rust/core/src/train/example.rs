@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use super::counts::Counts;
 use crate::decode::arcs_cross;
 use crate::document::{Batch, Column};
 use crate::encoder::{AFFIXES, FormIds, Forms, RESERVED, ROOT, UNKNOWN};
@@ -32,6 +33,8 @@ pub(super) struct Targets {
     pub head: Option<u32>,
     pub label: Option<u32>,
     pub tags: [Option<u32>; 3],
+    /// Its place in [`Inventory::entity_tags`].
+    pub entity: Option<u32>,
 }
 
 pub(super) struct Example {
@@ -52,28 +55,32 @@ pub struct Census {
     pub too_long: usize,
     /// Sentences with crossing arcs.
     pub crossing: usize,
-    /// Words without a head.
+    /// Words with a head.
+    pub heads: usize,
+    /// Words without one, but for those of sentences that are there for their entities.
     pub unknown_heads: usize,
+    /// Words with an entity tag.
+    pub entity_tags: usize,
 }
 
 impl Census {
-    /// Refuses data from which a parser can learn nothing.
-    pub(super) fn check_trees(&self) -> Result<()> {
+    /// Refuses data from which a parser can learn nothing. One that `has_learned` may get entities alone.
+    pub(super) fn check_trees(&self, has_learned: bool) -> Result<()> {
         if self.sentences == 0 {
             return Err(Error::Training(format!(
                 "the training data has no sentences of at most {MAX_WORDS} words"
             )));
         }
-        if self.unknown_heads == self.words {
+        if self.heads == 0 && !(has_learned && self.entity_tags > 0) {
             return Err(Error::Training("the training data has no heads".into()));
         }
         Ok(())
     }
 
-    /// Counts the sentences of `batch`, and returns the words of those to train on.
-    pub(super) fn admit(&mut self, batch: &Batch) -> Result<Vec<Range<usize>>> {
+    /// Counts some `sentences` of `batch`, and returns the words of those to train on.
+    pub(super) fn admit(&mut self, batch: &Batch, sentences: Range<usize>) -> Result<Vec<Range<usize>>> {
         let mut admitted = Vec::new();
-        for (sentence, number) in batch.sentences().iter().zip(1..) {
+        for (sentence, number) in batch.sentences()[sentences].iter().zip(1..) {
             let length = sentence.words.len();
             self.too_long += usize::from(length > MAX_WORDS);
             if !(1..=MAX_WORDS).contains(&length) {
@@ -86,7 +93,11 @@ impl Census {
             }
             self.sentences += 1;
             self.words += length;
-            self.unknown_heads += length - arcs.clone().count();
+            let (heads, words) = (arcs.clone().count(), sentence.words.clone());
+            let entity_tags = words.filter(|&word| batch.entity_tag(word).is_some()).count();
+            self.heads += heads;
+            self.entity_tags += entity_tags;
+            self.unknown_heads += if heads == 0 && entity_tags > 0 { 0 } else { length - heads };
             self.crossing += usize::from(arcs_cross(length, head_of));
             admitted.push(sentence.words.clone());
         }
@@ -101,6 +112,7 @@ pub(super) struct Cells<'a> {
     pub tags: [&'a str; 3],
     pub head: Option<u32>,
     pub label: &'a str,
+    pub entity: &'a str,
 }
 
 impl<'a> Cells<'a> {
@@ -110,6 +122,7 @@ impl<'a> Cells<'a> {
             tags: Column::TAGS.map(|column| batch.get(column, word)),
             head: batch.head(word),
             label: batch.get(Column::Deprel, word),
+            entity: batch.entity_tag(word).unwrap_or_default(),
         }
     }
 }
@@ -119,26 +132,27 @@ pub(super) struct Numbering<'a> {
     inventory: &'a Inventory,
     forms: &'a Forms,
     labels: Vocabulary,
+    entity_tags: Vocabulary,
+    has_sparse_feats: bool,
 }
 
 impl<'a> Numbering<'a> {
-    pub fn new(inventory: &'a Inventory, forms: &'a Forms) -> Self {
-        Self { inventory, forms, labels: inventory.labels.clone().into() }
+    /// `counts` are those of the corpus to number.
+    pub fn new(inventory: &'a Inventory, forms: &'a Forms, counts: &Counts) -> Self {
+        let (labels, entity_tags) = (inventory.labels.clone().into(), inventory.entity_tags().into());
+        Self { inventory, forms, labels, entity_tags, has_sparse_feats: counts.has_sparse_feats() }
     }
 
-    /// The sentences of `batch` to train on.
-    pub fn examples(&self, batch: &Batch, census: &mut Census) -> Result<Vec<Example>> {
-        let example = |words: Range<usize>| {
-            let cells: Vec<_> = words.clone().map(|word| Cells::of(batch, word)).collect();
-            Example { words, ..self.example(&cells) }
-        };
-        Ok(census.admit(batch)?.into_iter().map(example).collect())
+    /// The sentence of these `words`.
+    pub fn example_in(&self, batch: &Batch, words: Range<usize>) -> Example {
+        let cells: Vec<_> = words.clone().map(|word| Cells::of(batch, word)).collect();
+        Example { words, ..self.example(&cells) }
     }
 
     pub fn example(&self, sentence: &[Cells]) -> Example {
         let mut example = Example { words: 0..sentence.len(), inputs: Vec::new(), targets: Vec::new() };
-        // An empty cell is an answer, unless the whole sentence is without features.
-        let has_feats = sentence.iter().any(|word| !word.tags[FEATS].is_empty());
+        // An empty cell is an answer, unless the whole sentence is without the features that it should have.
+        let has_feats = self.has_sparse_feats || sentence.iter().any(|word| !word.tags[FEATS].is_empty());
         let mut normal = String::new();
         for word in sentence {
             let mut tags: [Option<u32>; 3] =
@@ -152,7 +166,12 @@ impl<'a> Numbering<'a> {
             } else {
                 self.labels.id(word.label).filter(|&label| label > 0)
             };
-            example.targets.push(Targets { head: word.head, label, tags });
+            example.targets.push(Targets {
+                head: word.head,
+                label,
+                tags,
+                entity: self.entity_tags.id(word.entity),
+            });
 
             let FormIds { word, affixes } = self.forms.ids(word.form, &mut normal);
             let tag = tags[self.inventory.input_tags].map_or(UNKNOWN, |tag| tag + RESERVED);

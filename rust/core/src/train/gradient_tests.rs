@@ -2,12 +2,12 @@
 
 use super::settings::{NetworkSettings, OptimizerSettings, UpdateRule};
 use super::step::Step;
-use super::{Run, Settings, Sources, Vectors};
-use crate::Workers;
+use super::{Corpora, Corpus, Run, Settings, Sources, Vectors};
 use crate::encoder::{BiLstmSpec, WindowSpec};
-use crate::format::{Chunk, Format, ReadOptions, read_treebank};
 use crate::head::HeadsSpec;
+use crate::io::{Format, read_treebank};
 use crate::kernel::{Activation, Backend, Matrix};
+use crate::{Language, Workers};
 
 const TINY: &str = include_str!("../../../../tests/fixtures/tiny.conllu");
 const WORD_DROPOUT: [f32; 200] = [0.1; 200];
@@ -51,18 +51,24 @@ fn settings(network: NetworkSettings) -> Settings {
         },
         shards: 2,
         int8_products: false,
+        single_features: true,
         silver_words: 0,
     }
 }
 
 fn run(settings: &Settings) -> Run {
-    let chunk = Chunk { text: TINY.into(), ..Chunk::default() };
-    let (batch, _) = read_treebank(&chunk, Format::Conllu, ReadOptions::default()).unwrap();
+    let batch = read_treebank(TINY, Format::Conllu, false).unwrap();
     let vectors = Vectors {
         words: ["the", "cat", "lynx"].map(String::from).into(),
         values: Matrix::from_fn(3, 4, |row, column| (row as f32 - column as f32) / 8.0),
     };
-    let sources = Sources { gold: &batch, silver: None, vectors: Some(&vectors), start: None };
+    let corpora = &[Corpus { language: Language::ENGLISH, sentences: 0..batch.sentences().len() }];
+    let sources = Sources {
+        gold: Corpora { batch: &batch, corpora },
+        silver: None,
+        vectors: Some(&vectors),
+        start: None,
+    };
     Run::new(sources, settings.clone(), Backend::best(), Workers::ALONE).unwrap()
 }
 

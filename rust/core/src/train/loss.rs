@@ -7,6 +7,7 @@ use crate::decode::NoTree;
 use crate::head::{
     ArcScorer, Decoder, LabelScorer, Part, Search, SentenceTerms, best_label, list_arcs, parts_of_tree,
 };
+use crate::inventory::{FEATS, Inventory};
 use crate::kernel::Backend;
 
 /// Smaller gradients at an arc are not worth a backward pass.
@@ -165,5 +166,47 @@ impl Losses {
             weighted.push(gold.parts[index])[1..scores.len()].copy_from_slice(&scores[1..]);
         });
         loss
+    }
+}
+
+/// The loss of FEATS: a cross-entropy for each feature, in which having no value scores 0.
+pub(super) struct FeatureLoss {
+    /// Per feature, its values. It is empty if the network scores whole bundles.
+    groups: Vec<Vec<u32>>,
+    /// Per bundle, its values.
+    bundles: Vec<Vec<u32>>,
+}
+
+impl FeatureLoss {
+    pub fn new(inventory: &Inventory) -> Self {
+        let bundles =
+            inventory.tags[FEATS].strings().iter().map(|bundle| inventory.features_of(bundle).collect());
+        Self { groups: super::vocabularies::feature_groups(inventory), bundles: bundles.collect() }
+    }
+
+    /// As [`cross_entropy`], which it is for whole bundles.
+    pub fn loss(&self, backend: Backend, scores: &mut [f32], bundle: u32, weight: f32) -> f32 {
+        if self.groups.is_empty() {
+            return cross_entropy(backend, scores, bundle as usize, weight);
+        }
+        let answers = &self.bundles[bundle as usize];
+        let mut loss: f32 = answers.iter().map(|&value| -scores[value as usize]).sum();
+        // Most scores are far below 0, and exponentials are slow.
+        for score in scores.iter_mut() {
+            *score = if *score < -12.0 { 0.0 } else { score.min(60.0).exp() };
+        }
+        for group in &self.groups {
+            let total = 1.0 + group.iter().map(|&value| scores[value as usize]).sum::<f32>();
+            if total > 1.0 {
+                loss += total.ln();
+                for &value in group {
+                    scores[value as usize] *= weight / total;
+                }
+            }
+        }
+        for &value in answers {
+            scores[value as usize] -= weight;
+        }
+        weight * loss
     }
 }

@@ -7,9 +7,11 @@ mod adapter;
 mod bilstm;
 mod checkpoint;
 mod constraints;
+mod corpus;
 mod counts;
 mod dropout;
 mod example;
+mod frozen;
 #[cfg(test)]
 mod gradient_tests;
 mod learner;
@@ -32,9 +34,11 @@ mod vocabularies;
 mod window;
 mod words;
 
-pub use adapter::{AdapterData, AdapterSpec, Minibatch};
+pub use adapter::{AdapterData, AdapterSpec, Minibatch, Outputs};
 pub use checkpoint::Checkpoint;
+pub use corpus::{Corpora, Corpus};
 pub use example::Census;
+pub use frozen::FrozenLinear;
 pub use run::{Run, Sources};
 pub use settings::Settings;
 pub use silver::Silver;

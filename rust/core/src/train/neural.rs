@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::bilstm::{BiLstm, BiLstmTape, StateGradients};
-use super::loss::{Losses, cross_entropy};
+use super::loss::{FeatureLoss, Losses, cross_entropy};
 use super::params::{Layer, Layout, Pass};
 use super::scorer::{Scorer, ScorerShape, ScorerTape};
 use super::step::Shard;
 use super::vocabularies::Pretrained;
 use crate::encoder::{BiLstmSpec, Forms};
 use crate::head::{HeadsSpec, SentenceTerms};
-use crate::inventory::{Inventory, TAG_NAMES};
+use crate::inventory::{FEATS, Inventory, TAG_NAMES};
 use crate::kernel::Matrix;
 use crate::layer::Precision;
 
@@ -20,6 +20,8 @@ pub(super) struct NeuralNetwork {
     labels: Head,
     /// UPOS, XPOS and FEATS, where the treebank has them.
     tags: [Option<Layer>; 3],
+    features: FeatureLoss,
+    entities: Option<Layer>,
 }
 
 struct Head {
@@ -70,10 +72,14 @@ impl NeuralNetwork {
             inventory.labels.len(),
         );
         let tags = std::array::from_fn(|column| {
-            let count = inventory.tags[column].len();
+            let count =
+                if column == FEATS { inventory.feats_outputs().len() } else { inventory.tags[column].len() };
             (count > 0).then(|| layout.affine(TAG_NAMES[column], width, count, Precision::Int8))
         });
-        Self { encoder, arcs, labels, tags }
+        let entity_tags = inventory.entity_tags().len();
+        let entities =
+            (entity_tags > 0).then(|| layout.affine("entities", width, entity_tags, Precision::Int8));
+        Self { encoder, arcs, labels, tags, features: FeatureLoss::new(inventory), entities }
     }
 
     /// Adds the gradient of `shard`, and returns its share of the loss.
@@ -121,7 +127,7 @@ impl NeuralNetwork {
         let (states, scores) = (tape.encoder.states_for_tags(), &mut tape.tag_scores);
         let (weight, mut loss) = (shard.step.settings.tag_loss_weight / shard.step.words as f32, 0.0);
         tape.d_states.for_tags.reset(states.rows(), states.columns());
-        for (column, layer) in self.tags.iter().enumerate() {
+        for (column, layer) in self.tags.iter().chain([&self.entities]).enumerate() {
             let Some(layer) = *layer else { continue };
             pass.forward(layer, states, scores);
             let tags = scores.columns();
@@ -129,7 +135,10 @@ impl NeuralNetwork {
                 scores.row_mut(rows.start).fill(0.0);
                 for (row, word) in (rows.start + 1..).zip(&example.targets) {
                     let scores = &mut scores.row_mut(row)[..tags];
-                    match word.tags[column] {
+                    match word.tags.get(column).copied().unwrap_or(word.entity) {
+                        Some(bundle) if column == FEATS => {
+                            loss += self.features.loss(pass.backend(), scores, bundle, weight)
+                        }
                         Some(tag) => loss += cross_entropy(pass.backend(), scores, tag as usize, weight),
                         None => scores.fill(0.0),
                     }

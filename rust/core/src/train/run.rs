@@ -1,18 +1,16 @@
 //! One training run: its data, what is learned from it without epochs, and the trainer.
 
-use std::sync::Arc;
-
 use super::checkpoint::{self, Checkpoint};
-use super::constraints;
+use super::corpus::Corpora;
 use super::counts::Counts;
 use super::example::{Census, Example, Numbering};
 use super::settings::{NetworkSettings, Settings};
 use super::silver::Silver;
 use super::tagging::{TaggerTraining, train_and_jackknife};
 use super::trainer::{Trainer, Vocabularies};
-use super::vocabularies::{self, Vectors};
+use super::vocabularies::{self, FeatsOutputs, Vectors};
 use crate::architecture::Architecture;
-use crate::document::{Batch, Column};
+use crate::document::Column;
 use crate::inventory::{FEATS, Inventory};
 use crate::kernel::Backend;
 use crate::lexicon::learn_feats;
@@ -21,8 +19,8 @@ use crate::{Error, Result, Workers};
 
 /// What a run learns from.
 pub struct Sources<'a> {
-    /// The treebank. With silver data and a starting model, it may be empty.
-    pub gold: &'a Batch,
+    /// The treebanks. With silver data and a starting model, they may be empty.
+    pub gold: Corpora<'a>,
     /// Model-labelled sentences.
     pub silver: Option<Silver>,
     /// Pretrained vectors.
@@ -55,10 +53,12 @@ impl Run {
         let (network, architecture) = (settings.network, settings.network.architecture());
         check_settings(&sources, &architecture)?;
         let vocabularies = choose_vocabularies(&sources, &settings)?;
-        let (inventory, Sources { gold: batch, silver, vectors, start }) = (&vocabularies.inventory, sources);
-        let mut census = Census::default();
-        let mut gold = Numbering::new(inventory, &vocabularies.forms).examples(batch, &mut census)?;
-        check_data(silver.as_ref().map_or(&census, Silver::census), inventory, network)?;
+        let (inventory, Sources { gold: data, silver, vectors, start }) = (&vocabularies.inventory, sources);
+        let (batch, mut census, mut gold) = (data.batch, Census::default(), Vec::new());
+        for corpus in data.corpora {
+            gold.extend(data.examples(corpus, inventory, &vocabularies.forms, &mut census)?);
+        }
+        check_data(silver.as_ref().map_or(&census, Silver::census), inventory, network, start.is_some())?;
 
         let mut fixed = Model::new(architecture, inventory.clone());
         let (forms, word_rows) = vocabularies::without_personal_data(&vocabularies.forms);
@@ -82,9 +82,7 @@ impl Run {
             stages.feats = has_feats.then(learn).or_else(|| old.feats.clone());
         }
         fixed.tagger = stages.into();
-        if tagger.is_none() {
-            fixed.constraints = constraints::learn(&gold, inventory, start).map(Arc::new);
-        }
+        fixed.packs = data.packs(inventory, start)?;
 
         // Not the vectors' values: their reduction may differ in the last bit from run to run.
         let words = vectors.iter().flat_map(|vectors| &vectors.words);
@@ -121,7 +119,8 @@ impl Run {
         }
         let mut read = Vec::new();
         if let Some(store) = &mut self.silver {
-            let numbering = Numbering::new(&self.vocabularies.inventory, &self.vocabularies.forms);
+            let numbering =
+                Numbering::new(&self.vocabularies.inventory, &self.vocabularies.forms, &store.counts);
             for &sentence in silver {
                 read.push(store.example(sentence, &numbering)?);
             }
@@ -183,30 +182,46 @@ fn check_settings(sources: &Sources, architecture: &Architecture) -> Result<()> 
         Architecture::Tagger | Architecture::Paper { .. } if sources.silver.is_some() => {
             "only the context architecture learns from silver data"
         }
+        Architecture::Tagger | Architecture::Paper { .. } if sources.gold.corpora.len() > 1 => {
+            "only the context and transformer architectures learn from several folders, or from entities"
+        }
         _ => return Ok(()),
     };
     Err(Error::Argument(cause.into()))
 }
 
-fn check_data(census: &Census, inventory: &Inventory, network: NetworkSettings) -> Result<()> {
+fn check_data(
+    census: &Census,
+    inventory: &Inventory,
+    network: NetworkSettings,
+    continues: bool,
+) -> Result<()> {
     match network {
         NetworkSettings::Tagger if census.sentences > 0 && has_tags(inventory) => Ok(()),
         NetworkSettings::Tagger if census.sentences > 0 => {
             Err(Error::Training("the training data has no tags".into()))
         }
-        _ => census.check_trees(),
+        _ => census.check_trees(continues),
     }
 }
 
 fn choose_vocabularies(sources: &Sources, settings: &Settings) -> Result<Vocabularies> {
     let mut inventory = sources.start.map(|start| (*start.inventory).clone()).unwrap_or_default();
     let mut forms = sources.start.map(|start| (*start.forms).clone()).unwrap_or_default();
-    let gold = Counts::of(sources.gold);
+    let gold = Counts::of(sources.gold.batch);
     let mut all = gold.clone();
     if let Some(silver) = &sources.silver {
         all.absorb(&silver.counts);
     }
-    vocabularies::extend_inventory(&mut inventory, &all)?;
+    let feats = match settings.network {
+        NetworkSettings::Context { .. } if settings.single_features => FeatsOutputs::Features,
+        NetworkSettings::Context { .. } => FeatsOutputs::Bundles,
+        NetworkSettings::Paper(_) | NetworkSettings::Tagger => FeatsOutputs::None,
+    };
+    vocabularies::extend_inventory(&mut inventory, &all, feats)?;
+    if feats == FeatsOutputs::None {
+        inventory.entities = Default::default();
+    }
     let mut pretrained = None;
     if !matches!(settings.network, NetworkSettings::Tagger) {
         vocabularies::extend_words(&mut forms, &all, &gold.forms, settings.silver_words);

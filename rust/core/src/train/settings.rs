@@ -38,6 +38,8 @@ pub struct Settings {
     pub tag_loss_weight: f32,
     /// Whether the BiLSTM multiplies in int8, but for the gradients of its weights.
     pub int8_products: bool,
+    /// Whether the BiLSTM scores single features, and not whole bundles.
+    pub single_features: bool,
     /// The most words that silver data adds to the vocabulary.
     pub silver_words: usize,
     pub(super) optimizer: OptimizerSettings,

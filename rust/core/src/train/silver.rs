@@ -1,6 +1,6 @@
 //! Model-labelled sentences, kept on disk in a form that can be read in any order.
 //!
-//! A sentence's record has a line per word: form, UPOS, XPOS, FEATS, head and label, with tabs between.
+//! A sentence's record has a line per word: form, UPOS, XPOS, FEATS, head, label and entity tag, with tabs between.
 //! Memory holds only the counts, and where each record starts.
 
 use std::fmt::Write as _;
@@ -40,12 +40,13 @@ impl Silver {
     /// Adds the sentences of `batch`.
     pub fn add(&mut self, batch: &Batch) -> Result<()> {
         let (mut records, end) = (String::new(), self.starts[self.starts.len() - 1]);
-        for words in self.census.admit(batch)? {
+        for words in self.census.admit(batch, 0..batch.sentences().len())? {
             let start = records.len();
             for word in words {
-                let Cells { form, tags: [upos, xpos, feats], head, label } = Cells::of(batch, word);
+                let Cells { form, tags: [upos, xpos, feats], head, label, entity } = Cells::of(batch, word);
                 let head = head.map_or(-1, i64::from);
-                writeln!(records, "{form}\t{upos}\t{xpos}\t{feats}\t{head}\t{label}").expect("a string");
+                write!(records, "{form}\t{upos}\t{xpos}\t{feats}\t{head}\t{label}").expect("a string");
+                records.extend([if entity.is_empty() { "" } else { "\t" }, entity, "\n"]);
             }
             self.fingerprint = key([self.fingerprint, hash(&records[start..])]);
             self.starts.push(end + records.len() as u64);
@@ -72,8 +73,9 @@ impl Silver {
         let mut words = Vec::new();
         for line in record.split_terminator('\n') {
             let mut cells = line.split('\t');
-            let [form, upos, xpos, feats, head, label] = std::array::from_fn(|_| cells.next().unwrap_or(""));
-            words.push(Cells { form, tags: [upos, xpos, feats], head: head.parse().ok(), label });
+            let [form, upos, xpos, feats, head, label, entity] =
+                std::array::from_fn(|_| cells.next().unwrap_or(""));
+            words.push(Cells { form, tags: [upos, xpos, feats], head: head.parse().ok(), label, entity });
         }
         Ok(numbering.example(&words))
     }

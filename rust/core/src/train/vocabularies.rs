@@ -1,9 +1,11 @@
 //! The tags, labels and forms that a model will know, chosen by their counts. Whatever a starting model
 //! knows keeps its number, and what is new comes behind.
 
+use std::collections::BTreeMap;
+
 use super::counts::{Counts, Tally};
 use crate::encoder::{Forms, RESERVED, affix_keys};
-use crate::inventory::{FEATS, Inventory, UPOS, XPOS};
+use crate::inventory::{FEATS, Inventory, UPOS, XPOS, feature_name};
 use crate::kernel::Matrix;
 use crate::perceptron::MAX_TAGS;
 use crate::spelling::{is_personal, normalize};
@@ -14,7 +16,7 @@ use crate::{Error, Result};
 const FREQUENT_FORMS: usize = 4096;
 /// So many words tell which forms are frequent better than a starting model does.
 const WORDS_TO_RECOUNT: u64 = 500_000;
-/// The most FEATS bundles to predict.
+/// The most outputs of a network that scores whole bundles.
 const MAX_BUNDLES: usize = 2048;
 /// Bundles that together cover this share of the words are kept; the many others only cost time.
 const BUNDLE_COVERAGE: f64 = 0.9993;
@@ -36,8 +38,32 @@ pub(super) struct Pretrained {
     pub vectors: Matrix,
 }
 
-pub(super) fn extend_inventory(inventory: &mut Inventory, counts: &Counts) -> Result<()> {
-    let filled = |column: usize| counts.words - counts.tags[column].get("");
+/// What a network has a score for, to choose FEATS.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum FeatsOutputs {
+    /// Each value of each feature.
+    Features,
+    /// Each common bundle. The networks of formats 1 and 2 do, and so all that go on from them.
+    Bundles,
+    /// Nothing: a table chooses.
+    None,
+}
+
+/// Per feature, the places of its values in the inventory.
+pub(super) fn feature_groups(inventory: &Inventory) -> Vec<Vec<u32>> {
+    let mut groups: BTreeMap<&str, Vec<u32>> = BTreeMap::new();
+    for (place, value) in (0..).zip(inventory.features.strings()) {
+        groups.entry(feature_name(value)).or_default().push(place);
+    }
+    groups.into_values().collect()
+}
+
+pub(super) fn extend_inventory(
+    inventory: &mut Inventory,
+    counts: &Counts,
+    feats: FeatsOutputs,
+) -> Result<()> {
+    let filled = |column: usize| counts.filled(column);
     if inventory.labels.is_empty() {
         let has_xpos = filled(XPOS) > 0 && 2 * filled(XPOS) >= filled(UPOS);
         inventory.input_tags = if has_xpos { XPOS } else { UPOS };
@@ -56,16 +82,29 @@ pub(super) fn extend_inventory(inventory: &mut Inventory, counts: &Counts) -> Re
         }
     }
     if filled(FEATS) > 0 {
-        let mut covered = 0;
-        for (bundle, count) in counts.tags[FEATS].by_frequency().into_iter().take(MAX_BUNDLES) {
-            if (covered as f64) < BUNDLE_COVERAGE * counts.words as f64 {
-                inventory.tags[FEATS].add(bundle);
-            }
-            covered += count;
-        }
+        extend_feats(inventory, counts, feats);
+    }
+    for (label, _) in counts.entities.by_frequency() {
+        inventory.entities.add(label);
     }
     extend_labels(inventory, counts);
     Ok(())
+}
+
+fn extend_feats(inventory: &mut Inventory, counts: &Counts, outputs: FeatsOutputs) {
+    let mut covered = 0;
+    for (rank, (bundle, count)) in counts.tags[FEATS].by_frequency().into_iter().enumerate() {
+        let is_common = rank < MAX_BUNDLES && (covered as f64) < BUNDLE_COVERAGE * counts.words as f64;
+        if is_common || outputs != FeatsOutputs::Bundles {
+            inventory.tags[FEATS].add(bundle);
+        }
+        if outputs == FeatsOutputs::Features {
+            for value in bundle.split('|').filter(|value| !value.is_empty()) {
+                inventory.features.add(value);
+            }
+        }
+        covered += count;
+    }
 }
 
 fn extend_labels(inventory: &mut Inventory, counts: &Counts) {

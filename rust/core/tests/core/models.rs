@@ -1,9 +1,11 @@
 //! Saved models at work: caches, kernels and damage.
 
-use deprs_core::format::{Format, ReadOptions};
+use deprs_core::io::Format;
 use deprs_core::kernel::Backend;
 use deprs_core::store::reseal;
-use deprs_core::{Batch, Column, Error, Model, NEVER, Options, Parser, Tuning};
+use deprs_core::{
+    Batch, Column, Decoder, Decoding, Error, Language, Model, NEVER, ParseOptions, Parser, Tuning,
+};
 use proptest::prelude::*;
 
 use crate::{TINY, read, seeded};
@@ -24,16 +26,18 @@ fn fixture(name: &str) -> Vec<u8> {
 
 fn parse(model: Model, tuning: Tuning) -> deprs_core::Result<Batch> {
     let text = format!("{TINY}1\tUnseen\n2\twords\n3\tsing\n\n");
-    let mut batch = read(text.as_bytes(), Format::Conllu, ReadOptions::default())?.remove(0);
-    let options = Options { retag: true, confidence: true, ..Options::default() };
-    Parser::new(model, tuning)?.annotate(&mut batch, options, NEVER)?;
+    let mut batch = read(text.as_bytes(), Format::Conllu, false)?.remove(0);
+    let options = ParseOptions { retag: true, confidence: true, ..ParseOptions::default() };
+    Parser::new(model, tuning)?.annotate(&mut batch, Language::UNDETERMINED, &options, NEVER)?;
     Ok(batch)
 }
 
 /// Each word's label, head and, since it shows the smallest change of a score, that head's probability.
 fn answers(arch: &str, tuning: Tuning) -> Vec<(String, Option<u32>, f32)> {
     let mut model = Model::from_bytes(&fixture(arch)).unwrap();
-    model.decoding.temperature = 5.0;
+    model
+        .set_decoding(Language::UNDETERMINED, Decoding { decoder: Decoder::Eisner, temperature: 5.0 })
+        .unwrap();
     let batch = parse(model, tuning).unwrap();
     let answer =
         |word| (batch.get(Column::Deprel, word).into(), batch.head(word), batch.head_prob(word).unwrap());

@@ -1,6 +1,6 @@
 //! Properties of the readers and the writer.
 
-use deprs_core::format::{Format, Numbering, ReadOptions, Rendered};
+use deprs_core::io::{Format, write_conllu};
 use deprs_core::{Batch, Error};
 use proptest::prelude::*;
 
@@ -9,13 +9,13 @@ use crate::{TINY, read, seeded};
 fn written(batches: &[Batch]) -> String {
     let mut bytes = Vec::new();
     for batch in batches {
-        Rendered::conllu(batch).write(Numbering::default(), &mut bytes).unwrap();
+        write_conllu(batch, 0, &mut bytes).unwrap();
     }
     String::from_utf8(bytes).unwrap()
 }
 
 fn round_trip(text: &str) -> String {
-    written(&read(text.as_bytes(), Format::Conllu, ReadOptions::default()).unwrap())
+    written(&read(text.as_bytes(), Format::Conllu, false).unwrap())
 }
 
 fn sentence() -> impl Strategy<Value = String> {
@@ -49,16 +49,14 @@ proptest! {
     #[test]
     fn damaged_input_is_read_or_refused_with_its_line(
         edits in prop::collection::vec((0..TINY.len(), prop::sample::select(&b"\t\n\r -.#019_\xff\0"[..])), 1..8),
-        format in prop::sample::select(&[Format::Conllu, Format::Malt, Format::Mst][..]),
+        format in prop::sample::select(&[Format::Conllu, Format::Malt, Format::Mst, Format::Iob2][..]),
         trees: bool,
-        skip_errors: bool,
     ) {
         let mut bytes = TINY.as_bytes().to_vec();
         for (at, byte) in edits {
             bytes[at] = byte;
         }
-        match read(&bytes, format, ReadOptions { trees, skip_errors }) {
-            Ok(_) if skip_errors => assert!(!bytes.contains(&0xff)),
+        match read(&bytes, format, trees) {
             Ok(batches) => assert_eq!(round_trip(&written(&batches)), written(&batches)),
             Err(error) => assert!(matches!(error, Error::Input { line: Some(1..), .. }), "{error:?}"),
         }
@@ -69,8 +67,7 @@ proptest! {
 fn chunk_boundaries_change_nothing() {
     let text = TINY.repeat(100);
     for ending in ["\n", "\r\n", "\r"] {
-        let batches =
-            read(text.replace('\n', ending).as_bytes(), Format::Conllu, ReadOptions::default()).unwrap();
+        let batches = read(text.replace('\n', ending).as_bytes(), Format::Conllu, false).unwrap();
         assert!(batches.len() > 2);
         assert_eq!(written(&batches), text);
     }
@@ -79,8 +76,7 @@ fn chunk_boundaries_change_nothing() {
 #[test]
 fn faults_in_later_chunks_have_the_right_line() {
     let text = TINY.repeat(100);
-    let error =
-        read(format!("{text}2\tlost\n").as_bytes(), Format::Conllu, ReadOptions::default()).unwrap_err();
+    let error = read(format!("{text}2\tlost\n").as_bytes(), Format::Conllu, false).unwrap_err();
     assert!(
         matches!(error, Error::Input { line: Some(line), .. } if line as usize == text.lines().count() + 1)
     );

@@ -1,23 +1,18 @@
-//! Joins a low-rank adapter (Hu et al., 2022) and its base into weights that stand alone.
+//! Joins a low-rank adapter (LoRA; Hu et al., 2022) and its base into weights that stand alone.
 //!
 //! For each linear layer the adapter has `down` and `up`, whose product is added to the base's weights,
 //! a `bias`, and per input column its mean (`centres`) and its largest distance from that (`peaks`).
-//!
-//! RoBERTa has a few huge input columns, beside which the others would round to nothing. So inputs are
-//! centred, and multiplied by `factors` = √(peak weight / peak input), and the weights and the bias make
-//! up for both (after Xiao et al., SmoothQuant, 2023).
 
+use super::pieces::Splitter;
+use super::smooth_quant::Smoothing;
 use super::spec::{LinearPlan, TransformerSpec};
 use crate::kernel::{Backend, Int8Matrix, Left, Matrix, Start};
 use crate::layer::Precision;
 use crate::store::{Archive, ByteRows};
 use crate::{Check, Error, Result};
 
-/// A column that was constant in the sample must not be blown up.
-const SMALLEST_PEAK: f32 = 1e-2;
-
 pub(crate) fn is_merged(weights: &Archive) -> bool {
-    weights.has("tokenizer")
+    weights.has("positions")
 }
 
 /// The adapter's tensors and those made from `base`, which is named as in the `transformers` library.
@@ -34,7 +29,7 @@ pub(crate) fn merge(
     let base = if inner.names().next().is_some() { &inner } else { base };
 
     let mut merged = adapter.clone();
-    merged.put("tokenizer", tokenizer);
+    Splitter::store(tokenizer, spec, &mut merged)?;
     merge_embeddings(spec, &base.section("embeddings"), &mut merged)?;
     for layer in 0..spec.layers {
         let (name, base) = (format!("layers.{layer}"), base.section(&format!("encoder.layer.{layer}")));
@@ -92,18 +87,8 @@ fn merge_linear(
     backend.product(Left::Plain(&down), &up, Start::Target, &mut weights);
 
     let (centres, peaks) = (adapter.matrix("centres", 1, inputs)?, adapter.matrix("peaks", 1, inputs)?);
-    let mut bias = adapter.matrix("bias", 1, outputs)?;
-    backend.product(Left::Plain(&centres), &weights, Start::Target, &mut bias);
-    let factors = Matrix::from_fn(1, inputs, |_, input| {
-        let peak_weight =
-            weights.row(input).iter().fold(SMALLEST_PEAK, |peak, weight| weight.abs().max(peak));
-        (peak_weight / peaks.row(0)[input].max(SMALLEST_PEAK)).sqrt()
-    });
-    for (input, factor) in factors.row(0).iter().enumerate() {
-        for weight in weights.row_mut(input) {
-            *weight /= factor;
-        }
-    }
+    let Smoothing { weights, bias, factors } =
+        Smoothing::new(weights, adapter.matrix("bias", 1, outputs)?, &centres, &peaks);
 
     let mut merged = Archive::default();
     merged.put_matrix("factors", &factors);

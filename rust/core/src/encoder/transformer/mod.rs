@@ -1,14 +1,16 @@
 //! A pretrained RoBERTa-style encoder (Liu et al., 2019). A word's state is the layer norm of its first
 //! piece's plus its last piece's.
 
-mod levelled;
 mod merge;
 mod pieces;
+mod smooth_quant;
 mod spec;
+mod unigram;
 
 pub(crate) use merge::{is_merged, merge};
 pub use pieces::Pieces;
 pub(crate) use pieces::Splitter;
+pub(crate) use smooth_quant::{SmoothedLinear, SmoothedScratch, Smoothing};
 pub(crate) use spec::TransformerSpec;
 
 use super::group::{Group, States};
@@ -17,7 +19,6 @@ use crate::kernel::{Backend, Matrix};
 use crate::layer::{Arithmetic, AttentionScratch, Input, Norm, attend};
 use crate::store::{Archive, ByteRows};
 use crate::{Error, Result};
-use levelled::{Levelled, LevelledScratch};
 
 /// Enough to pay for bringing each layer's weights in from memory.
 const GROUP_ROWS: usize = 192;
@@ -34,12 +35,11 @@ pub(crate) struct Transformer {
 }
 
 struct Block {
-    /// Queries, keys and values.
-    attend: Levelled,
-    mix: Levelled,
+    query_key_value: SmoothedLinear,
+    attention_output: SmoothedLinear,
     attention_norm: Norm,
-    expand: Levelled,
-    contract: Levelled,
+    feed_forward_in: SmoothedLinear,
+    feed_forward_out: SmoothedLinear,
     output_norm: Norm,
 }
 
@@ -52,7 +52,7 @@ pub(super) struct Scratch {
     attended: Matrix,
     change: Matrix,
     attention: AttentionScratch,
-    levelled: LevelledScratch,
+    smoothed: SmoothedScratch,
     words: Matrix,
 }
 
@@ -65,21 +65,21 @@ impl Transformer {
         let mut blocks = Vec::new();
         for layer in 0..spec.layers {
             let weights = weights.section(&format!("layers.{layer}"));
-            let [attend, mix, expand, contract] =
-                spec.linear_layers().map(|plan| Levelled::load(&weights, &plan, arithmetic));
+            let [query_key_value, attention_output, feed_forward_in, feed_forward_out] =
+                spec.linear_layers().map(|plan| SmoothedLinear::load(&weights, &plan, arithmetic));
             blocks.push(Block {
-                attend: attend?,
-                mix: mix?,
+                query_key_value: query_key_value?,
+                attention_output: attention_output?,
                 attention_norm: norm(&weights, "attention_norm")?,
-                expand: expand?,
-                contract: contract?,
+                feed_forward_in: feed_forward_in?,
+                feed_forward_out: feed_forward_out?,
                 output_norm: norm(&weights, "output_norm")?,
             });
         }
         Ok(Self {
             backend: arithmetic.backend,
             spec: *spec,
-            splitter: Splitter::new(&weights.view::<u8>("tokenizer")?, *spec)?,
+            splitter: Splitter::load(weights, *spec)?,
             embeddings: weights.byte_rows("pieces", spec.pieces, spec.width)?,
             positions: weights.matrix("positions", spec.positions, spec.width)?,
             input_norm: norm(weights, "input_norm")?,
@@ -98,7 +98,7 @@ impl Transformer {
         group: &Group,
         scratch: &'a mut Scratch,
     ) -> Result<States<'a>> {
-        let Scratch { pieces, states, wide, attended, change, attention, levelled, words } = scratch;
+        let Scratch { pieces, states, wide, attended, change, attention, smoothed, words } = scratch;
         let backend = self.backend;
         pieces.clear();
         for sentence in &group.words {
@@ -115,15 +115,15 @@ impl Transformer {
         self.input_norm.apply(backend, states);
 
         for block in &self.blocks {
-            block.attend.forward(states, levelled, wide);
+            block.query_key_value.forward(states, smoothed, wide);
             attend(backend, wide, self.spec.attention_heads, &pieces.windows, attention, attended);
-            block.mix.forward(attended, levelled, change);
+            block.attention_output.forward(attended, smoothed, change);
             backend.add(states.values_mut(), change.values());
             block.attention_norm.apply(backend, states);
 
-            block.expand.forward(states, levelled, wide);
+            block.feed_forward_in.forward(states, smoothed, wide);
             backend.gelu(wide.values_mut());
-            block.contract.forward(wide, levelled, change);
+            block.feed_forward_out.forward(wide, smoothed, change);
             backend.add(states.values_mut(), change.values());
             block.output_norm.apply(backend, states);
         }

@@ -6,7 +6,9 @@ use serde::Serialize;
 use tokenizers::Tokenizer;
 
 use super::spec::TransformerSpec;
+use super::unigram::Unigram;
 use crate::spelling::{prefix, straight, visible};
+use crate::store::Archive;
 use crate::{Error, Result};
 
 /// A longer word keeps its first pieces and its last.
@@ -33,8 +35,13 @@ impl Pieces {
 }
 
 pub(crate) struct Splitter {
-    tokenizer: Tokenizer,
+    cutter: Cutter,
     spec: TransformerSpec,
+}
+
+enum Cutter {
+    Tokenizer(Box<Tokenizer>),
+    Unigram(Unigram),
 }
 
 fn refused(error: tokenizers::Error) -> Error {
@@ -44,18 +51,41 @@ fn refused(error: tokenizers::Error) -> Error {
 impl Splitter {
     /// `tokenizer` is the contents of a `tokenizer.json`.
     pub fn new(tokenizer: &[u8], spec: TransformerSpec) -> Result<Self> {
-        let mut tokenizer = Tokenizer::from_bytes(tokenizer).map_err(refused)?;
+        let mut weights = Archive::default();
+        Self::store(tokenizer, &spec, &mut weights)?;
+        Self::load(&weights, spec)
+    }
+
+    /// Puts what [`Splitter::load`] needs into a merged model's `weights`.
+    pub(super) fn store(tokenizer: &[u8], spec: &TransformerSpec, weights: &mut Archive) -> Result<()> {
+        if spec.unigram {
+            weights.put_section("unigram", &Unigram::table(tokenizer)?);
+        } else {
+            weights.put("tokenizer", tokenizer);
+        }
+        Ok(())
+    }
+
+    pub(super) fn load(weights: &Archive, spec: TransformerSpec) -> Result<Self> {
+        if spec.unigram {
+            return Ok(Self { cutter: Cutter::Unigram(Unigram::load(&weights.section("unigram"))?), spec });
+        }
+        let mut tokenizer = Tokenizer::from_bytes(&*weights.view::<u8>("tokenizer")?).map_err(refused)?;
         // A user's "<s>" is text like any other.
         tokenizer.set_encode_special_tokens(true);
         tokenizer.with_padding(None).with_truncation(None).map_err(refused)?;
-        Ok(Self { tokenizer, spec })
+        Ok(Self { cutter: Cutter::Tokenizer(tokenizer.into()), spec })
     }
 
     /// Each word is cut alone, after a space, so that its pieces do not depend on the spacing of a text.
     fn pieces_of(&self, form: &str) -> Result<Vec<u32>> {
-        let spelled: String =
-            [' '].into_iter().chain(visible(prefix(form, MOST_CHARACTERS)).chars().map(straight)).collect();
-        let mut ids = self.tokenizer.encode_fast(spelled, false).map_err(refused)?.get_ids().to_vec();
+        let word: String = visible(prefix(form, MOST_CHARACTERS)).chars().map(straight).collect();
+        let mut ids = match &self.cutter {
+            Cutter::Unigram(unigram) => unigram.pieces_of(&word),
+            Cutter::Tokenizer(tokenizer) => {
+                tokenizer.encode_fast(format!(" {word}"), false).map_err(refused)?.get_ids().to_vec()
+            }
+        };
         if ids.iter().any(|&id| id as usize >= self.spec.pieces) {
             return Err(Error::damaged("its tokeniser has pieces that have no embedding"));
         }

@@ -22,10 +22,14 @@ pub(crate) struct TransformerSpec {
     /// The most pieces in a window, and the row of the base's position embeddings for the first.
     pub positions: usize,
     pub first_position: usize,
+    /// Whether words are cut by our own unigram model, and not by the `tokenizers` crate.
+    #[serde(default)]
+    pub unigram: bool,
 }
 
 /// One of the four linear layers of a block.
 pub(super) struct LinearPlan {
+    /// Its name in a model's file.
     pub name: &'static str,
     /// The base's layers that it joins, side by side.
     pub sources: &'static [&'static str],

@@ -14,13 +14,14 @@ pub(super) use sharing::OBJECT_CONTROL;
 use super::tree::Tree;
 use crate::document::{Batch, Column, Span};
 
-/// Rewrites DEPS from the basic trees, and drops empty nodes. A word without a head gets no edge.
-pub fn enhance(batch: &mut Batch) {
-    batch.drop_enhanced_graph();
+/// Rewrites DEPS from the basic trees of the sentences whose index is `chosen`, and drops their empty nodes.
+/// A word without a head gets no edge.
+pub fn enhance(batch: &mut Batch, chosen: impl Fn(usize) -> bool) {
+    batch.drop_enhanced_graph(&chosen);
     let mut cells = String::with_capacity(12 * batch.words());
     let mut ranges = Vec::with_capacity(batch.words());
     let (mut tree, mut graph) = (Tree::new(batch), Graph::default());
-    for sentence in batch.sentences() {
+    for (_, sentence) in batch.sentences().iter().enumerate().filter(|&(index, _)| chosen(index)) {
         tree.load(sentence);
         graph.build(&tree);
         let mut edges = graph.edges().iter().peekable();
@@ -33,12 +34,12 @@ pub fn enhance(batch: &mut Batch) {
                 cells.extend([itoa::Buffer::new().format(edge.head), ":"]);
                 edge.write_label(&tree, &mut cells);
             }
-            ranges.push(start..cells.len());
+            ranges.push((sentence.words.start + id - 1, start..cells.len()));
         }
     }
     let origin = batch.store(&cells).range().start;
-    for (cell, range) in batch.columns[Column::Deps as usize].iter_mut().zip(ranges) {
-        *cell = Span::new(origin + range.start..origin + range.end);
+    for (word, range) in ranges {
+        batch.columns[Column::Deps as usize][word] = Span::new(origin + range.start..origin + range.end);
     }
 }
 

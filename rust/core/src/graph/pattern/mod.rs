@@ -11,7 +11,7 @@ mod values;
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
-pub(super) use request::{Feature, Key};
+pub(crate) use request::{Feature, Key};
 
 use self::plan::Plan;
 use self::request::Request;
@@ -37,9 +37,7 @@ pub struct Pattern {
 pub struct Matches<'a> {
     /// Per match and node, the id of its word, with the anchor at 0. They are in order.
     pub words: BTreeSet<Vec<usize>>,
-    /// Whether the search ran out of its budget, so that there may be more.
-    pub is_cut_off: bool,
-    pub(super) sentence: Searched<'a>,
+    pub(crate) sentence: Searched<'a>,
 }
 
 impl Pattern {
@@ -61,9 +59,20 @@ impl Pattern {
         self.request.pattern.nodes.iter().map(|&node| self.request.nodes[node].name.as_str())
     }
 
+    /// Whether the request, or one of `keys`, reads the feature of this `name` in FEATS or MISC.
+    pub(crate) fn reads_feature(&self, name: &str, keys: &[Key]) -> bool {
+        self.request
+            .features()
+            .chain(keys.iter().filter_map(Key::feature))
+            .any(|feature| matches!(feature, Feature::Named(own) if own == name))
+    }
+
     /// Searches one sentence.
-    pub fn matches<'a>(&self, batch: &'a Batch, sentence: &Sentence) -> Matches<'a> {
-        let sentence = Searched::new(batch, sentence, self.sees_enhanced);
+    ///
+    /// # Errors
+    /// If the search runs out of its budget, since a part of the matches would pass for the whole.
+    pub fn matches<'a>(&self, batch: &'a Batch, given: &Sentence) -> Result<Matches<'a>, String> {
+        let sentence = Searched::new(batch, given, self.sees_enhanced);
         let mut words = BTreeSet::new();
         let outcome = Search::new(&self.request, &sentence).run(&self.plan, &mut |search| {
             for (filter, plan) in self.request.filters.iter().zip(&self.filter_plans) {
@@ -77,22 +86,28 @@ impl Pattern {
             words.insert(search.words[..self.request.pattern.nodes.len()].to_vec());
             ControlFlow::Continue(())
         });
-        Matches { words, is_cut_off: outcome.is_break(), sentence }
+        if outcome.is_break() {
+            return Err(format!(
+                "the search of {} was cut off, since it has too many possible matches; link the request's nodes by edges, or test their features",
+                batch.name_of(given)
+            ));
+        }
+        Ok(Matches { words, sentence })
     }
 
     /// The names of the pattern's named edges, each with the key of its label.
-    pub(super) fn edges(&self) -> impl Iterator<Item = (&str, Key)> {
+    pub(crate) fn edges(&self) -> impl Iterator<Item = (&str, Key)> {
         let edges = self.request.pattern.named_edges.iter();
         edges.map(|&edge| (self.request.named_edges[edge].0.as_str(), Key::Label(edge)))
     }
 
     /// Reads `X.lemma` or `e.label`.
-    pub(super) fn key(&self, text: &str) -> Result<Key> {
+    pub(crate) fn key(&self, text: &str) -> Result<Key> {
         grammar::read_key(&self.request, text)
     }
 
     /// The value of `key` in one of the `matches`.
-    pub(super) fn value<'a>(&self, matches: &'a Matches, words: &[usize], key: &Key) -> Option<&'a str> {
+    pub(crate) fn value<'a>(&self, matches: &'a Matches, words: &[usize], key: &Key) -> Option<&'a str> {
         search::value_of(&self.request, &matches.sentence, words, key)
     }
 }

@@ -91,7 +91,7 @@ pub(super) struct EdgeClause {
 
 /// Something that has a value in a match.
 #[derive(Clone, Debug)]
-pub(in crate::graph) enum Key {
+pub(crate) enum Key {
     /// `X.lemma`
     Feature(usize, Feature),
     /// `e.label`
@@ -99,10 +99,16 @@ pub(in crate::graph) enum Key {
 }
 
 #[derive(Clone, Debug)]
-pub(in crate::graph) enum Feature {
+pub(crate) enum Feature {
     Column(Column),
     /// A key of FEATS or MISC.
     Named(String),
+}
+
+impl Key {
+    pub fn feature(&self) -> Option<&Feature> {
+        if let Self::Feature(_, feature) = self { Some(feature) } else { None }
+    }
 }
 
 /// A test of a value that may be undefined. All but `Absent` need it defined.
@@ -195,9 +201,26 @@ impl Request {
         }
     }
 
+    fn clauses(&self) -> impl Iterator<Item = &Clause> {
+        self.filters.iter().map(|filter| &filter.item).chain([&self.pattern]).flat_map(|item| &item.clauses)
+    }
+
+    /// All the features that it reads.
+    pub fn features(&self) -> impl Iterator<Item = &Feature> {
+        self.clauses().flat_map(|clause| match clause {
+            Clause::Features { alternatives, .. } => {
+                alternatives.iter().flatten().map(|(feature, _)| feature).collect()
+            }
+            Clause::Value { key, .. } => Vec::from_iter(key.feature()),
+            Clause::Comparison { left, right, .. } => {
+                left.feature().into_iter().chain(right.feature()).collect()
+            }
+            _ => Vec::new(),
+        })
+    }
+
     pub fn sees_enhanced(&self) -> bool {
-        let items = self.filters.iter().map(|filter| &filter.item).chain([&self.pattern]);
-        items.flat_map(|item| &item.clauses).any(|clause| match clause {
+        self.clauses().any(|clause| match clause {
             Clause::Edge(EdgeClause { label, .. })
             | Clause::Incoming { label, .. }
             | Clause::Outgoing { label, .. } => label.sees_enhanced,

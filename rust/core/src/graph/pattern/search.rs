@@ -9,6 +9,8 @@ use super::searched::Searched;
 /// Work is counted, not timed, so that a search gives the same matches on any machine.
 const WORK: usize = 2_000_000;
 const WORK_PER_WORD: usize = 1000;
+/// This takes a fraction of a second, which is how long Ctrl-C may have to wait.
+const MOST_WORK: usize = 20_000_000;
 
 /// Why a search ends before it has tried everything.
 pub(super) enum Stop {
@@ -32,7 +34,7 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(request: &'a Request, sentence: &'a Searched<'a>) -> Self {
-        let work_left = WORK + WORK_PER_WORD * sentence.tree.words();
+        let work_left = MOST_WORK.min(WORK + WORK_PER_WORD * sentence.tree.words());
         Self { request, sentence, words: vec![0; request.nodes.len()], candidates: Vec::new(), work_left }
     }
 

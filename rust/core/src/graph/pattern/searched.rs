@@ -17,7 +17,7 @@ pub(super) struct Link<'a> {
     pub label: Cow<'a, str>,
 }
 
-pub(in crate::graph) struct Searched<'a> {
+pub(crate) struct Searched<'a> {
     pub tree: Tree<'a>,
     /// By dependent, each word's basic edge first.
     links: Vec<Link<'a>>,

@@ -19,7 +19,7 @@ pub fn triples(batch: &Batch, sentence: &Sentence) -> Triples {
     of_tree(&Tree::of(batch, sentence))
 }
 
-pub(super) fn of_tree(tree: &Tree) -> Triples {
+pub(crate) fn of_tree(tree: &Tree) -> Triples {
     let mut found = clauses::read(tree);
     let object = |triple: &Triple| triple.object.as_ref().map(|object| object.root);
     found.triples.sort_by_key(|triple| (triple.predicate.root, triple.subject.root, object(triple)));
@@ -27,7 +27,7 @@ pub(super) fn of_tree(tree: &Tree) -> Triples {
 }
 
 /// A predicate as a dictionary has it: "pick up", "live in", and for a passive "be born in".
-pub(super) fn predicate_lemma(tree: &Tree, triple: &Triple) -> String {
+pub(crate) fn predicate_lemma(tree: &Tree, triple: &Triple) -> String {
     let (predicate, is_passive) = (&triple.predicate, triple.passive);
     let mut words = if is_passive { vec!["be"] } else { Vec::new() };
     for &id in predicate.words.iter().filter(|&&id| tree.relation(id) != Relation::Aux) {
@@ -38,7 +38,7 @@ pub(super) fn predicate_lemma(tree: &Tree, triple: &Triple) -> String {
 }
 
 /// A qualifier's lemma, unless that would mislead: "according to", "used to", and "if" for "had he run".
-pub(super) fn qualifier_name(tree: &Tree, id: usize) -> String {
+pub(crate) fn qualifier_name(tree: &Tree, id: usize) -> String {
     if tree.relation(id) == Relation::Case || verbs::is_semi_modal(tree, id) {
         return format!("{} to", tree.get(Column::Form, id).to_lowercase());
     }

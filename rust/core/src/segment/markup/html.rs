@@ -2,64 +2,33 @@
 
 use std::ops::Range;
 
-use html5gum::{DefaultEmitter, State, Token, Tokenizer};
+use html5gum::{DefaultEmitter, StartTag, State, Token, Tokenizer};
 
+use super::elements::{Element, is_ended_by, is_hidden, is_void};
 use super::plain_text::PlainText;
+use crate::segment::sentences::passage::{passage_end, starts_paragraph};
 
-/// What an element does to the text around it.
-#[derive(PartialEq)]
-enum Element {
-    /// It may stand inside a word.
-    Inline,
-    /// It parts words, as an image does.
-    Object,
-    LineBreak,
-    Block,
-    /// It parts words, and its content is not prose.
-    SkippedObject,
-    /// It parts paragraphs, and its content is not prose.
-    SkippedBlock,
-    /// Its content is not shown in the line.
-    SkippedInline,
-}
-
-impl Element {
-    fn named(name: &[u8]) -> Self {
-        match std::str::from_utf8(name).unwrap_or_default() {
-            "br" => Self::LineBreak,
-            "img" | "input" | "embed" | "button" | "label" => Self::Object,
-            "script" | "style" | "template" | "noscript" | "noembed" | "noframes" | "datalist" | "rt"
-            | "rp" => Self::SkippedInline,
-            "svg" | "math" | "iframe" | "object" | "canvas" | "audio" | "video" | "select" | "textarea" => {
-                Self::SkippedObject
-            }
-            "pre" | "xmp" => Self::SkippedBlock,
-            "address" | "article" | "aside" | "blockquote" | "body" | "caption" | "center" | "dd"
-            | "details" | "dialog" | "div" | "dl" | "dt" | "fieldset" | "figcaption" | "figure"
-            | "footer" | "form" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "head" | "header" | "hgroup"
-            | "hr" | "html" | "legend" | "li" | "main" | "menu" | "nav" | "ol" | "p" | "section"
-            | "summary" | "table" | "tbody" | "td" | "tfoot" | "th" | "thead" | "title" | "tr" | "ul" => {
-                Self::Block
-            }
-            _ => Self::Inline,
-        }
-    }
-
-    fn is_skipped(&self) -> bool {
-        matches!(self, Self::SkippedObject | Self::SkippedBlock | Self::SkippedInline)
-    }
-}
+/// So many open elements are remembered. Real pages nest a few dozen.
+const MOST_OPEN: usize = 256;
 
 /// Reads HTML, which Markdown hands over a piece at a time.
 #[derive(Default)]
 pub(super) struct HtmlReader {
-    /// The name of the element being skipped, and how many of that name are open.
-    skipped: Option<(Vec<u8>, usize)>,
+    /// The names of the open elements, from the outermost.
+    open: Vec<Vec<u8>>,
+    /// While an element's content is skipped, the number of elements around it.
+    skipped_depth: Option<usize>,
+    /// Whether the text may be typed prose with a few tags. Its blank lines and unknown tags then stay.
+    is_mixed: bool,
 }
 
 impl HtmlReader {
+    pub fn of_mixed_text() -> Self {
+        Self { is_mixed: true, ..Self::default() }
+    }
+
     pub fn is_skipping(&self) -> bool {
-        self.skipped.is_some()
+        self.skipped_depth.is_some()
     }
 
     /// Adds the text of these bytes of the source: all that lies between tags and comments.
@@ -71,6 +40,8 @@ impl HtmlReader {
         let mut tokens = Tokenizer::new_with_emitter(html, emitter);
         while let Some(Ok(token)) = tokens.next() {
             let span = match &token {
+                Token::StartTag(tag) if self.is_text(&tag.name) => continue,
+                Token::EndTag(tag) if self.is_text(&tag.name) => continue,
                 Token::StartTag(tag) => tag.span,
                 Token::EndTag(tag) => tag.span,
                 Token::Comment(comment) => comment.span,
@@ -89,9 +60,9 @@ impl HtmlReader {
                     if tag.self_closing {
                         tokens.set_state(State::Data);
                     }
-                    self.open(&tag.name, tag.self_closing, plain);
+                    self.start(tag, plain);
                 }
-                Token::EndTag(tag) => self.close(&tag.name, plain),
+                Token::EndTag(tag) => self.end(&tag.name, plain),
                 _ => {}
             }
         }
@@ -99,38 +70,75 @@ impl HtmlReader {
         self.push_text(bytes.start + done..bytes.end, plain);
     }
 
-    fn open(&mut self, name: &[u8], self_closing: bool, plain: &mut PlainText) {
-        self.end_ruby_text(name);
-        if let Some((skipped, depth)) = &mut self.skipped {
-            *depth += usize::from(skipped == name && !self_closing);
+    fn is_text(&self, name: &[u8]) -> bool {
+        self.is_mixed && Element::named(name).is_none()
+    }
+
+    fn start(&mut self, tag: &StartTag<usize>, plain: &mut PlainText) {
+        // Inline elements that were never closed end with the element around them.
+        let is_inline =
+            |name: &Vec<u8>| Element::named(name).is_none_or(|element| element == Element::Inline);
+        while let Some(depth) = self.open.iter().rposition(|name| !is_inline(name))
+            && is_ended_by(&self.open[depth], &tag.name)
+        {
+            self.leave(depth);
+        }
+        let (element, is_hidden) = (Element::named(&tag.name).unwrap_or(Element::Inline), is_hidden(tag));
+        if !self.is_skipping() && (!is_hidden || element == Element::Block) {
+            separate(element, plain);
+        }
+        if tag.self_closing || is_void(&tag.name) {
             return;
         }
-        let element = Element::named(name);
-        separate(&element, plain);
-        if element.is_skipped() && !self_closing {
-            self.skipped = Some((name.to_vec(), 1));
+        let starts_skipping = !self.is_skipping() && (element.is_skipped() || is_hidden);
+        if starts_skipping {
+            self.skipped_depth = Some(self.open.len());
+        }
+        if starts_skipping || self.open.len() < MOST_OPEN {
+            self.open.push(tag.name.to_vec());
         }
     }
 
-    fn close(&mut self, name: &[u8], plain: &mut PlainText) {
-        self.end_ruby_text(name);
-        match &mut self.skipped {
-            Some((skipped, 1)) if skipped == name => self.skipped = None,
-            Some((skipped, depth)) => *depth -= usize::from(skipped == name),
-            None => separate(&Element::named(name), plain),
+    fn end(&mut self, name: &[u8], plain: &mut PlainText) {
+        if let Some(depth) = self.open.iter().rposition(|open| open == name) {
+            self.leave(depth);
+        }
+        if let Some(element) = Element::named(name).filter(|_| !self.is_skipping()) {
+            separate(element, plain);
         }
     }
 
-    /// `rt` and `rp` need no end tag: the next tag of their ruby ends them.
-    fn end_ruby_text(&mut self, name: &[u8]) {
-        let is_ruby = |name: &[u8]| matches!(name, b"ruby" | b"rt" | b"rp");
-        self.skipped.take_if(|(skipped, _)| is_ruby(skipped) && is_ruby(name));
+    /// Closes all but the outermost `depth` elements.
+    fn leave(&mut self, depth: usize) {
+        self.open.truncate(depth);
+        self.skipped_depth.take_if(|skipped| *skipped >= depth);
     }
 
-    fn push_text(&self, bytes: Range<usize>, plain: &mut PlainText) {
+    /// Adds these bytes of the source, with their character references decoded.
+    pub fn push_text(&self, bytes: Range<usize>, plain: &mut PlainText) {
         if self.is_skipping() {
             return;
         }
+        let mut start = bytes.start;
+        while self.is_mixed
+            && let Some(length) = passage_end(&plain.source[start..bytes.end], true, false)
+        {
+            if start + length == bytes.end {
+                break;
+            }
+            if starts_paragraph(&plain.source[start..bytes.end]) {
+                plain.end_block();
+            }
+            Self::push_decoded(start..start + length, plain);
+            start += length;
+        }
+        if self.is_mixed && starts_paragraph(&plain.source[start..bytes.end]) {
+            plain.end_block();
+        }
+        Self::push_decoded(start..bytes.end, plain);
+    }
+
+    fn push_decoded(bytes: Range<usize>, plain: &mut PlainText) {
         let source = plain.source;
         let mut done = bytes.start;
         for (at, _) in source[bytes.clone()].match_indices('&') {
@@ -145,7 +153,7 @@ impl HtmlReader {
     }
 }
 
-fn separate(element: &Element, plain: &mut PlainText) {
+fn separate(element: Element, plain: &mut PlainText) {
     match element {
         Element::Inline | Element::SkippedInline => {}
         Element::Object | Element::SkippedObject => plain.end_word(),
@@ -155,7 +163,7 @@ fn separate(element: &Element, plain: &mut PlainText) {
 }
 
 /// The length and the meaning of the reference, such as `&amp;`, that `text` starts with.
-fn character_reference(text: &str) -> Option<(usize, String)> {
+pub(super) fn character_reference(text: &str) -> Option<(usize, String)> {
     let name = text[1..].bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'#').count();
     let has_semicolon = text[1 + name..].starts_with(';');
     let spelled = &text[..1 + name + usize::from(has_semicolon)];

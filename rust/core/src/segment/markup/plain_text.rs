@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::segment::options::Newline;
-use crate::segment::passage::is_line_break;
+use crate::segment::sentences::passage::is_line_break;
 
 /// A stretch of the plain text. All places are in code points.
 struct Piece {

@@ -1,0 +1,90 @@
+"""How commands run a job on files, and the closing line that they give it."""
+
+from __future__ import annotations
+
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from ..errors import ArgumentError
+from ..jobs.inputs import listed
+from ..jobs.job import FileJob
+from ..parser import load
+from ..reports import Summary, ways_out
+from ..sources import standard_input
+from ..views import View
+from .messages import is_terminal, progress_bar, say
+from .options import thread_count
+
+
+def file_job(
+    view: View | None,
+    files: list[str] | None,
+    output: str | None,
+    model: str | None,
+    threads: int | None,
+    options: dict[str, Any],
+) -> FileJob:
+    """The job for a command's arguments. Without a `model`, none is loaded before it is needed."""
+    # A pattern that matches no file can leave a command with no arguments, and nothing on standard input.
+    if not files and _has_content(output) and _is_standard_input_empty():
+        raise ArgumentError(
+            "no input was named and standard input is empty, so the output is left as it is", output
+        )
+    parser = None if model is None else load(model, language=options.get("language"))
+    return FileJob.of(
+        view,
+        files or ["-"],
+        parser=parser,
+        threads=thread_count(threads),
+        on_skip=lambda error: say(f"skipped: {error}"),
+        **options,
+    )
+
+
+def _has_content(path: str | None) -> bool:
+    return path is not None and Path(path).is_file() and Path(path).stat().st_size > 0
+
+
+def _is_standard_input_empty() -> bool:
+    stream = standard_input()
+    return not stream.peek(1) if hasattr(stream, "peek") else False
+
+
+def write_with_progress(job: FileJob, output: str | None) -> tuple[Summary, bool]:
+    """Write the job's results. Also returns whether a progress bar was shown."""
+    # A bar would garble results on the same terminal.
+    with progress_bar("Parsing", wanted=output is not None or not is_terminal(sys.stdout)) as on_progress:
+        return replace(job, observer=replace(job.observer, on_progress=on_progress)).write(
+            output
+        ), on_progress is not None
+
+
+def close(job: FileJob, done: Summary, *, always: bool = False) -> None:
+    """Give the closing line, if it is `always` wanted or has news. A run that could parse nothing has failed."""
+    notes = [f"{done.rows} rows, {done.words} words, {done.failures} failures"]
+    if done.failed_files:
+        notes.append(f"failed files: {listed(done.failed_files)}")
+    if done.resumed_files:
+        notes.append(f"files finished before: {done.resumed_files}")
+    if done.unparsed:
+        counts = sorted(done.unparsed.items(), key=lambda pair: -pair[1])
+        by_language = ", ".join(f"{rows} {code}" for code, rows in counts)
+        notes.append(f"left unparsed: {by_language} ({ways_out(dict(counts), job.view)})")
+    is_failure = bool(done.unparsed) and not done.words
+    if always or done.failures or len(notes) > 1:
+        say("error: nothing was parsed: " * is_failure + "; ".join(notes))
+    if is_failure:
+        raise typer.Exit(1)
+
+
+def write_rows(job: FileJob, output: str | None) -> None:
+    """Write a view's rows, and say how many went to a file."""
+    done, _ = write_with_progress(job, output)
+    if job.view and output not in (None, "-"):
+        say(f"{done.written} {job.view.kind} in {done.words} words")
+    close(job, done)

@@ -1,0 +1,45 @@
+//! Named entities, as IOB2 tags under `NER` in MISC.
+
+use std::ops::Range;
+
+use super::{Batch, Column};
+
+pub(crate) const NER: &str = "NER=";
+
+/// A named entity.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entity<'a> {
+    /// Its words' indices in the batch.
+    pub words: Range<usize>,
+    /// Such as `PER`.
+    pub label: &'a str,
+}
+
+impl Batch {
+    /// A word's IOB2 tag, such as `B-PER` or `O`, if it has one.
+    #[inline]
+    pub fn entity_tag(&self, word: usize) -> Option<&str> {
+        let misc = self.get(Column::Misc, word);
+        if misc.len() <= NER.len() {
+            return None;
+        }
+        misc.split('|').find_map(|entry| entry.strip_prefix(NER))
+    }
+
+    /// The entities among the `words` of one sentence. An `I` that continues nothing starts an entity.
+    pub fn entities(&self, words: Range<usize>) -> Vec<Entity<'_>> {
+        let mut entities: Vec<Entity> = Vec::new();
+        for word in words {
+            let Some((position, label)) = self.entity_tag(word).and_then(|tag| tag.split_once('-')) else {
+                continue;
+            };
+            match entities.last_mut() {
+                Some(last) if position == "I" && last.words.end == word && last.label == label => {
+                    last.words.end += 1
+                }
+                _ => entities.push(Entity { words: word..word + 1, label }),
+            }
+        }
+        entities
+    }
+}

@@ -1,0 +1,11 @@
+//! CSV and TSV in and out. They are read as spreadsheets and scripts save them, and every cell stays text.
+
+mod header;
+mod quoting;
+mod read;
+mod split;
+mod write;
+
+pub(super) use read::reader;
+pub use split::Quoting;
+pub(super) use write::CsvEncoder;

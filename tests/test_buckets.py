@@ -1,0 +1,124 @@
+"""Inputs and outputs in a bucket, on a MinIO server that the tests start on loopback."""
+
+import gzip
+import json
+import os
+import shutil
+import socket
+import subprocess
+import time
+import urllib.request
+from pathlib import Path
+
+import pytest
+from support import TINY, invoke, refusal, save, succeed
+
+import deprs
+
+s3fs = pytest.importorskip("s3fs", reason="needs the buckets extra")
+pytestmark = pytest.mark.skipif(not shutil.which("minio"), reason="needs the minio server")
+
+KEY, SECRET = "made-up-key", "made-up-secret"
+ROWS = "".join(json.dumps({"id": id, "text": f"Dogs chase {id} cats."}) + "\n" for id in range(3000)).encode()
+
+
+@pytest.fixture(scope="module")
+def endpoint(tmp_path_factory):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{probe.getsockname()[1]}"
+    root = tmp_path_factory.mktemp("minio")
+    settings = {
+        "MINIO_ROOT_USER": KEY,
+        "MINIO_ROOT_PASSWORD": SECRET,
+        "MINIO_BROWSER": "off",
+        "MINIO_UPDATE": "off",
+    }
+    command = ["minio", "server", "--quiet", "--address", address, root / "data"]
+    with subprocess.Popen(
+        command, env={"PATH": os.environ["PATH"], "HOME": str(root), **settings}, stdout=subprocess.DEVNULL
+    ) as server:
+        try:
+            wait_until_ready(server, f"http://{address}/minio/health/cluster")
+            yield f"http://{address}"
+        finally:
+            server.kill()
+
+
+def wait_until_ready(server, url):
+    deadline, opener = time.monotonic() + 60, urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    while True:
+        assert server.poll() is None and time.monotonic() < deadline
+        try:
+            return opener.open(url).close()
+        except OSError:
+            time.sleep(0.1)
+
+
+@pytest.fixture
+def bucket(endpoint, monkeypatch, tmp_path):
+    """An empty bucket, `s3://test`, which the usual variables lead to."""
+    for name in [name for name in os.environ if name.startswith(("AWS_", "FSSPEC_"))]:
+        monkeypatch.delenv(name)
+    variables = {
+        "ENDPOINT_URL": endpoint,
+        "ACCESS_KEY_ID": KEY,
+        "SECRET_ACCESS_KEY": SECRET,
+        "EC2_METADATA_DISABLED": "true",
+    }
+    for name, value in (
+        variables | dict.fromkeys(["CONFIG_FILE", "SHARED_CREDENTIALS_FILE"], str(tmp_path / "none"))
+    ).items():
+        monkeypatch.setenv(f"AWS_{name}", value)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    s3fs.S3FileSystem.clear_instance_cache()
+    filesystem = s3fs.S3FileSystem(use_listings_cache=False, skip_instance_cache=True)
+    filesystem.mkdir("test")
+    yield filesystem
+    filesystem.rm("test", recursive=True)
+
+
+def test_files_are_read_and_written(bucket):
+    bucket.pipe("test/a.jsonl.gz", gzip.compress(ROWS))
+    succeed("parse", "s3://test/a.jsonl.gz", "-o", "s3://test/parsed.parquet")
+    succeed("parse", save("a.jsonl", ROWS), "-o", "parsed.parquet")
+    assert bucket.cat("test/parsed.parquet") == Path("parsed.parquet").read_bytes()
+    assert succeed("triples", "s3://test/parsed.parquet", "--column", "words") == succeed(
+        "triples", "parsed.parquet", "--column", "words"
+    )
+    deprs.write(deprs.read(TINY), "s3://test/a.conllu.xz")
+    assert list(deprs.read("s3://test/a.conllu.xz")) == list(deprs.read(TINY))
+
+
+def test_a_folder_resumes_to_the_files_of_an_unbroken_run(bucket, parser):
+    for name in ("year=2020/a.jsonl", "year=2021/a.jsonl", "_temporary/a.jsonl"):
+        bucket.pipe(f"test/in/{name}", ROWS)
+        save(f"in/{name}", ROWS)
+    bucket.pipe("test/in-other/a.jsonl", ROWS)
+
+    def stop(share):
+        if bucket.find("test/out/year=2021"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        deprs.parse_files(parser, "s3://test/in", "s3://test/out/", part_words=3000, on_progress=stop)
+    result = invoke("parse", "s3://test/in/", "-o", "s3://test/out/", "--part-words", 3000, "--resume")
+    assert result.stderr == "6000 rows, 30000 words, 0 failures; files finished before: 1\n"
+    succeed("parse", "in", "-o", "out/", "--part-words", 3000)
+    written = {
+        name.removeprefix("test/"): content
+        for name, content in bucket.cat(bucket.glob("test/out/y*/*")).items()
+    }
+    assert written == {path.as_posix(): path.read_bytes() for path in Path("out").glob("y*/*")}
+
+
+def test_faults_name_the_url_and_leave_nothing(bucket, monkeypatch):
+    assert refusal("parse", "s3://test/none.txt") == "error: s3://test/none.txt: No such file or directory"
+    bucket.pipe("test/a.jsonl", ROWS + b"{broken")
+    assert "s3://test/a.jsonl, line 3001" in refusal("parse", "s3://test/a.jsonl", "-o", "s3://test/b.jsonl")
+    assert "also an input" in refusal("triples", "s3://test/a.jsonl", "-o", "s3://test/a.jsonl")
+    assert bucket.find("test") == ["test/a.jsonl"]
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "a-wrong-secret")
+    s3fs.S3FileSystem.clear_instance_cache()
+    message = refusal("parse", TINY, "-o", "s3://test/c.conllu")
+    assert "s3://test/c.conllu" in message and "a-wrong-secret" not in message
