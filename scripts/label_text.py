@@ -15,10 +15,9 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-from reshape import reshaped, with_prefix
-
 import deprs
 from deprs import Sentence
+from deprs.training.copies import reshaped, without
 
 SHARD_WORDS = 50_000
 #: Never labelled for training, so that it can show how a model does on a genre that it has not seen.
@@ -40,6 +39,9 @@ SURE_SHARE = 0.2
 LONGEST = 50
 #: Each shard draws on its own so many paragraphs.
 PARAGRAPHS_PER_SHARD = 2700
+DATELINE_SHARE, LIST_ITEM_SHARE = 0.008, 0.012
+AGENCIES = ("AP", "Reuters", "AFP", "UPI", "CNN", "Xinhua")
+MONTHS = ("Jan.", "Feb.", "March", "April", "May", "June", "July", "Aug.", "Sept.", "Oct.", "Nov.", "Dec.")
 
 
 def paragraphs(folder: Path, *, kept_out: bool) -> list[str]:
@@ -60,14 +62,47 @@ def is_prose(sentence: Sentence) -> bool:
     )
 
 
+def with_prefix(sentence: Sentence, places: list[str], chance: random.Random) -> list[str]:
+    """Its forms, now and then behind a dateline or a list's marker. `places` gathers names for datelines."""
+    pairs = zip(sentence.forms, sentence.forms[1:], sentence.upos[1:], sentence.deprels[1:], strict=False)
+    places += [
+        name for before, name, upos, deprel in pairs if (before, upos, deprel) == ("in", "PROPN", "obl")
+    ]
+    draw, prefix = chance.random(), []
+    if draw < DATELINE_SHARE and places and len(sentence) > 10:
+        date = chance.choice([[], [], [",", chance.choice(MONTHS), str(chance.randint(1, 28))]])
+        agency = chance.choice([[], ["(", chance.choice(AGENCIES), ")"]])
+        prefix = [chance.choice(places).upper(), *date, *agency, chance.choice(["-", "--", "—", "–"])]
+    elif draw > 1 - LIST_ITEM_SHARE:
+        number, letter = str(chance.randint(1, 12)), chance.choice("abcde")
+        prefix = chance.choice([["-"], ["*"], ["•"], [number, "."], [number, ")"], ["(", letter, ")"]])
+    return prefix + sentence.forms
+
+
+def is_wanted(sentence: Sentence) -> bool:
+    """Whether it has names, or is a question or an order. The text has few of those, and users bring many."""
+    is_order = any("Mood=Imp" in (feats or "") for feats in sentence.feats[:2])
+    return is_order or sentence.forms[-1] == "?" or sentence.upos.count("PROPN") > 1
+
+
 def chosen(
     student: deprs.Parser, texts: list[str], chance: random.Random, *, all_prose: bool
 ) -> Iterator[Sentence]:
-    for document in student.pipe(texts, confidence=True):
+    for document in student.pipe(texts, confidence=True, language="en"):
         for sentence in filter(is_prose, document.sentences):
             assert sentence.head_probs is not None
-            if all_prose or 1 - sentence.head_probs.mean() >= UNSURE or chance.random() < SURE_SHARE:
+            is_unsure = 1 - sentence.head_probs.mean() >= UNSURE
+            if all_prose or is_unsure or is_wanted(sentence) or chance.random() < SURE_SHARE:
                 yield sentence
+
+
+def run_on(sentence: Sentence, chance: random.Random) -> Sentence | None:
+    """Now and then a copy without the comma after a fronted phrase: "After lunch the board met"."""
+    heads, root = sentence.heads.tolist(), sentence.root
+    commas = [word for word, form in enumerate(sentence.forms) if form == "," and word + 1 not in heads]
+    if not (root and commas and commas[0] < root.id and sentence.upos[0] in ("ADP", "SCONJ", "ADV")):
+        return None
+    return without(sentence, lambda word: word == commas[0]) if chance.random() < 0.3 else None
 
 
 def make_shard(
@@ -80,8 +115,9 @@ def make_shard(
         words += len(tokens[-1])
         if words >= SHARD_WORDS:
             break
-    labelled = teacher.parse(tokens)
-    copies = [] if plain else [copy for sentence in labelled if (copy := reshaped(sentence, chance))]
+    labelled = teacher.parse(tokens, language="en", entities=bool(teacher.entity_labels))
+    copies = [] if plain else [copy for sentence in labelled if (copy := reshaped(sentence, "en", chance))]
+    copies += [] if plain else [copy for sentence in labelled if (copy := run_on(sentence, chance))]
     return labelled + copies
 
 

@@ -30,7 +30,9 @@ WORDFREQ_NAMES = {"no": "nb", "tl": "fil", "hr": "sh", "sr": "sh"}
 MOST_TEXT_LINES, MOST_LISTED_WORDS = 8000, 40_000
 STEPS, WORDS_PER_LANGUAGE_AND_STEP = 2500, 96
 #: Pairs of letters come first.
-SERBIAN = dict(zip(["lj", "nj", "dž", *"abcčćdđefghijklmnoprsštuvzž"], "љњџабцчћдђефгхијклмнопрсштувзж", strict=True))
+SERBIAN = dict(
+    zip(["lj", "nj", "dž", *"abcčćdđefghijklmnoprsštuvzž"], "љњџабцчћдђефгхијклмнопрсштувзж", strict=True)
+)
 
 #: A word's rows in the model. The first is its script's, and the next two stand for the whole word.
 Features = tuple[int, ...]
@@ -62,7 +64,9 @@ def sources(folders: list[Path], text: Path) -> dict[str, list[Counter[str]]]:
     for file in (file for folder in folders for file in sorted(folder.glob("*-ud-train.conllu*"))):
         for sentence in deprs.read(file):
             treebanks[file.name.partition("_")[0]].update(sentence.text.split())
-    found: dict[str, list[Counter[str]]] = {code: [tokens] for code, tokens in treebanks.items()} | {code: [] for code in LISTS_ONLY}
+    found: dict[str, list[Counter[str]]] = {code: [tokens] for code, tokens in treebanks.items()} | {
+        code: [] for code in LISTS_ONLY
+    }
     for code, kinds in found.items():
         if (name := WORDFREQ_NAMES.get(code, code)) in wordfreq.available_languages():
             frequencies = islice(wordfreq.get_frequency_dict(name).items(), MOST_LISTED_WORDS)

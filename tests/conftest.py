@@ -1,7 +1,19 @@
+import re
+from importlib.util import find_spec
+from pathlib import Path
+
 import pytest
 from support import GERMAN, SMALL, TINY, require_ray, require_spark, save
 
 import deprs
+
+#: Without the extras, the files that import one at their top are left out.
+_MISSING = [name for name in ("duckdb", "pandas", "polars", "pyarrow") if not find_spec(name)]
+collect_ignore = [
+    file.name
+    for file in Path(__file__).parent.glob("test_*.py")
+    if set(re.findall(r"^import (\w+)", file.read_text("utf-8"), re.M)) & set(_MISSING)
+]
 
 
 @pytest.fixture(autouse=True)

@@ -77,11 +77,11 @@ def official(program, *arguments):
     return done.stdout
 
 
-def require_large():
-    """The bundled `large`, whose base comes from the hub."""
+def require_large(name="large"):
+    """A bundled adapter, whose base comes from the hub."""
     pytest.importorskip("huggingface_hub", reason="needs the large extra")
     try:
-        return deprs.load("large")
+        return deprs.load(name)
     except deprs.ModelError as error:
         if "cannot get" not in str(error):
             raise

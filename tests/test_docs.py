@@ -17,7 +17,9 @@ import pyarrow.parquet
 import pytest
 from support import FIXTURES, ROOT, TINY, require_large, require_ray, require_spark, succeed
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+from deprs.cli import app
+
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```(console|python)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.M | re.S)
 SECTIONS = {
     f"{page.stem}: {section.partition(chr(10))[0]}": examples
@@ -45,6 +47,8 @@ def test_examples_run_and_print_what_they_show(section, monkeypatch):
     for kind, code, shown in SECTIONS[section]:
         if re.search(r'-m large|load\("large"', code):
             require_large()
+        if "deprs distil" in code:
+            require_large("multilingual")
         if kind == "console":
             for command, lines in re.findall(r"^\$ (.*)\n((?:[^$\n].*\n|\n)*)", code, re.M):
                 printed = output_of(["bash", "-o", "pipefail", "-c", command])
@@ -54,11 +58,11 @@ def test_examples_run_and_print_what_they_show(section, monkeypatch):
             require_spark(monkeypatch)
         if "import ray" in code:
             require_ray(monkeypatch, Path.cwd())
-        if "import spacy" in code:
-            pytest.importorskip("spacy", reason="needs the spacy extra")
+        for module in set(re.findall(r"^import (spacy|datasets)", code, re.M)):
+            pytest.importorskip(module)
         Path("example.py").write_text(code, "utf-8")
         printed = output_of([sys.executable, "example.py"])
-        assert not shown or printed.endswith(shown)
+        assert not shown or printed == shown
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
@@ -67,9 +71,7 @@ def test_links_lead_somewhere(page):
         assert (page.parent / target).exists()
 
 
-@pytest.mark.parametrize(
-    "command", ["parse", "tag", "find", "triples", "enhance", "train", "eval", "show", "info", "inspect"]
-)
+@pytest.mark.parametrize("command", [command.name for command in app.registered_commands])
 def test_every_option_is_in_the_manual(command):
     manual = "".join(page.read_text("utf-8") for page in PAGES)
     options = set(re.findall(r"--[a-z][a-z0-9-]*[a-z0-9]", succeed(command, "--help"))) - {"--help"}

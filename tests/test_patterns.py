@@ -1,9 +1,11 @@
 """Requests: what they mean, and which are refused."""
 
+import json
 import pickle
 import random
 import re
 from itertools import product
+from pathlib import Path
 
 import pytest
 from trees import random_tree, tree
@@ -242,3 +244,34 @@ def test_an_endless_search_is_cut_off(filter):
 def test_a_long_sentence_is_searched_whole():
     sentence = deprs.Sentence(["a"] * 50_000, heads=range(50_000))
     assert len(ids("pattern { A -> B; B -[enhanced=yes]-> C; A < B }", sentence)) == 49_999
+
+
+def test_an_optional_node_is_left_out_where_it_is_not_found():
+    request = "pattern { V -[nsubj|obj]-> N } optional { N -[det]-> D }"
+    assert ids(request, tree(SAW)) == [(2, 1), (2, 4, 3)]
+
+
+def test_a_subtype_is_all_that_follows_the_first_colon():
+    sentence = tree("a/X/0/root b/X/1/obl:arg:to")
+    assert ids('pattern { X -[2="arg:to"]-> Y }', sentence) == [(1, 2)]
+    assert ids("pattern { X -[2=arg]-> Y }", sentence) == []
+
+
+def test_a_named_edge_sees_each_of_two_parallel_edges():
+    sentence = tree("a/X/0/root b/X/1/obl")
+    sentence.deps = ["0:root", "1:obl:in|1:obl:on"]
+    deprs.write([sentence], "a.conllu")
+    request = "pattern { e: X -[1=obl, enhanced=yes]-> Y }"
+    assert deprs.count_matches(request, "a.conllu", ["e.label"]) == {("E:obl:in",): 1, ("E:obl:on",): 1}
+    assert ids(request[:-1] + '; e.label = "E:obl:on" }', sentence) == [(1, 2)]
+
+
+def test_several_requests_share_a_pass_and_their_columns():
+    deprs.write([tree(SAW)], "a.conllu")
+    requests = {"object": "pattern { V -[obj]-> N }", "article": "pattern { N -[det]-> D }"}
+    deprs.find_in_files(requests, "a.conllu", "found.jsonl")
+    rows = map(json.loads, Path("found.jsonl").read_text("utf-8").splitlines())
+    assert [(row["request"], row["V_form"], row["N_phrase"], row["D_form"]) for row in rows] == [
+        ("object", "saw", "the cats", None),
+        ("article", None, "the cats", "the"),
+    ]

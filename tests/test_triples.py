@@ -40,26 +40,28 @@ CASES = {
         "'Men who smoke', 'cough', None",
     ],
     "Al/PROPN/6/nsubj ,/PUNCT/4/punct a/DET/4/det vet/NOUN/1/appos ,/PUNCT/4/punct left/VERB/0/root": [
-        "'Al', 'left', None"
+        "'Al', 'is', 'a vet'",
+        "'Al', 'left', None",
     ],
     "town/NOUN/0/root in/ADP/3/case which/PRON/5/obl//PronType=Rel Al/PROPN/5/nsubj lives/VERB/1/acl:relcl": [
         "'Al', 'lives in', 'town'"
     ],
     "It/PRON/4/nsubj is/AUX/4/cop not/PART/4/advmod red/ADJ/0/root but/CCONJ/6/cc blue/ADJ/4/conj": [
-        "'It', 'is', 'red', negated=True",
+        "'It', 'is not', 'red', negated=True",
         "'It', 'is', 'blue'",
     ],
     "Al/PROPN/4/nsubj is/AUX/4/cop in/ADP/4/case Rome/PROPN/0/root ?/PUNCT/4/punct": [
         "'Al', 'is in', 'Rome', qualifier='?'"
     ],
     "Al/PROPN/3/nsubj never/ADV/3/advmod eats/VERB/0/root or/CCONJ/5/cc drinks/VERB/3/conj": [
-        "'Al', 'eats', None, negated=True",
+        "'Al', 'never eats', None, negated=True",
         "'Al', 'drinks', None, negated=True",
     ],
-    "Al/PROPN/4/nsubj not/PART/4/advmod only/ADV/4/advmod sings/VERB/0/root": ["'Al', 'sings', None"],
+    "Al/PROPN/4/nsubj not/PART/4/advmod only/ADV/4/advmod sings/VERB/0/root": [
+        "'Al', 'not only sings', None"
+    ],
     "No/DET/2/det dog/NOUN/3/nsubj barked/VERB/0/root": ["'No dog', 'barked', None, negated=True"],
-    "Al/PROPN/2/nsubj took/VERB/0/root care/NOUN/2/obj of/ADP/5/case Bo/PROPN/2/obl": [
-        "'Al', 'took', 'care'",
+    "Al/PROPN/2/nsubj took/VERB/0/root/take care/NOUN/2/obj of/ADP/5/case Bo/PROPN/2/obl": [
         "'Al', 'took care of', 'Bo'",
     ],
     "Al/PROPN/2/nsubj chose/VERB/0/root between/ADP/4/case A/X/2/obl and/CCONJ/6/cc B/X/4/conj": [
@@ -71,7 +73,6 @@ CASES = {
     ],
     "Al/PROPN/2/nsubj gave/VERB/0/root Bo/PROPN/2/iobj tea/NOUN/2/obj": [
         "'Al', 'gave Bo', 'tea'",
-        "'Al', 'gave', 'tea'",
     ],
     "Fog/NOUN/2/nsubj kept/VERB/0/root us/PRON/2/obj from/SCONJ/5/mark leaving/VERB/2/advcl": [
         "'Fog', 'kept', 'us from leaving'"
@@ -81,34 +82,68 @@ CASES = {
     ],
     "Al/PROPN/2/nsubj stopped/VERB/0/root/stop to/PART/4/mark eat/VERB/2/xcomp": [
         "'Al', 'stopped', 'to eat'",
-        "'Al', 'eat', None, qualifier='stopped'",
     ],
-    "Al/PROPN/3/nsubj allegedly/ADV/3/advmod lied/VERB/0/root": ["'Al', 'lied', None, qualifier='allegedly'"],
+    "Al/PROPN/3/nsubj allegedly/ADV/3/advmod lied/VERB/0/root": [
+        "'Al', 'allegedly lied', None, qualifier='allegedly'"
+    ],
     "Al/PROPN/2/nsubj lied/VERB/0/root ,/PUNCT/5/punct Bo/PROPN/5/nsubj said/VERB/2/parataxis/say": [
-        "'Al', 'lied', None, qualifier='said'"
+        "'Al', 'lied', None, qualifier='said'",
+        "'Bo', 'said', 'Al lied'",
     ],
     ACCORDING: ["'Al', 'lied', None, qualifier='According'"],
-    INVERTED: ["'Al', 'run', None, qualifier='Had'", "'Bo', 'lost', None, qualifier='Had'"],
+    INVERTED: ["'Al', 'Had run', None, qualifier='Had'", "'Bo', 'had lost', None, qualifier='Had'"],
     "At/ADP/3/case no/DET/3/det time/NOUN/6/obl did/AUX/6/aux Al/PROPN/6/nsubj pay/VERB/0/root": [
-        "'Al', 'pay', None, negated=True"
+        "'Al', 'did pay', None, negated=True"
     ],
     "In/ADP/3/case no/DET/3/det time/NOUN/5/obl Al/PROPN/5/nsubj paid/VERB/0/root": ["'Al', 'paid', None"],
     "Al/PROPN/4/nsubj is/AUX/4/cop the/DET/4/det head/NOUN/0/root of/ADP/6/case Acme/PROPN/4/nmod ,/PUNCT/9/punct a/DET/9/det firm/NOUN/6/appos": [
-        "'Al', 'is', 'the head of Acme'"
+        "'Al', 'is', 'the head of Acme'",
+        "'Acme', 'is', 'a firm'",
     ],
     "Sadly/ADV/3/advmod ,/PUNCT/1/punct cats/NOUN/4/nsubj bite/VERB/0/root": ["'cats', 'bite', None"],
     "It/PRON/2/nsubj seems/VERB/0/root be/AUX/4/cop tea/NOUN/2/xcomp and/CCONJ/6/cc jam/NOUN/4/conj": [
-        "'It', 'seems', 'be tea and jam'",
-        "'It', 'be', 'tea', qualifier='seems'",
-        "'It', 'be', 'jam', qualifier='seems'",
+        "'It', 'seems be', 'tea'",
+        "'It', 'seems be', 'jam'",
     ],
     "It/PRON/3/nsubj:pass is/AUX/3/aux:pass used/VERB/0/root/use to/PART/5/mark cut/VERB/3/xcomp": [
         "'It', 'is used', 'to cut', passive=True",
-        "'It', 'cut', None, qualifier='used'",
     ],
     "Al/PROPN/2/nsubj built/VERB/0/root a/DET/5/det “/PUNCT/5/punct boat/NOUN/2/obj ./PUNCT/2/punct ”/PUNCT/2/punct": [
         "'Al', 'built', 'a “ boat . ”'"
     ],
+    "Al/PROPN/3/nsubj has/AUX/3/aux/have voted/VERB/0/root to/PART/5/mark pass/VERB/3/xcomp it/PRON/5/obj in/ADP/8/case May/PROPN/5/obl": [
+        "'Al', 'has voted to pass', 'it in May'"
+    ],
+    "in/ADP/2/case May/PROPN/4/obl Al/PROPN/4/nsubj sold/VERB/0/root tea/NOUN/4/obj": [
+        "'Al', 'sold tea in', 'May'",
+        "'Al', 'sold', 'tea'",
+    ],
+    "Not/PART/2/advmod all/DET/3/det dogs/NOUN/4/nsubj bite/VERB/0/root": [
+        "'Not all dogs', 'bite', None, qualifier='Not'"
+    ],
+    "Few/ADJ/2/amod dogs/NOUN/3/nsubj bite/VERB/0/root": ["'Few dogs', 'bite', None, qualifier='Few'"],
+    "A/DET/3/det few/ADJ/3/amod dogs/NOUN/4/nsubj bite/VERB/0/root": ["'A few dogs', 'bite', None"],
+    "Al/PROPN/3/nsubj hasnt/AUX/3/aux paid/VERB/0/root": ["'Al', 'hasnt paid', None, negated=True"],
+    "Al/PROPN/4/nsubj did/AUX/4/aux n´t/PART/4/advmod pay/VERB/0/root": [
+        "'Al', 'did n´t pay', None, negated=True"
+    ],
+    "Al/PROPN/2/nsubj said/VERB/0/root/say it/PRON/4/nsubj fell/VERB/2/ccomp and/CCONJ/8/cc that/SCONJ/8/mark Bo/PROPN/8/nsubj ran/VERB/2/conj": [
+        "'Al', 'said', 'it fell'",
+        "'it', 'fell', None, qualifier='said'",
+        "'Bo', 'ran', None, qualifier='said'",
+    ],
+    "Al/PROPN/4/nsubj and/CCONJ/3/cc Bo/PROPN/1/conj won/VERB/0/root gold/NOUN/4/obj and/CCONJ/7/cc tin/NOUN/5/conj respectively/ADV/4/advmod": [
+        "'Al', 'won', 'gold'",
+        "'Bo', 'won', 'tin'",
+    ],
+    "Fox/PROPN/4/nsubj and/CCONJ/3/cc Hale/PROPN/1/conj sells/VERB/0/root//Number=Sing|Tense=Pres tea/NOUN/4/obj": [
+        "'Fox and Hale', 'sells', 'tea'"
+    ],
+    "town/NOUN/0/root where/ADV/4/advmod//PronType=Rel Al/PROPN/4/nsubj lives/VERB/1/acl:relcl": [
+        "'Al', 'lives in', 'town'"
+    ],
+    "Judge/PROPN/2/nmod:desc Kim/PROPN/0/root": ["'Kim', 'is', 'Judge'"],
+    "Mr/PROPN/2/nmod:desc Kim/PROPN/0/root": [],
     "Close/VERB/0/root it/PRON/1/obj": [],
 }
 
@@ -124,9 +159,9 @@ def test_the_text_says_what_qualifies_a_triple_and_what_is_passive():
     deprs.write(map(tree, [ACCORDING, INVERTED, used, named]), "a.conllu")
     assert succeed("triples", "a.conllu", "--to", "text").splitlines() == [
         "Al | lied | (according to)",
-        "Al | run | (if)",
-        "Bo | lost | (if)",
-        "Al | ski | (used to)",
+        "Al | Had run | (if)",
+        "Bo | had lost | (if)",
+        "Al | used to ski | (used to)",
         "cat | named | Al (passive)",
     ]
 
@@ -140,9 +175,24 @@ def test_phrases_have_roots_and_offsets(parser):
     assert triple.subject.text.endswith("The old man's dog")
 
 
-def test_too_many_triples_are_cut_off():
+def test_an_entity_is_never_cut_and_gives_its_type():
+    sentence = tree("Fox/PROPN/4/nsubj and/CCONJ/3/cc Hale/PROPN/1/conj left/VERB/0/root Rome/PROPN/4/obj")
+    assert [triple.subject.text for triple in sentence.triples] == ["Fox", "Hale"]
+    sentence.misc = [f"NER={tag}" for tag in ("B-ORG", "I-ORG", "I-ORG", "O", "B-LOC")]
+    [triple] = sentence.triples
+    assert (triple.subject.text, triple.subject_type, triple.object_type) == ("Fox and Hale", "ORG", "LOC")
+
+
+def test_a_language_without_rules_is_refused():
+    sentence = tree("Al/PROPN/2/nsubj nukkuu/VERB/0/root")
+    sentence.language = "fi"
+    with pytest.raises(deprs.ArgumentError, match="cannot tell negation in fi"):
+        _ = sentence.triples
+
+
+def test_too_many_triples_are_an_error():
     count = 600
     heads = [count + 1, *[1] * (count - 1), 0, count + 1, *[count + 2] * (count - 1)]
     labels = ["nsubj", *["conj"] * (count - 1), "root", "obj", *["conj"] * (count - 1)]
-    with pytest.warns(deprs.DataWarning, match="too many triples"):
-        assert 0 < len(deprs.Sentence(["a"] * len(heads), heads=heads, deprels=labels).triples) < count**2
+    with pytest.raises(deprs.InputError, match="too many triples"):
+        _ = deprs.Sentence(["a"] * len(heads), heads=heads, deprels=labels).triples

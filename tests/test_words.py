@@ -1,5 +1,7 @@
 """Walking and correcting a tree."""
+# ruff: noqa: E501
 
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -84,3 +86,24 @@ def test_importing_everything_needs_no_extra():
         "import sys; sys.modules.update(dict.fromkeys(['ray', 'pyspark', 'spacy', 'pyarrow', 'matplotlib']))"
     )
     subprocess.run([sys.executable, "-c", f"{hide}\nfrom deprs import *\nPattern, load, train"], check=True)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "A/DET/5/det London/PROPN/4/obl:unmarked -/PUNCT/2/punct based/VERB/5/amod lawyer/NOUN/0/root",
+        "a/DET/7/det face/NOUN/7/compound -/PUNCT/2/punct to/ADP/6/case -/PUNCT/4/punct face/NOUN/2/nmod offer/NOUN/0/root",
+        "the/DET/6/det Union/PROPN/6/compound (/PUNCT/4/punct EU/PROPN/2/appos )/PUNCT/4/punct budget/NOUN/0/root",
+    ],
+)
+def test_hyphens_and_brackets_keep_modifiers_in_their_noun_phrase(words):
+    sentence = tree(words)
+    assert [list(phrase.words) for phrase in sentence.noun_phrases] == [list(sentence)]
+
+
+def test_results_become_plain_values(parser):
+    document = parser("Ann sold the mill.")
+    plain = json.loads(json.dumps(document.to_dict()))
+    assert [word["lemma"] for word in plain["sentences"][0]["words"]] == ["Ann", "sell", "the", "mill", "."]
+    triple = document.triples[0].to_dict()
+    assert (triple["object"], triple["object_start"], triple["negated"]) == ("the mill", 9, False)

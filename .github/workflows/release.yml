@@ -28,11 +28,7 @@ jobs:
         shell: bash
         run: |
           python -m pip install dist/*.whl
-          for arch in context 2-order-phrase; do
-            deprs parse tests/fixtures/sample.txt -m "tests/fixtures/format-1/$arch.deprs" |
-              diff - "tests/fixtures/format-1/$arch.conllu"
-          done
-          echo "She saw it." | deprs parse --from text | grep nsubj
+          scripts/check_wheel.sh
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.runner }}

@@ -33,8 +33,10 @@ from .errors import (
 from .parser import Parser, load
 from .pattern import Pattern
 from .reports import LanguageWarning, Summary
-from .sentence import Document, Sentence, Span, Triple, Word
+from .sentence import Document, Sentence
+from .span import Opinion, Span, Triple
 from .treebank import read, write
+from .word import Word
 
 if TYPE_CHECKING:
     from . import decode, display, inspection
@@ -43,7 +45,7 @@ if TYPE_CHECKING:
     from . import spark as spark
     from . import tables as tables
     from .evaluation import breakdown, compare, confusions, evaluate
-    from .training import Epoch, Settings, train
+    from .training import Epoch, Settings, distil, train
 
 __version__ = VERSION
 __all__ = [
@@ -57,6 +59,7 @@ __all__ = [
     "LanguageWarning",
     "MissingExtraError",
     "ModelError",
+    "Opinion",
     "Parser",
     "Pattern",
     "Sentence",
@@ -72,6 +75,7 @@ __all__ = [
     "count_matches",
     "decode",
     "display",
+    "distil",
     "enhance_files",
     "entities_in_files",
     "evaluate",
@@ -94,7 +98,7 @@ __all__ += [module for module, packages in _NEEDS.items() if all(map(find_spec, 
 _MODULES = {"decode", "display", "inspection", "ray", "spacy", "spark", "tables"}
 _HOMES = {
     **dict.fromkeys(["breakdown", "compare", "confusions", "evaluate"], "evaluation"),
-    **dict.fromkeys(["Epoch", "Settings", "train"], "training"),
+    **dict.fromkeys(["Epoch", "Settings", "distil", "train"], "training"),
 }
 
 if not TYPE_CHECKING:

@@ -259,7 +259,7 @@ class TextStages:
 # Enhanced graphs, patterns and triples
 
 #: The ids of a phrase's words, and that of its root.
-_Words = tuple[list[int], int]
+_Words = tuple[list[int], int | None, tuple[str, str] | None]
 
 @type_check_only
 class _Triple(TypedDict):
@@ -270,6 +270,12 @@ class _Triple(TypedDict):
     passive: bool
     qualifier: int | None
 
+class _Opinion(TypedDict):
+    aspect: _Words
+    opinion: _Words
+    negated: bool
+    qualifier: int | None
+
 @final
 class Pattern:
     def __new__(cls, request: str) -> Pattern: ...
@@ -278,4 +284,5 @@ class Pattern:
     def matches(self, sentence: _Packed) -> list[list[int | None]]: ...
 
 def enhanced_deps(sentence: _Packed) -> list[str | None]: ...
-def triples(sentence: _Packed) -> tuple[list[_Triple], str | None]: ...
+def triples(sentence: _Packed) -> list[_Triple]: ...
+def opinions(sentence: _Packed) -> list[_Opinion]: ...

@@ -60,7 +60,13 @@ class Engine:
             as_json(options.write),
         )
         return _core.Job(
-            self.models, fitting_threads(self.threads), read, parse, write, view.core() if view else None, copies
+            self.models,
+            fitting_threads(self.threads),
+            read,
+            parse,
+            write,
+            view.core() if view else None,
+            copies,
         )
 
 

@@ -38,7 +38,9 @@ def _embeddings(parser: Parser, table: str) -> tuple[dict[str, int], Floats]:
     if arch == "tagger" or arch == "transformer" or (arch == "context" and table == "tags"):
         raise ModelError(f"a {arch} model has no embeddings of {table}")
     model = parser._model
-    return {name: row for row, name in enumerate(model.vocabulary(table), _RESERVED)}, model.weights(table)
+    # A word that the training data had only once is kept as a digest, which starts with a NUL.
+    named = (pair for pair in enumerate(model.vocabulary(table), _RESERVED) if not pair[1].startswith("\0"))
+    return {name: row for row, name in named}, model.weights(table)
 
 
 def _nearest(names: list[str], vectors: Floats, query: Floats, skip: str, count: int) -> Neighbours:

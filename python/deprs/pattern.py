@@ -7,7 +7,8 @@ from typing import Any
 
 from . import _core
 from .errors import ArgumentError
-from .sentence import Document, Sentence, Word
+from .sentence import Document, Sentence
+from .word import Word
 
 
 class Pattern:

@@ -1,26 +1,24 @@
-"""Sentences, and views of their words."""
+"""Sentences and documents."""
 
 from __future__ import annotations
 
 import re
-import warnings
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from math import isnan, nan
-from numbers import Integral
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from math import nan
+from typing import TYPE_CHECKING, Any, overload
 
 from . import _core
-from .errors import ArgumentError, DataWarning
+from .errors import ArgumentError
 from .noun_phrases import dependents_of, phrase_extents
+from .span import Opinion, Span, Triple
+from .word import Word
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-Cell = TypeVar("Cell")
 Cells = list[str | None]
 _COLUMNS = ("forms", "lemmas", "upos", "xpos", "feats", "heads", "deprels", "deps", "misc")
 _RANGE = re.compile(r"(?P<first>\d+)-(?P<last>\d+)\t(?P<form>[^\t]*)")
@@ -213,7 +211,7 @@ class Sentence:
     @property
     def noun_phrases(self) -> list[Span]:
         """Base noun phrases: each nominal with the determiners, adjectives and compounds next to it."""
-        phrases = phrase_extents(self.heads.tolist(), self.deprels, self.upos)
+        phrases = phrase_extents(self.heads.tolist(), self.deprels, self.upos, self.forms)
         return [self._span(range(first, last + 1), root) for first, last, root in phrases]
 
     @property
@@ -232,21 +230,48 @@ class Sentence:
 
     @property
     def triples(self) -> list[Triple]:
-        """Who did what, in the order of the predicates. The rules are for English."""
-        found, warning = _core.triples(self._pack())
-        if warning:
-            warnings.warn(warning, DataWarning, stacklevel=2)
+        """Who did what, in the order of the predicates."""
+        self._check_rules("triples")
         return [
             Triple(
-                subject=self._span(*triple["subject"]),
-                predicate=self._span(*triple["predicate"]),
-                object=self._span(*triple["object"]) if triple["object"] else None,
+                subject=self._phrase(*triple["subject"]),
+                predicate=self._phrase(*triple["predicate"]),
+                object=self._phrase(*triple["object"]) if triple["object"] else None,
                 negated=triple["negated"],
                 passive=triple["passive"],
                 qualifier=Word(self, triple["qualifier"]) if triple["qualifier"] else None,
             )
-            for triple in found
+            for triple in _core.triples(self._pack())
         ]
+
+    @property
+    def opinions(self) -> list[Opinion]:
+        """Things, and the adjectives and verbs of liking that judge them."""
+        self._check_rules("opinions")
+        return [
+            Opinion(
+                aspect=self._phrase(*found["aspect"]),
+                opinion=self._phrase(*found["opinion"]),
+                negated=found["negated"],
+                qualifier=Word(self, found["qualifier"]) if found["qualifier"] else None,
+            )
+            for found in _core.opinions(self._pack())
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its text, language and words, as plain values that `json.dumps` takes."""
+        return {"text": self.text, "language": self.language, "words": [word.to_dict() for word in self]}
+
+    def _check_rules(self, view: str) -> None:
+        if self.language and not _core.has_word_lists(self.language):
+            raise ArgumentError(f"{view} cannot tell negation in {self.language}, and would give false facts")
+
+    def _phrase(self, ids: list[int], root: int | None, implied: tuple[str, str] | None) -> Span:
+        """An unsaid word, given by its form and lemma, is the one word of a sentence of its own."""
+        words = [Word(self, id) for id in ids]
+        if implied:
+            words += Sentence(implied[:1], lemmas=implied[1:])
+        return Span(tuple(words), Word(self, root) if root else words[-1])
 
     def _span(self, ids: Iterable[int], root: int, label: str | None = None) -> Span:
         return Span(tuple(Word(self, id) for id in ids), Word(self, root), label)
@@ -262,229 +287,6 @@ class Sentence:
                 if "SpaceAfter=No" in line.rpartition("\t")[2]:
                     joined.add(last)
         return joined
-
-
-@dataclass(frozen=True, eq=False)
-class Word:
-    """A view of one word of a sentence. `id` counts from 1; a pattern's anchor has 0, and no values."""
-
-    sentence: Sentence
-    id: int
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Word) and self.sentence is other.sentence and self.id == other.id
-
-    def __hash__(self) -> int:
-        return hash((id(self.sentence), self.id))
-
-    def __repr__(self) -> str:
-        return f"Word({self.id}, {self.form!r})"
-
-    def _cell(self, column: Sequence[Cell]) -> Cell | None:
-        return column[self.id - 1] if self.id else None
-
-    @property
-    def form(self) -> str:
-        return self.sentence.forms[self.id - 1] if self.id else "__0__"
-
-    @property
-    def lemma(self) -> str | None:
-        return self._cell(self.sentence.lemmas)
-
-    @property
-    def upos(self) -> str | None:
-        return self._cell(self.sentence.upos)
-
-    @property
-    def xpos(self) -> str | None:
-        return self._cell(self.sentence.xpos)
-
-    @property
-    def feats(self) -> str | None:
-        return self._cell(self.sentence.feats)
-
-    @property
-    def features(self) -> dict[str, str]:
-        """`feats` as a mapping, such as {"Number": "Sing"}."""
-        pairs = (pair.partition("=") for pair in (self.feats or "").split("|"))
-        return {name: value for name, _, value in pairs if name not in ("", "_")}
-
-    @property
-    def head(self) -> int | None:
-        """The parent's id; 0 for the root."""
-        head = int(self.sentence.heads[self.id - 1]) if self.id else -1
-        return None if head < 0 else head
-
-    @property
-    def deprel(self) -> str | None:
-        return self._cell(self.sentence.deprels)
-
-    @property
-    def deps(self) -> str | None:
-        """The enhanced edges as DEPS has them, such as "2:nsubj|4:nsubj:xsubj"."""
-        self.sentence._drop_stale()
-        return self._cell(self.sentence.deps)
-
-    @property
-    def misc(self) -> str | None:
-        self.sentence._drop_stale()
-        return self._cell(self.sentence.misc)
-
-    @property
-    def ner(self) -> str | None:
-        """The IOB2 tag of its named entity, such as "B-PER" or "O", after parsing with `entities=True`."""
-        entries = (self._cell(self.sentence.misc) or "").split("|")
-        return next((entry[4:] for entry in entries if entry.startswith("NER=")), None)
-
-    @property
-    def head_prob(self) -> float | None:
-        self.sentence._drop_stale()
-        probabilities = self.sentence.head_probs
-        probability = nan if probabilities is None or not self.id else float(probabilities[self.id - 1])
-        return None if isnan(probability) else probability
-
-    @property
-    def start(self) -> int | None:
-        return self.sentence.offsets[self.id - 1][0] if self.sentence.offsets and self.id else None
-
-    @property
-    def end(self) -> int | None:
-        return self.sentence.offsets[self.id - 1][1] if self.sentence.offsets and self.id else None
-
-    @property
-    def parent(self) -> Word | None:
-        return self.sentence[self.head - 1] if self.head else None
-
-    @property
-    def children(self) -> list[Word]:
-        return self._words((self.sentence.heads == self.id).nonzero()[0] + 1)
-
-    @property
-    def ancestors(self) -> list[Word]:
-        """The parent, its parent, and so on up to the root."""
-        path = {self: None}
-        word = self.parent
-        while word is not None and word not in path:
-            path[word] = None
-            word = word.parent
-        return list(path)[1:]
-
-    @property
-    def conjuncts(self) -> list[Word]:
-        """The other words of its coordination, in sentence order."""
-
-        def is_conjunct(word: Word) -> bool:
-            return (word.deprel or "").partition(":")[0] == "conj"
-
-        first = next((word for word in [self, *self.ancestors] if not is_conjunct(word)), self)
-        found, pending = {first.id}, [first]
-        while pending:
-            new = [word for word in pending.pop().children if is_conjunct(word) and word.id not in found]
-            found.update(word.id for word in new)
-            pending += new
-        return self._words(sorted(found - {self.id}))
-
-    @property
-    def subtree(self) -> list[Word]:
-        """The word and all below it, in sentence order."""
-        dependents = self.sentence.dependents()
-        found, pending = {self.id}, [self.id]
-        while pending:
-            new = set(dependents[pending.pop()]) - found
-            found |= new
-            pending += new
-        return self._words(sorted(found))
-
-    def set_head(self, head: Word | int, deprel: str | None = None) -> None:
-        """Attach the word to `head`, a Word or an id, and give it `deprel`. The sentence stays a tree.
-
-        With 0 the word becomes the root, and the old root its dependent, labelled `dep`. The old head's
-        probability is dropped, and DEPS, if it was filled, is derived again.
-        """
-        sentence = self.sentence
-        if isinstance(head, Word) and head.sentence is not sentence:
-            raise ArgumentError(f"{head} is a word of another sentence")
-        id = head.id if isinstance(head, Word) else head
-        if not (isinstance(id, Integral) and 0 <= id <= len(sentence) and self.id):
-            raise ArgumentError(f"a head is a Word or an id from 0 to {len(sentence)}, not {head!r}")
-        parent = Word(sentence, id)
-        if self == parent or self in parent.ancestors:
-            raise ArgumentError(
-                f"attaching {self} to {parent} would make a cycle; attach {parent} elsewhere first"
-            )
-        if id == 0:
-            for root in parent.children:
-                if root != self:
-                    deprel = deprel or root.deprel
-                    sentence.heads[root.id - 1], sentence.deprels[root.id - 1] = self.id, "dep"
-        sentence.heads[self.id - 1] = id
-        sentence.deprels[self.id - 1] = deprel or self.deprel
-        sentence._drop_stale()
-        if any(sentence.deps):
-            sentence.enhance()
-
-    def _words(self, ids: Iterable[int]) -> list[Word]:
-        return [Word(self.sentence, int(id)) for id in ids]
-
-
-@dataclass(frozen=True)
-class Span:
-    """Words around `root`, in the order of reading. `start` and `end` are offsets, where the words have any.
-
-    A predicate may have gaps, as "picked up" has in "picked it up"; its offsets cover them.
-    """
-
-    words: tuple[Word, ...]
-    root: Word
-    #: A named entity's kind, such as "PER".
-    label: str | None = None
-
-    @property
-    def start(self) -> int | None:
-        return min(self.words, key=lambda word: word.id).start
-
-    @property
-    def end(self) -> int | None:
-        return max(self.words, key=lambda word: word.id).end
-
-    @property
-    def text(self) -> str:
-        """The forms, with one space wherever the text had white space or other words."""
-        joined = self.root.sentence._joined_by_tokens()
-        pieces = [self.words[0].form]
-        for before, word in pairwise(self.words):
-            touches = word.id == before.id + 1 and (
-                "SpaceAfter=No" in (before.misc or "")
-                or before.id in joined
-                or (word.start is not None and word.start == before.end)
-            )
-            pieces += ["" if touches else " ", word.form]
-        return "".join(pieces)
-
-    def __str__(self) -> str:
-        return self.text
-
-
-@dataclass(frozen=True)
-class Triple:
-    """One statement. A passive that names its agent is turned active."""
-
-    subject: Span
-    #: The verb, with its particle or preposition.
-    predicate: Span
-    object: Span | None
-    negated: bool
-    #: Whether the subject undergoes it, in a passive that names no agent.
-    passive: bool
-    #: What keeps it from being a plain statement, such as "may", "if", "wants", "said" or "?".
-    qualifier: Word | None
-
-    def __repr__(self) -> str:
-        parts = [repr(part and part.text) for part in (self.subject, self.predicate, self.object)]
-        parts += ["negated=True"] * self.negated + ["passive=True"] * self.passive
-        if self.qualifier:
-            parts.append(f"qualifier={self.qualifier.form!r}")
-        return f"Triple({', '.join(parts)})"
 
 
 @dataclass
@@ -508,6 +310,15 @@ class Document:
     @property
     def triples(self) -> list[Triple]:
         return [triple for sentence in self.sentences for triple in sentence.triples]
+
+    @property
+    def opinions(self) -> list[Opinion]:
+        return [opinion for sentence in self.sentences for opinion in sentence.opinions]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its text, language, error and sentences, as plain values that `json.dumps` takes."""
+        sentences = [sentence.to_dict() for sentence in self.sentences]
+        return {"text": self.text, "language": self.language, "error": self.error, "sentences": sentences}
 
     def __iter__(self) -> Iterator[Sentence]:
         return iter(self.sentences)

@@ -181,7 +181,8 @@ def noun_chunks(tokens: Doc | Span) -> Iterator[tuple[int, int, int]]:
         words = [token for token in sentence if not token.is_space]
         ids = {token.i: id for id, token in enumerate(words, 1)}
         heads = [0 if token.head.i == token.i else ids.get(token.head.i, 0) for token in words]
-        for phrase in phrase_extents(heads, [token.dep_ for token in words], [token.pos_ for token in words]):
+        deprels, upos = [token.dep_ for token in words], [token.pos_ for token in words]
+        for phrase in phrase_extents(heads, deprels, upos, [token.text for token in words]):
             start, end = words[phrase.first - 1].i, words[phrase.last - 1].i + 1
             if span.start <= start and end <= span.end:
                 yield start, end, label

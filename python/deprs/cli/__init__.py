@@ -13,6 +13,7 @@ import typer
 
 from .. import __version__
 from .answers import entities, opinions, triples
+from .distil import distil
 from .evaluate import evaluate
 from .find import find
 from .info import info
@@ -31,6 +32,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "opinions": opinions,
     "enhance": enhance,
     "train": train,
+    "distil": distil,
     "eval": evaluate,
     "show": show,
     "info": info,

@@ -52,9 +52,13 @@ def _command(view: View, line_of: Callable[[Row], str], summary: str) -> Callabl
 
 
 def _triple_line(row: Row) -> str:
-    cells = [row["subject"], "NOT " * row["negated"] + row["predicate"], row["object"] or ""]
+    # The predicate's text may hold a negation of its own, and its lemma does not.
+    predicate = f"NOT {row['predicate_lemma']}" if row["negated"] else row["predicate"]
+    cells = [row["subject"], predicate, row["object"] or ""]
     # Without its auxiliary, as in "a cat named Tom", a passive would read as an active.
-    is_bare_passive = row["passive"] and row["predicate_lemma"] == f"be {row['predicate']}".lower()
+    is_bare_passive = (
+        row["passive"] and not row["negated"] and row["predicate_lemma"] == f"be {row['predicate']}".lower()
+    )
     notes = ", ".join(filter(None, [row["qualifier"], "passive" * is_bare_passive]))
     return " | ".join(cells).rstrip() + (f" ({notes})" if notes else "")
 

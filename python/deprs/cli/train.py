@@ -116,7 +116,8 @@ def train(
     average_steps: Annotated[int | None, _option("The span of weight averaging; 0 turns it off.")] = None,
     tagger_epochs: Annotated[int | None, _option("Passes of a paper model's tagger. [default: 8]")] = None,
     decoder: Annotated[
-        Literal["auto", "eisner", "mst"] | None, typer.Option(help="[default: auto for context, else eisner]")
+        Literal["auto", "eisner", "crossing", "mst"] | None,
+        typer.Option(help="[default: auto for context, else eisner]"),
     ] = None,
     shards: Annotated[int | None, _option("Pieces per minibatch: the most threads that a step uses.")] = None,
     max_vectors: Annotated[
@@ -136,6 +137,7 @@ def train(
     checkpoint_steps: Annotated[int | None, _option("Steps between checkpoints within an epoch.")] = None,
     transformer_layers: Annotated[int | None, _option("Layers of the base to use. [default: 8]")] = None,
     adapter_rank: Annotated[int | None, _option("[default: 16]")] = None,
+    frozen_layers: Annotated[int | None, _option("Lowest layers that do not learn. [default: 0]")] = None,
     dot_size: Annotated[
         int | None, _option("The width of a transformer's dot product. [default: 128]")
     ] = None,

@@ -103,17 +103,13 @@ class DevSet:
         return sum(scores.values()) if self._tags_only else scores["LAS"] + scores.get("Entities", 0) / 10
 
     def best_decoders(self, model: _core.Model) -> dict[str, str]:
+        """Each language's best decoder. Of equals, the one whose arcs cross least wins."""
         scores = {}
-        for decoder in ("eisner", "mst"):
+        for decoder in ("eisner", "crossing", "mst"):
             for language in self._gold:
                 model.set_decoding(language, decoder, 1.0)
             scores[decoder] = self.scores(model)
-        return {
-            language: "mst"
-            if scores["mst"][language]["LAS"] > scores["eisner"][language]["LAS"]
-            else "eisner"
-            for language in self._gold
-        }
+        return {code: max(scores, key=lambda name: scores[name][code]["LAS"]) for code in self._gold}
 
     def best_temperature(self, model: _core.Model, decoders: Mapping[str, str]) -> float:
         """The temperature whose probabilities best predict whether a head is right (Brier score)."""

@@ -59,6 +59,7 @@ def train(
     silver: Paths = (),
     text: Paths = (),
     lexicon: PathLike | None = None,
+    teacher: Parser | None = None,
     language: str | None = None,
     focus: Iterable[str] = (),
     entities: Paths = (),
@@ -80,6 +81,7 @@ def train(
     Without `dev`, 5% of the sentences are held out. `arch` defaults to `context`, or to that of `init`,
     a model to continue from. `embeddings` is a word2vec or GloVe file. `silver` is model-labelled
     CoNLL-U, `text` is raw text for the segmenter and the lemmatiser, and `lexicon` is a UniMorph file.
+    With a `teacher`, the model takes over its segmenter and lemmatiser, and learns none of its own.
 
     A folder's files tell its language, unless `language` names that of all the data. Of several
     languages, those in `focus` get twice their share of the steps. `entities` are IOB2 files or folders,
@@ -136,8 +138,11 @@ def train(
         trainer: Trainer = adapter or _core.Trainer(sources, json.dumps(chosen.for_core()), kernel, threads)
         warn_about_data(census_of(trainer), chosen)
         # These come first, so that a fault in their files costs no training.
-        text_sources = TextSources(text, lexicon, encoding)
-        stages = dict(learn_text_stages(data.corpora, text_sources, sources.start, chosen.seed))
+        if teacher:
+            stages = {code: teacher._model.starting_text_stages(code) for code in data.languages}
+        else:
+            text_sources = TextSources(text, lexicon, encoding)
+            stages = dict(learn_text_stages(data.corpora, text_sources, sources.start, chosen.seed))
 
         def runnable(model: _core.Model) -> _core.Model:
             return adapter.merged(model) if adapter and model.is_adapter else model

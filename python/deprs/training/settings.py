@@ -11,7 +11,7 @@ from ..files import one_of
 
 ARCHITECTURES = ("context", "1-order-atomic", "1-order-phrase", "2-order-phrase", "tagger", "transformer")
 ACTIVATIONS = ("tanh-cube", "cube", "tanh")
-DECODERS = ("auto", "eisner", "mst")
+DECODERS = ("auto", "eisner", "crossing", "mst")
 _SENTENCE_WORDS, _FEWEST_STEPS = 16, 300
 #: What fixes the shapes of a model's weights.
 SHAPE_SETTINGS = (
@@ -92,6 +92,8 @@ class Settings:
     #: How many of the base's layers a transformer uses.
     transformer_layers: int = 8
     adapter_rank: int = 16
+    #: So many of the lowest layers do not learn, which saves their backward pass.
+    frozen_layers: int = 0
     #: The width of a transformer's dot product of head and dependent.
     dot_size: int = 128
     #: 1 to score each feature of FEATS alone, and 0 to score whole bundles.
@@ -232,7 +234,7 @@ class Settings:
         settings = replace(self, **{name: value for name, value in given.items() if value is not None})
         one_of(settings.activation, ACTIVATIONS, "activation")
         one_of(settings.decoder, DECODERS, "decoder")
-        if settings.arch == "2-order-phrase" and settings.decoder == "mst":
+        if settings.arch == "2-order-phrase" and settings.decoder in ("crossing", "mst"):
             raise ArgumentError("2-order-phrase decodes projective trees only")
         return settings
 

@@ -50,6 +50,19 @@ impl From<KeyIndex> for Vec<u64> {
     }
 }
 
+/// A string that starts with this is a digest: it stands for the word that has the hash after it.
+const DIGEST: char = '\0';
+
+/// What a vocabulary can hold in place of `word`, and still find it by.
+pub(crate) fn digest(word: &str) -> String {
+    format!("{DIGEST}{:016x}", key_of(word))
+}
+
+fn key_of(string: &str) -> u64 {
+    let digits = string.strip_prefix(DIGEST).filter(|digits| digits.len() == 16);
+    digits.and_then(|digits| u64::from_str_radix(digits, 16).ok()).unwrap_or_else(|| hash(string))
+}
+
 /// Strings numbered in the order of their arrival, and found by their 64-bit hash alone.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(from = "Vec<String>", into = "Vec<String>")]
@@ -70,7 +83,7 @@ impl Vocabulary {
     }
 
     pub fn add(&mut self, string: &str) -> u32 {
-        let id = self.index.add(hash(string));
+        let id = self.index.add(key_of(string));
         if id as usize == self.strings.len() {
             self.strings.push(string.to_owned());
         }
@@ -98,7 +111,7 @@ impl PartialEq for Vocabulary {
 
 impl From<Vec<String>> for Vocabulary {
     fn from(strings: Vec<String>) -> Self {
-        Self { index: strings.iter().map(|string| hash(string)).collect::<Vec<_>>().into(), strings }
+        Self { index: strings.iter().map(|string| key_of(string)).collect::<Vec<_>>().into(), strings }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Enhanced dependencies, patterns and triples.
+//! Enhanced dependencies, patterns, triples and opinions.
 
 use std::sync::Arc;
 
@@ -28,13 +28,13 @@ fn enhanced_deps(sentence: &Bound<PyAny>) -> PyResult<Vec<Option<String>>> {
 }
 
 #[pyclass(module = "deprs._core", frozen)]
-struct Pattern(Arc<graph::Pattern>);
+struct Pattern(graph::Pattern);
 
 #[pymethods]
 impl Pattern {
     #[new]
     fn new(request: &str) -> PyResult<Self> {
-        Ok(Self(Arc::new(graph::Pattern::new(request).map_err(exception)?)))
+        Ok(Self(graph::Pattern::new(request).map_err(exception)?))
     }
 
     #[getter]
@@ -43,19 +43,24 @@ impl Pattern {
     }
 
     /// The word ids of each match in a packed sentence.
-    fn matches(&self, sentence: &Bound<PyAny>) -> PyResult<Vec<Vec<usize>>> {
+    fn matches(&self, sentence: &Bound<PyAny>) -> PyResult<Vec<Vec<Option<usize>>>> {
         let batch = batch_of(sentence)?;
         let matches = sentence
             .py()
-            .detach(|| self.0.matches(&batch, &batch.sentences()[0]).map(|matches| matches.words));
-        Ok(matches.map_err(InputError::new_err)?.into_iter().collect())
+            .detach(|| self.0.matches(&batch, &batch.sentences()[0]).map(|matches| matches.found));
+        Ok(matches.map_err(InputError::new_err)?.into_iter().map(|found| found.words).collect())
     }
 }
 
-/// The ids of a phrase's words, and that of its root.
-type Words = (Vec<usize>, usize);
+/// The ids of a phrase's words; that of its root, unless that is unsaid; and an unsaid word's form and lemma.
+type Words = (Vec<usize>, Option<usize>, Option<(&'static str, &'static str)>);
 
-/// Becomes a dict.
+fn words(phrase: Phrase) -> Words {
+    let root = (!phrase.has_implied_root()).then_some(phrase.root);
+    (phrase.words, root, phrase.implied.map(|word| (word.form.as_str(), word.lemma.as_str())))
+}
+
+/// It becomes a dict.
 #[derive(IntoPyObject)]
 struct Triple {
     subject: Words,
@@ -66,13 +71,12 @@ struct Triple {
     qualifier: Option<usize>,
 }
 
-/// The triples of a packed sentence, and a warning or None.
+/// The triples of a packed sentence.
 #[pyfunction]
-fn triples(sentence: &Bound<PyAny>) -> PyResult<(Vec<Triple>, Option<&'static str>)> {
+fn triples(sentence: &Bound<PyAny>) -> PyResult<Vec<Triple>> {
     let batch = batch_of(sentence)?;
-    let found = graph::triples(&batch, &batch.sentences()[0]);
-    let words = |phrase: Phrase| (phrase.words, phrase.root);
-    let triples = found.triples.into_iter().map(|triple| Triple {
+    let found = graph::triples(&batch, &batch.sentences()[0]).map_err(InputError::new_err)?;
+    let triples = found.into_iter().map(|triple| Triple {
         subject: words(triple.subject),
         predicate: words(triple.predicate),
         object: triple.object.map(words),
@@ -80,7 +84,29 @@ fn triples(sentence: &Bound<PyAny>) -> PyResult<(Vec<Triple>, Option<&'static st
         passive: triple.passive,
         qualifier: triple.qualifier,
     });
-    Ok((triples.collect(), found.is_cut_off.then_some(graph::TOO_MANY)))
+    Ok(triples.collect())
+}
+
+/// It becomes a dict.
+#[derive(IntoPyObject)]
+struct Opinion {
+    aspect: Words,
+    opinion: Words,
+    negated: bool,
+    qualifier: Option<usize>,
+}
+
+/// The opinions of a packed sentence.
+#[pyfunction]
+fn opinions(sentence: &Bound<PyAny>) -> PyResult<Vec<Opinion>> {
+    let batch = batch_of(sentence)?;
+    let opinions = graph::opinions(&batch, &batch.sentences()[0]).into_iter().map(|found| Opinion {
+        aspect: words(found.aspect),
+        opinion: words(found.opinion),
+        negated: found.negated,
+        qualifier: found.qualifier,
+    });
+    Ok(opinions.collect())
 }
 
 #[pymethods]
@@ -88,13 +114,20 @@ impl View {
     /// See `deprs.views.View`.
     #[new]
     fn new(kind: &str, requests: Vec<(Option<String>, String)>, keys: Vec<String>) -> PyResult<Self> {
-        let pattern = || graph::Pattern::new(&requests[0].1).map(Arc::new).map_err(exception);
+        let patterns = requests.into_iter().map(|(name, request)| Ok((name, graph::Pattern::new(&request)?)));
+        let requests = views::Requests(patterns.collect::<Result<_, _>>().map_err(exception)?);
         Ok(Self(match kind {
-            "matches" => Arc::new(views::MatchRows(pattern()?)),
-            "concordance" => Arc::new(views::ConcordanceRows(pattern()?)),
-            "keys" => Arc::new(views::KeyRows::new(pattern()?, &keys).map_err(exception)?),
+            "matches" => Arc::new(views::MatchRows::new(requests)),
+            "concordance" => Arc::new(views::ConcordanceRows(requests)),
+            "keys" => Arc::new(views::KeyRows::new(requests, &keys).map_err(exception)?),
             "triples" => Arc::new(views::TripleRows),
-            _ => Arc::new(views::EntityRows),
+            "entities" => Arc::new(views::EntityRows),
+            "opinions" => Arc::new(views::OpinionRows),
+            _ => {
+                return Err(exception(deprs_core::Error::Argument(format!(
+                    "there is no view called {kind}"
+                ))));
+            }
         }))
     }
 }
@@ -103,5 +136,6 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<Pattern>()?;
     module.add_class::<View>()?;
     module.add_function(wrap_pyfunction!(enhanced_deps, module)?)?;
+    module.add_function(wrap_pyfunction!(opinions, module)?)?;
     module.add_function(wrap_pyfunction!(triples, module)?)
 }

@@ -108,8 +108,10 @@ class Encoder(nn.Module):
         first_position: int,
         epsilon: float,
         rank: int,
+        frozen_layers: int,
     ) -> None:
         super().__init__()
+        self.frozen_layers = frozen_layers
         positions = base["embeddings.position_embeddings.weight"][first_position:]
         self.register_buffer("pieces", base["embeddings.word_embeddings.weight"], persistent=False)
         self.register_buffer(
@@ -127,7 +129,10 @@ class Encoder(nn.Module):
     def forward(self, pieces: Pieces, dropout: Dropout) -> Tensor:
         """`[row, width]`"""
         states = self.input_norm(self.pieces[pieces.ids] + self.positions[pieces.positions])
-        for layer in self.layers:
+        with torch.no_grad():
+            for layer in self.layers[: self.frozen_layers]:
+                states = layer(states, pieces.filled, Dropout(0.0, None))
+        for layer in self.layers[self.frozen_layers :]:
             states = layer(states, pieces.filled, dropout)
         states = self.word_norm(states[pieces.first] + states[pieces.last])
         return states

@@ -31,6 +31,8 @@ class Frozen:
         if self._is_observing:
             centres = inputs.detach().mean(0, keepdim=True)
             self.statistics = {"centres": centres, "peaks": _peaks(inputs.detach() - centres)}
+            # A frozen layer gets no gradient to measure.
+            self.statistics["gradient_peaks"] = outputs.new_ones(1, outputs.shape[1])
             if outputs.requires_grad:
                 # The copy keeps the hook on this product's own gradient.
                 outputs.register_hook(self._observe_gradient)

@@ -84,6 +84,7 @@ class AdapterTrainer:
             first_position=spec["first_position"],
             epsilon=spec["epsilon"],
             rank=settings.adapter_rank,
+            frozen_layers=settings.frozen_layers,
         )
         outputs = {name: len(inventory.vocabulary(name)) for name in ("upos", "xpos", "feats", "entities")}
         # There is O, and B and I of each label.

@@ -3,6 +3,7 @@
 //! Positions count from ROOT at 0. A tree is `heads[dependent - 1]`, with exactly one 0. Minus
 //! infinity forbids a part. Decoders keep their tables between calls, so reuse them.
 
+mod crossing;
 mod eisner;
 mod mst;
 mod sibling;
@@ -10,6 +11,7 @@ mod viterbi;
 
 use std::hint::select_unpredictable;
 
+pub use crossing::move_to_better_heads;
 pub use eisner::Eisner;
 pub use mst::ChuLiuEdmonds;
 pub use sibling::{SiblingEisner, SiblingScores};

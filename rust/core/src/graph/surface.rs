@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
+use super::phrases::Phrase;
 use crate::document::Column;
 use crate::io::view::{Located, Value};
 
@@ -76,6 +77,15 @@ impl<'a> Surface<'a> {
         for id in ids {
             self.push_word(&mut text, before, id);
             before = Some(id);
+        }
+        text
+    }
+
+    /// The text of a phrase, with its unsaid word.
+    pub fn phrase_text(&self, phrase: &Phrase) -> String {
+        let mut text = self.text(phrase.words.iter().copied());
+        if let Some(word) = phrase.implied {
+            text.extend([if text.is_empty() { "" } else { " " }, &word.form]);
         }
         text
     }

@@ -1,8 +1,13 @@
 //! One sentence's basic tree, indexed for walks. Words go by their ids, from 1, with ROOT at 0.
 
+use std::cell::Cell;
 use std::ops::RangeInclusive;
 
 use crate::document::{Batch, Column, Sentence};
+use crate::language::{Language, WordClass, WordLists};
+
+/// The classes of a word that has not been looked up.
+const UNKNOWN: u64 = u64::MAX;
 
 /// The universal part of a label, for those that some rule asks about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,10 +29,12 @@ pub(crate) enum Relation {
     Discourse,
     Expl,
     Fixed,
+    Flat,
     Iobj,
     Mark,
     Nmod,
     Nsubj,
+    Nummod,
     Obj,
     Obl,
     Parataxis,
@@ -58,10 +65,12 @@ impl Relation {
             "discourse" => Self::Discourse,
             "expl" => Self::Expl,
             "fixed" => Self::Fixed,
+            "flat" => Self::Flat,
             "iobj" => Self::Iobj,
             "mark" => Self::Mark,
             "nmod" => Self::Nmod,
             "nsubj" => Self::Nsubj,
+            "nummod" => Self::Nummod,
             "obj" => Self::Obj,
             "obl" => Self::Obl,
             "parataxis" => Self::Parataxis,
@@ -89,6 +98,9 @@ pub(crate) struct Tree<'a> {
     starts: Vec<usize>,
     dependents: Vec<usize>,
     top_down: Vec<usize>,
+    language: Option<Language>,
+    /// Per id, a bit for each of its word classes. Rules ask about few words, so each is looked up when asked.
+    classes: Vec<Cell<u64>>,
 }
 
 impl<'a> Tree<'a> {
@@ -101,6 +113,8 @@ impl<'a> Tree<'a> {
             starts: Vec::new(),
             dependents: Vec::new(),
             top_down: Vec::new(),
+            language: None,
+            classes: Vec::new(),
         }
     }
 
@@ -113,6 +127,9 @@ impl<'a> Tree<'a> {
     pub fn load(&mut self, sentence: &Sentence) {
         let count = sentence.words.len();
         self.first = sentence.words.start;
+        self.language = sentence.language;
+        self.classes.clear();
+        self.classes.resize(count + 1, Cell::new(UNKNOWN));
         self.heads.clear();
         self.heads.reserve(count + 1);
         self.heads.push(None);
@@ -177,6 +194,10 @@ impl<'a> Tree<'a> {
         self.get(Column::Deprel, id)
     }
 
+    pub fn form(&self, id: usize) -> &'a str {
+        self.get(Column::Form, id)
+    }
+
     pub fn upos(&self, id: usize) -> &'a str {
         self.get(Column::Upos, id)
     }
@@ -189,15 +210,56 @@ impl<'a> Tree<'a> {
         }
     }
 
-    /// Whether the lemma is one of `lemmas`, in any letter case.
-    pub fn is_one_of(&self, id: usize, lemmas: &[&str]) -> bool {
-        let lemma = self.lemma(id);
-        lemmas.iter().any(|other| lemma.eq_ignore_ascii_case(other))
+    /// The word lists of the sentence's language.
+    pub fn lists(&self) -> &'static WordLists {
+        WordLists::for_rules(self.language)
+    }
+
+    /// Whether the word's lemma or form is in `class`. An id outside the sentence is in none.
+    pub fn is(&self, id: usize, class: WordClass) -> bool {
+        let Some(known) = self.classes.get(id) else { return false };
+        if known.get() == UNKNOWN {
+            let (classes, lemma, form) = (&self.lists().classes, self.lemma(id), self.form(id));
+            known.set(classes.of(lemma) | if form == lemma { 0 } else { classes.of(form) });
+        }
+        known.get() & class.bit() != 0
+    }
+
+    /// The first dependent with this relation that is in `class`.
+    pub fn dependent_in(&self, id: usize, relation: Relation, class: WordClass) -> Option<usize> {
+        self.dependents_by(id, relation).find(|&dependent| self.is(dependent, class))
     }
 
     /// Whether FEATS has `pair`, such as `Voice=Pass`.
     pub fn has_feature(&self, id: usize, pair: &str) -> bool {
         self.get(Column::Feats, id).split('|').any(|other| other == pair)
+    }
+
+    /// The value of the feature `name` in FEATS.
+    pub fn feature(&self, id: usize, name: &str) -> Option<&'a str> {
+        self.get(Column::Feats, id).split('|').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
+    }
+
+    /// The word's IOB2 tag, if it is part of an entity.
+    pub fn entity_tag(&self, id: usize) -> Option<&'a str> {
+        let tag = self.ids().contains(&id).then(|| self.batch.entity_tag(self.first + id - 1));
+        tag.flatten().filter(|tag| tag.len() > 2)
+    }
+
+    /// The label of the entity that the word is part of.
+    pub fn entity_label(&self, id: usize) -> Option<&'a str> {
+        Some(self.entity_tag(id)?.split_once('-')?.1)
+    }
+
+    /// Whether the word is in one entity with the word before it.
+    pub fn continues_entity(&self, id: usize) -> bool {
+        self.entity_tag(id).is_some_and(|tag| tag.starts_with('I'))
+            && self.entity_label(id) == self.entity_label(id - 1)
+    }
+
+    /// Has the rules see `id` in another relation. Its label stays.
+    pub fn set_relation(&mut self, id: usize, relation: Relation) {
+        self.relations[id] = relation;
     }
 
     pub fn head(&self, id: usize) -> Option<usize> {

@@ -5,11 +5,16 @@ use serde::{Deserialize, Serialize};
 use super::hidden::SentenceTerms;
 use super::parts::Part;
 use super::scorer::{LabelScorer, ScorerScratch};
-use crate::decode::{ArcScores, ChuLiuEdmonds, Eisner, NoTree, SiblingEisner, SiblingScores, all_arcs};
+use crate::decode::{
+    ArcScores, ChuLiuEdmonds, Eisner, NoTree, SiblingEisner, SiblingScores, all_arcs, move_to_better_heads,
+};
 use crate::kernel::Backend;
 
 /// Long sentences have millions of sibling parts, so they are scored about so many at a time.
 const PARTS_AT_A_TIME: usize = 4096;
+
+/// A word leaves Eisner's tree for a head whose score is higher by so much: about four times as likely.
+const CROSSING_MARGIN: f32 = 1.5;
 
 /// Which trees a first-order model may produce.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,6 +24,8 @@ pub enum Decoder {
     Eisner,
     /// Any tree, by Chu-Liu-Edmonds.
     Mst,
+    /// Eisner's tree, in which a word then moves to a head that is far likelier, even if the arc crosses.
+    Crossing,
 }
 
 /// The score of a part under its best label.
@@ -72,6 +79,11 @@ impl Search {
         match decoder {
             Decoder::Eisner => self.eisner.decode(&self.arcs, &mut self.heads),
             Decoder::Mst => self.mst.decode(&self.arcs, &mut self.heads),
+            Decoder::Crossing => {
+                self.eisner.decode(&self.arcs, &mut self.heads)?;
+                move_to_better_heads(&self.arcs, &mut self.heads, CROSSING_MARGIN);
+                Ok(())
+            }
         }
     }
 

@@ -4,10 +4,10 @@
 
 use std::sync::OnceLock;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 
-use super::Language;
+use super::{Language, WordClass};
 
 const FILES: [(Language, &str); 10] = [
     (Language::of("de"), include_str!("words/de.toml")),
@@ -34,11 +34,6 @@ impl From<String> for Words {
 }
 
 impl Words {
-    #[inline]
-    pub fn contains(&self, word: &str) -> bool {
-        self.0.contains(word)
-    }
-
     /// In no fixed order.
     pub fn iter(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(String::as_str)
@@ -59,16 +54,81 @@ pub(crate) struct AbbreviationLists {
     pub before_numbers: Words,
 }
 
+/// Each listed word, in lower case, with a bit for each of its classes.
+#[derive(Debug, Default, Deserialize)]
+#[serde(from = "HashMap<WordClass, Words>")]
+pub(crate) struct Classes(HashMap<String, u64>);
+
+impl From<HashMap<WordClass, Words>> for Classes {
+    fn from(lists: HashMap<WordClass, Words>) -> Self {
+        let mut classes = HashMap::default();
+        for (class, words) in lists {
+            for word in words.0 {
+                *classes.entry(word).or_default() |= class.bit();
+            }
+        }
+        Self(classes)
+    }
+}
+
+impl Classes {
+    /// The bits of `word`'s classes. Its letter case and its kind of apostrophe do not matter.
+    pub fn of(&self, word: &str) -> u64 {
+        let is_plain = word.bytes().all(|byte| byte.is_ascii_lowercase());
+        let found = if is_plain {
+            self.0.get(word)
+        } else {
+            self.0.get(&word.to_lowercase().replace(['’', '´', '`', 'ʼ', '‘', '\u{92}'], "'"))
+        };
+        found.copied().unwrap_or(0)
+    }
+}
+
+/// A word that a triple needs and its sentence leaves unsaid.
+#[derive(Debug, Deserialize, PartialEq, Eq)]
+#[serde(deny_unknown_fields)]
+pub struct ImpliedWord {
+    /// As it is shown.
+    pub form: String,
+    /// As a dictionary has it.
+    pub lemma: String,
+}
+
+/// The words that triples may add.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Implied {
+    /// It links an apposition to its noun, and stands in for a copula that is left out.
+    pub copula: Option<ImpliedWord>,
+    /// It stands in for "where" and "when": "the town where she lives" gives "lives in".
+    pub preposition: Option<ImpliedWord>,
+    /// It names the condition in "had he run".
+    pub condition: Option<ImpliedWord>,
+    /// The pronouns that a verb's ending implies, by its person and number, such as `1Sing`.
+    pub subjects: HashMap<String, ImpliedWord>,
+}
+
 /// One language's lists.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct WordLists {
+    /// Whether an adjective needs no copula to be a predicate, as in Chinese.
+    pub adjectives_are_verbs: bool,
     pub abbreviations: AbbreviationLists,
+    pub classes: Classes,
+    pub implied: Implied,
 }
 
 impl WordLists {
     pub fn exist_for(language: Language) -> bool {
         FILES.iter().any(|&(code, _)| code == language)
+    }
+
+    /// The lists for a sentence. One whose language is not known is taken to be English.
+    pub fn for_rules(language: Option<Language>) -> &'static Self {
+        static EMPTY: OnceLock<WordLists> = OnceLock::new();
+        let language = language.filter(|&known| known != Language::UNDETERMINED);
+        Self::of(language.unwrap_or(Language::of("en"))).unwrap_or_else(|| EMPTY.get_or_init(Self::default))
     }
 
     /// The lists of `language`, if it has any.
@@ -84,9 +144,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_file_can_be_read() {
+    fn every_file_can_be_read_and_can_tell_negation() {
         for (language, _) in FILES {
-            assert!(WordLists::of(language).is_some());
+            let classes = &WordLists::of(language).unwrap().classes.0;
+            assert!(classes.values().any(|bits| bits & WordClass::Negation.bit() != 0));
+            assert!(classes.keys().all(|word| *word == word.to_lowercase()));
         }
     }
 }

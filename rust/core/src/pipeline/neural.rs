@@ -109,7 +109,10 @@ impl NeuralParser {
             let temperature = job.options.confidence.then_some(job.pack.decoding.temperature);
             for (rows, words) in group.sentences.iter().zip(&group.words) {
                 (job.check)()?;
-                self.find_heads(rows, job, trees)?;
+                // A question's first words may be far from all that they go with, so no arc of it is pruned.
+                let is_question =
+                    words.clone().next_back().is_some_and(|last| job.batch.get(Column::Form, last) == "?");
+                self.find_heads(rows, job, !job.options.exact && !is_question, trees)?;
                 self.find_labels(heads, rows, job.pack, trees);
                 let predictions = &mut job.predictions.words[words.clone()];
                 record_tree(
@@ -172,10 +175,16 @@ impl NeuralParser {
     }
 
     /// Leaves the tree of the sentence in `rows` in `scratch.search`.
-    fn find_heads(&self, rows: &Range<usize>, job: &Job, scratch: &mut TreeScratch) -> Result<()> {
+    fn find_heads(
+        &self,
+        rows: &Range<usize>,
+        job: &Job,
+        prunes: bool,
+        scratch: &mut TreeScratch,
+    ) -> Result<()> {
         let (terms, search) = (SentenceTerms::new(&scratch.arc_terms, rows), &mut scratch.search);
         match &job.pack.constraints {
-            Some(constraints) if !job.options.exact && !scratch.upos.is_empty() => {
+            Some(constraints) if prunes && !scratch.upos.is_empty() => {
                 let tags = &scratch.upos[rows.clone()];
                 let is_in_reach = |dependent| constraints.reach.heads_of(tags, dependent);
                 list_arcs(terms.words, is_in_reach, &mut search.candidates);

@@ -147,9 +147,9 @@ impl Flow<'_> {
             Task::File(input) => {
                 let (mut sink, mut reports) = (self.own_sink.expect("it was asked for")(), Vec::new());
                 let mut keep = |report| {
- reports.push(report);
- Ok(())
-};
+                    reports.push(report);
+                    Ok(())
+                };
                 match self.run(input..input + 1, &mut *sink, Workers { threads: 1, check }, &mut keep) {
                     Err(stopped @ Error::Stopped(_)) => return Err(stopped),
                     stats => Event::File(input, reports, stats),

@@ -61,7 +61,11 @@ impl Run {
         check_data(silver.as_ref().map_or(&census, Silver::census), inventory, network, start.is_some())?;
 
         let mut fixed = Model::new(architecture, inventory.clone());
-        let (forms, word_rows) = vocabularies::without_personal_data(&vocabularies.forms);
+        let (forms, word_rows) = vocabularies::without_personal_data(
+            &vocabularies.forms,
+            &vocabularies.word_uses,
+            start.map_or(0, |start| start.forms.word_rows()),
+        );
         fixed.forms = forms.into();
         let old = start.map(|start| start.tagger.clone()).unwrap_or_default();
         let (mut stages, mut tagger) = (Tagger::default(), None);

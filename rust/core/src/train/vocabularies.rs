@@ -9,7 +9,7 @@ use crate::inventory::{FEATS, Inventory, UPOS, XPOS, feature_name};
 use crate::kernel::Matrix;
 use crate::perceptron::MAX_TAGS;
 use crate::spelling::{is_personal, normalize};
-use crate::vocabulary::Vocabulary;
+use crate::vocabulary::{Vocabulary, digest};
 use crate::{Error, Result};
 
 /// Forms whose first BiLSTM layer is precomputed.
@@ -164,7 +164,7 @@ pub(super) fn extend_affixes(forms: &mut Forms, all: &Counts, gold: &Tally) {
                 forms.affixes.add(key);
             }
         }
-        if forms.frequent_forms.len() < FREQUENT_FORMS {
+        if count > 1 && forms.frequent_forms.len() < FREQUENT_FORMS {
             forms.frequent_forms.add(form);
         }
     }
@@ -191,12 +191,15 @@ pub(super) fn uses_of_words(forms: &Forms, all: &Counts) -> Vec<u64> {
 }
 
 /// `forms` without addresses and phone numbers, and the rows of the word embeddings that remain.
-pub(super) fn without_personal_data(forms: &Forms) -> (Forms, Vec<u32>) {
+///
+/// A word that is new from `first_new_row` on and has one of the `uses` may be a secret, so only its digest stays.
+pub(super) fn without_personal_data(forms: &Forms, uses: &[u64], first_new_row: usize) -> (Forms, Vec<u32>) {
     let mut public = Forms { affixes: forms.affixes.clone(), ..Forms::default() };
     let mut rows: Vec<u32> = (0..RESERVED).collect();
     for (word, row) in forms.words.strings().iter().zip(RESERVED..) {
         if !is_personal(word) && public.words.id(word).is_none() {
-            public.words.add(word);
+            let is_rare = row as usize >= first_new_row && uses[row as usize] == 1;
+            public.words.add(&if is_rare { digest(word) } else { word.clone() });
             rows.push(row);
         }
     }

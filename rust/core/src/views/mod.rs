@@ -2,11 +2,13 @@
 
 mod entities;
 mod matches;
+mod opinions;
 mod triples;
 mod words;
 
 pub use entities::EntityRows;
-pub use matches::{ConcordanceRows, KeyRows, MatchRows};
+pub use matches::{ConcordanceRows, KeyRows, MatchRows, Requests};
+pub use opinions::OpinionRows;
 pub use triples::TripleRows;
 pub(crate) use words::Words;
 

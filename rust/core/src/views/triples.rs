@@ -2,7 +2,7 @@
 
 use super::{extent_fields, sentence_fields, sentence_values, text};
 use crate::graph::{self, Phrase, Surface, Tree};
-use crate::io::view::{Field, Kind, Located, Rows, Value, View};
+use crate::io::view::{Field, Kind, Located, Need, Rows, Value, View};
 
 /// A row per triple.
 pub struct TripleRows;
@@ -17,22 +17,31 @@ impl View for TripleRows {
         fields.push(Field::new("qualifier", Kind::Text));
         fields.extend(PARTS.map(|part| Field::new(format!("{part}_lemma"), Kind::Text)));
         fields.extend(PARTS.into_iter().flat_map(extent_fields));
+        fields.extend(["subject_type", "object_type"].map(|name| Field::new(name, Kind::Text)));
         fields
     }
 
     fn rows(&self, located: Located, rows: &mut dyn Rows) -> Result<(), String> {
-        let tree = Tree::of(located.batch, located.sentence);
-        let found = graph::triples_of_tree(&tree);
-        if found.is_cut_off {
-            return Err(graph::TOO_MANY.into());
+        let mut tree = Tree::of(located.batch, located.sentence);
+        let triples = graph::triples_of_tree(&mut tree)?;
+        if triples.is_empty() {
+            return Ok(());
         }
         let surface = Surface::new(located);
-        for triple in &found.triples {
+        for triple in &triples {
             let parts = [Some(&triple.subject), Some(&triple.predicate), triple.object.as_ref()];
-            let texts = parts.map(|part| Some(surface.text(part?.words.iter().copied())));
+            let texts = parts.map(|part| Some(surface.phrase_text(part?)));
             let predicate_lemma = graph::predicate_lemma(&tree, triple);
             let qualifier = triple.qualifier.map(|id| graph::qualifier_name(&tree, id));
-            let lemma = |part: Option<&Phrase>| text(part.map(|phrase| tree.lemma(phrase.root)));
+            let lemma = |part: Option<&Phrase>| {
+                text(part.map(|phrase| phrase.implied.map_or(tree.lemma(phrase.root), |word| &word.lemma)))
+            };
+            let kind = |part: Option<&Phrase>| {
+                text(
+                    part.filter(|phrase| phrase.implied.is_none())
+                        .and_then(|phrase| tree.entity_label(phrase.root)),
+                )
+            };
             let mut values = sentence_values(located, &surface);
             values.extend(texts.iter().map(|part| text(part.as_deref())));
             values.extend([triple.negated, triple.passive].map(Value::Boolean));
@@ -41,6 +50,7 @@ impl View for TripleRows {
             for part in parts {
                 values.extend(surface.extent(part.iter().flat_map(|phrase| &phrase.words).copied()));
             }
+            values.extend([kind(parts[0]), kind(parts[2])]);
             rows.push(&values);
         }
         Ok(())
@@ -48,5 +58,9 @@ impl View for TripleRows {
 
     fn reads_word_lists(&self) -> bool {
         true
+    }
+
+    fn needs_entities(&self) -> Need {
+        Need::IfAvailable
     }
 }

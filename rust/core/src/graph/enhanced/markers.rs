@@ -2,6 +2,7 @@
 
 use crate::document::Column;
 use crate::graph::tree::{Relation, Tree};
+use crate::language::WordClass;
 
 /// Gives each id the word that marks it, or 0.
 pub(super) fn find(tree: &Tree, markers: &mut Vec<usize>) {
@@ -25,19 +26,16 @@ pub(super) fn find(tree: &Tree, markers: &mut Vec<usize>) {
 /// The dependent of `id` that marks it, where it stands as `label`.
 pub(super) fn own_marker(tree: &Tree, id: usize, label: &str) -> Option<usize> {
     match label {
-        "nmod" | "obl" if tree.is_one_of(id, &["least"]) => None,
+        "nmod" | "obl" if tree.is(id, WordClass::Unmarked) => None,
         // A possessive 's is a case marker too, but no preposition.
-        "nmod" | "obl" => {
+        "nmod" | "obl" | "obl:arg" | "obl:mod" | "obl:loc" => {
             tree.dependents_by(id, Relation::Case).rfind(|&case| tree.upos(case) != "PART" || case < id)
         }
         "acl" | "advcl" => tree
             .dependents_by(id, Relation::Mark)
             .next_back()
             .or_else(|| tree.dependent_by(id, Relation::Case))
-            .or_else(|| {
-                let is_subordinator = |&word: &usize| tree.is_one_of(word, &["when", "where"]);
-                tree.dependents_by(id, Relation::Advmod).find(is_subordinator)
-            }),
+            .or_else(|| tree.dependent_in(id, Relation::Advmod, WordClass::Subordinator)),
         _ => None,
     }
 }

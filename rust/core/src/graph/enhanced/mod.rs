@@ -9,7 +9,6 @@ mod relatives;
 mod sharing;
 
 pub(super) use edge::Edge;
-pub(super) use sharing::OBJECT_CONTROL;
 
 use super::tree::Tree;
 use crate::document::{Batch, Column, Span};

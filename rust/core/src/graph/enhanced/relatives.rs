@@ -1,17 +1,10 @@
 //! Relative clauses: the noun takes the place of its pronoun, or of the gap where there is none.
 
 use super::edge::Edge;
-use super::sharing::OBJECT_CONTROL;
 use crate::document::Column;
 use crate::graph::tree::{Relation, Tree};
+use crate::language::WordClass;
 
-/// For trees without FEATS.
-const PRONOUNS: [&str; 8] = ["that", "which", "who", "whom", "whose", "where", "when", "why"];
-/// Nouns that say when, where, how or why: "the day we met" has no object.
-const CIRCUMSTANCES: [&str; 14] = [
-    "time", "way", "reason", "place", "day", "night", "morning", "evening", "week", "month", "year",
-    "moment", "minute", "second",
-];
 /// How far below its clause a pronoun may lie, as in "the size of the roof of which".
 const MOST_DEPTH: usize = 6;
 
@@ -73,13 +66,23 @@ fn is_relative_clause(tree: &Tree, id: usize) -> bool {
 
 fn is_pronoun(tree: &Tree, id: usize) -> bool {
     match tree.get(Column::Feats, id) {
-        "" => !matches!(tree.relation(id), Relation::Mark | Relation::Det) && tree.is_one_of(id, &PRONOUNS),
+        "" => {
+            !matches!(tree.relation(id), Relation::Mark | Relation::Det) && tree.is(id, WordClass::Relative)
+        }
         // Taggers take some relatives for question words.
         _ => {
-            tree.has_feature(id, "PronType=Rel")
-                || (tree.relation(id) == Relation::Nsubj && tree.is_one_of(id, &["which", "who"]))
+            tree.feature(id, "PronType").is_some_and(|kinds| kinds.contains("Rel"))
+                || (tree.relation(id) == Relation::Nsubj && tree.is(id, WordClass::AmbiguousRelative))
+                || (tree.relation(id) == Relation::Advmod
+                    && tree.is(id, WordClass::Relative)
+                    && is_first_in_clause(tree, id))
         }
     }
+}
+
+fn is_first_in_clause(tree: &Tree, id: usize) -> bool {
+    let first = |clause| tree.dependents(clause).iter().find(|&&word| tree.relation(word) != Relation::Punct);
+    tree.head(id).is_some_and(|clause| is_relative_clause(tree, clause) && first(clause) == Some(&id))
 }
 
 /// The relative clause that `pronoun` opens. In "what she said", the pronoun is the noun itself.
@@ -97,14 +100,14 @@ fn gap<'a>(tree: &Tree<'a>, clause: usize, noun: usize) -> Edge<'a> {
         let is_passive = tree.dependent_labelled(clause, "aux:pass").is_some();
         return Edge::new(clause, noun, if is_passive { "nsubj:pass" } else { "nsubj" });
     }
-    let is_circumstance = tree.is_one_of(noun, &CIRCUMSTANCES) || tree.upos(noun) == "ADV";
+    let is_circumstance = tree.is(noun, WordClass::Circumstance) || tree.upos(noun) == "ADV";
     let mut verb = clause;
     for _ in 0..MOST_DEPTH {
         if let Some(preposition) = tree.dependents(verb).iter().copied().find(|&id| tree.is_stranded(id)) {
             return Edge { marker: preposition, ..Edge::new(verb, noun, "obl") };
         }
         // "the man we asked to leave" is the object of "asked".
-        let lacks_object = tree.is_one_of(verb, &OBJECT_CONTROL) && !has_object(tree, verb);
+        let lacks_object = tree.is(verb, WordClass::ObjectControl) && !has_object(tree, verb);
         let inner = tree.dependent_by(verb, Relation::Xcomp).or(tree.dependent_by(verb, Relation::Ccomp));
         match inner.filter(|&inner| tree.upos(inner) == "VERB" && !lacks_object) {
             Some(inner) => verb = inner,

@@ -3,32 +3,7 @@
 use super::edge::{Edge, most_edges};
 use super::markers::own_marker;
 use crate::graph::tree::{Relation, Tree};
-
-/// Verbs whose subject, not their object, does what follows: "she promised him to come".
-const SUBJECT_CONTROL: [&str; 3] = ["promise", "strike", "vow"];
-/// Verbs that act on their object, which then does what follows: "she told him to come".
-pub(in crate::graph) const OBJECT_CONTROL: [&str; 20] = [
-    "advise",
-    "allow",
-    "ask",
-    "beg",
-    "convince",
-    "encourage",
-    "forbid",
-    "force",
-    "hire",
-    "instruct",
-    "invite",
-    "order",
-    "permit",
-    "persuade",
-    "remind",
-    "teach",
-    "tell",
-    "urge",
-    "warn",
-    "pay",
-];
+use crate::language::WordClass;
 
 /// Gives a subject to each conjunct and open complement that lacks one. `subjects` is scratch.
 pub(super) fn share_subjects<'a>(
@@ -78,7 +53,7 @@ fn shared_subject<'a>(tree: &Tree<'a>, first: usize, conjunct: usize, subject: u
 
 fn controlling_object(tree: &Tree, verb: usize) -> Option<usize> {
     let object = tree.dependent_by(verb, Relation::Obj).or(tree.dependent_by(verb, Relation::Iobj));
-    object.filter(|_| !tree.is_one_of(verb, &SUBJECT_CONTROL))
+    object.filter(|_| !tree.is(verb, WordClass::SubjectControl))
 }
 
 fn controlled<'a>(tree: &Tree, predicate: usize, subject: usize) -> Edge<'a> {

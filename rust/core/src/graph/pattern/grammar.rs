@@ -11,25 +11,41 @@ const FAR: i64 = i64::MAX;
 
 pub(super) fn read_request(text: &str) -> Result<Request> {
     let mut scanner = Scanner::new(text);
-    let (mut patterns, mut filters) = (Vec::new(), Vec::new());
+    let (mut patterns, mut optionals, mut filters) = (Vec::new(), Vec::new(), Vec::new());
     // A clause may use a name that a later one declares. So this pass finds the items and checks
     // their syntax, and the next two take their declarations and then their constraints.
-    while !scanner.rest().is_empty() || patterns.len() + filters.len() == 0 {
+    while !scanner.rest().is_empty() || patterns.len() + optionals.len() + filters.len() == 0 {
         let place = scanner;
         match scanner.word("", "").unwrap_or("") {
             "pattern" => patterns.push(scanner),
+            "optional" => optionals.push(scanner),
             "with" => filters.push((scanner, true)),
             "without" => filters.push((scanner, false)),
             keyword @ ("global" | "commands" | "rule" | "package" | "strat") => {
                 return Err(place.unsupported(&format!("`{keyword}`")));
             }
-            _ => return Err(place.expected("`pattern`, `with` or `without`, as in pattern { V -[obj]-> O }")),
+            _ => {
+                return Err(place
+                    .expected("`pattern`, `with`, `without` or `optional`, as in pattern { V -[obj]-> O }"));
+            }
         }
         Reader { request: &mut Request::default(), item: Item::default(), resolves: false }
             .body(&mut scanner)?;
     }
     let mut request = Request::default();
     request.pattern = read_item(&mut request, &patterns)?;
+    for body in optionals {
+        let item = read_item(&mut request, &[body])?;
+        let is_taken =
+            |&node: &usize| request.nodes[..node].iter().any(|old| old.name == request.nodes[node].name);
+        if let Some(node) = item.nodes.iter().copied().find(is_taken) {
+            return Err(body.fault(format!(
+                "the name `{}` is taken by an earlier `optional`",
+                request.nodes[node].name
+            )));
+        }
+        request.optionals.push(item);
+    }
     for (body, is_wanted) in filters {
         let item = read_item(&mut request, &[body])?;
         request.filters.push(Filter { item, is_wanted });
@@ -37,10 +53,15 @@ pub(super) fn read_request(text: &str) -> Result<Request> {
     Ok(request)
 }
 
-/// `X.lemma` or `e.label`, about the pattern of `request`.
+/// `X.lemma` or `e.label`, about the pattern of `request` or one of its optional items.
 pub(super) fn read_key(request: &Request, text: &str) -> Result<Key> {
     let mut scanner = Scanner::new(text);
-    let key = Names { request, item: &Item::default(), resolves: true }.key(&mut scanner)?;
+    let mut optional = Item::default();
+    for item in &request.optionals {
+        optional.nodes.extend(&item.nodes);
+        optional.named_edges.extend(&item.named_edges);
+    }
+    let key = Names { request, item: &optional, resolves: true }.key(&mut scanner)?;
     if scanner.rest().is_empty() { Ok(key) } else { Err(scanner.expected("one key, such as X.lemma")) }
 }
 
@@ -279,9 +300,9 @@ impl Reader<'_> {
                 return Err(place.fault(format!("the name `{name}` is taken")));
             }
             self.item.named_edges.push(self.request.named_edges.len());
-            self.request.named_edges.push((name.to_owned(), edge.clone()));
+            self.request.named_edges.push((name.to_owned(), edge));
         }
-        Ok(Clause::Edge(edge))
+        Ok(Clause::NamedEdge(self.names().find_edge(name).unwrap_or(0)))
     }
 
     fn declare_node(&mut self, scanner: &mut Scanner) -> Result<usize> {

@@ -14,7 +14,7 @@ use std::ops::ControlFlow;
 pub(crate) use request::{Feature, Key};
 
 use self::plan::Plan;
-use self::request::Request;
+use self::request::{Item, Request};
 use self::search::{Search, Stop};
 use self::searched::Searched;
 use crate::Result;
@@ -30,13 +30,24 @@ pub struct Pattern {
     plan: Plan,
     /// One for each of the request's filters.
     filter_plans: Vec<Plan>,
+    /// One for each of its optional items.
+    optional_plans: Vec<Plan>,
     sees_enhanced: bool,
+}
+
+/// One match. What belongs to an optional item that was not found is None.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Match {
+    /// Per node, the id of its word, with the anchor at 0.
+    pub words: Vec<Option<usize>>,
+    /// Per named edge, its place among the edges that enter its dependent.
+    edges: Vec<Option<usize>>,
 }
 
 /// The matches in one sentence.
 pub struct Matches<'a> {
-    /// Per match and node, the id of its word, with the anchor at 0. They are in order.
-    pub words: BTreeSet<Vec<usize>>,
+    /// In the order of their words.
+    pub found: BTreeSet<Match>,
     pub(crate) sentence: Searched<'a>,
 }
 
@@ -51,12 +62,18 @@ impl Pattern {
         let filters = request.filters.iter();
         let filter_plans =
             filters.map(|filter| Plan::new(&request, &filter.item, &request.pattern.nodes)).collect();
-        Ok(Self { sees_enhanced: request.sees_enhanced(), request, plan, filter_plans })
+        let optionals = request.optionals.iter();
+        let optional_plans =
+            optionals.map(|item| Plan::new(&request, item, &request.pattern.nodes)).collect();
+        Ok(Self { sees_enhanced: request.sees_enhanced(), request, plan, filter_plans, optional_plans })
     }
 
     /// The names of the nodes in a match, in the order in which the request declares them.
     pub fn nodes(&self) -> impl Iterator<Item = &str> {
-        self.request.pattern.nodes.iter().map(|&node| self.request.nodes[node].name.as_str())
+        self.request
+            .shown_items()
+            .flat_map(|item| &item.nodes)
+            .map(|&node| self.request.nodes[node].name.as_str())
     }
 
     /// Whether the request, or one of `keys`, reads the feature of this `name` in FEATS or MISC.
@@ -73,18 +90,19 @@ impl Pattern {
     /// If the search runs out of its budget, since a part of the matches would pass for the whole.
     pub fn matches<'a>(&self, batch: &'a Batch, given: &Sentence) -> Result<Matches<'a>, String> {
         let sentence = Searched::new(batch, given, self.sees_enhanced);
-        let mut words = BTreeSet::new();
+        let mut found = BTreeSet::new();
         let outcome = Search::new(&self.request, &sentence).run(&self.plan, &mut |search| {
             for (filter, plan) in self.request.filters.iter().zip(&self.filter_plans) {
                 if search.exists(plan)? != filter.is_wanted {
                     return ControlFlow::Continue(());
                 }
             }
-            if words.len() == MOST_MATCHES + sentence.tree.words() {
-                return ControlFlow::Break(Stop::CutOff);
-            }
-            words.insert(search.words[..self.request.pattern.nodes.len()].to_vec());
-            ControlFlow::Continue(())
+            let mut required = Match { words: Vec::new(), edges: Vec::new() };
+            required.extend(&self.request.pattern, Some(search));
+            self.add_optionals(search, required, 0, &mut |whole| {
+                found.insert(whole);
+                found.len() <= MOST_MATCHES + sentence.tree.words()
+            })
         });
         if outcome.is_break() {
             return Err(format!(
@@ -92,12 +110,38 @@ impl Pattern {
                 batch.name_of(given)
             ));
         }
-        Ok(Matches { words, sentence })
+        Ok(Matches { found, sentence })
+    }
+
+    /// Extends `so_far` by each match of each optional item from `index` on, as a left join does.
+    /// `take` gets the whole matches, and says whether there is room for more.
+    fn add_optionals(
+        &self,
+        search: &mut Search,
+        mut so_far: Match,
+        index: usize,
+        take: &mut dyn FnMut(Match) -> bool,
+    ) -> ControlFlow<Stop> {
+        let Some(item) = self.request.optionals.get(index) else {
+            return if take(so_far) { ControlFlow::Continue(()) } else { ControlFlow::Break(Stop::CutOff) };
+        };
+        let mut is_found = false;
+        search.run(&self.optional_plans[index], &mut |search| {
+            is_found = true;
+            let mut longer = so_far.clone();
+            longer.extend(item, Some(search));
+            self.add_optionals(search, longer, index + 1, take)
+        })?;
+        if is_found {
+            return ControlFlow::Continue(());
+        }
+        so_far.extend(item, None);
+        self.add_optionals(search, so_far, index + 1, take)
     }
 
     /// The names of the pattern's named edges, each with the key of its label.
     pub(crate) fn edges(&self) -> impl Iterator<Item = (&str, Key)> {
-        let edges = self.request.pattern.named_edges.iter();
+        let edges = self.request.shown_items().flat_map(|item| &item.named_edges);
         edges.map(|&edge| (self.request.named_edges[edge].0.as_str(), Key::Label(edge)))
     }
 
@@ -107,7 +151,21 @@ impl Pattern {
     }
 
     /// The value of `key` in one of the `matches`.
-    pub(crate) fn value<'a>(&self, matches: &'a Matches, words: &[usize], key: &Key) -> Option<&'a str> {
-        search::value_of(&self.request, &matches.sentence, words, key)
+    pub(crate) fn value<'a>(&self, matches: &'a Matches, found: &Match, key: &Key) -> Option<&'a str> {
+        match *key {
+            Key::Feature(node, ref feature) => matches.sentence.value(found.words[node]?, feature),
+            Key::Label(edge) => {
+                let dependent = found.words[self.request.named_edges[edge].1.dependent]?;
+                Some(&matches.sentence.incoming(dependent)[found.edges[edge]?].label)
+            }
+        }
+    }
+}
+
+impl Match {
+    /// Adds the nodes and named edges of `item`, with what `search` has given them.
+    fn extend(&mut self, item: &Item, search: Option<&Search>) {
+        self.words.extend(item.nodes.iter().map(|&node| Some(search?.words[node])));
+        self.edges.extend(item.named_edges.iter().map(|&edge| Some(search?.edges[edge])));
     }
 }

@@ -12,6 +12,8 @@ pub(super) struct Request {
     /// The union of the `pattern` items. Its nodes and named edges come first in the lists.
     pub pattern: Item,
     pub filters: Vec<Filter>,
+    /// The `optional` items. Their nodes and named edges come next in the lists.
+    pub optionals: Vec<Item>,
 }
 
 #[derive(Debug)]
@@ -44,6 +46,8 @@ pub(super) enum Clause {
         alternatives: Vec<Vec<(Feature, Test)>>,
     },
     Edge(EdgeClause),
+    /// `e: X -> Y`, by its index among the named edges.
+    NamedEdge(usize),
     /// `* -> X`
     Incoming {
         node: usize,
@@ -80,6 +84,16 @@ pub(super) enum Clause {
     },
     /// `e1 >< e2`
     Crossing(usize, usize),
+}
+
+impl Clause {
+    pub fn reads_label(&self) -> bool {
+        match self {
+            Self::Value { key, .. } => key.feature().is_none(),
+            Self::Comparison { left, right, .. } => left.feature().is_none() || right.feature().is_none(),
+            _ => false,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -160,8 +174,10 @@ pub(super) struct Label {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum LabelPart {
     Whole,
-    /// Between colons, from 0 and without `E:`.
-    Numbered(usize),
+    /// What stands before the first colon, without `E:`.
+    Relation,
+    /// All that follows that colon.
+    Subtype,
     /// `yes` on enhanced edges, and otherwise undefined.
     Enhanced,
 }
@@ -173,7 +189,8 @@ impl Label {
             && self.tests.iter().all(|(part, test)| {
                 test.passes(match *part {
                     LabelPart::Whole => Some(label),
-                    LabelPart::Numbered(index) => enhanced.unwrap_or(label).split(':').nth(index),
+                    LabelPart::Relation => enhanced.unwrap_or(label).split(':').next(),
+                    LabelPart::Subtype => enhanced.unwrap_or(label).split_once(':').map(|(_, rest)| rest),
                     LabelPart::Enhanced => enhanced.map(|_| "yes"),
                 })
             })
@@ -193,6 +210,7 @@ impl Request {
                 vec![*node]
             }
             Clause::Edge(edge) => vec![edge.head, edge.dependent],
+            Clause::NamedEdge(edge) => of_edge(*edge),
             Clause::Dominates { above, below } => vec![*above, *below],
             Clause::Distance { from, to, .. } => vec![*from, *to],
             Clause::Value { key, .. } => of_key(key),
@@ -201,8 +219,17 @@ impl Request {
         }
     }
 
+    /// The items whose nodes and named edges are part of a match.
+    pub fn shown_items(&self) -> impl Iterator<Item = &Item> {
+        std::iter::once(&self.pattern).chain(&self.optionals)
+    }
+
     fn clauses(&self) -> impl Iterator<Item = &Clause> {
-        self.filters.iter().map(|filter| &filter.item).chain([&self.pattern]).flat_map(|item| &item.clauses)
+        self.filters
+            .iter()
+            .map(|filter| &filter.item)
+            .chain(self.shown_items())
+            .flat_map(|item| &item.clauses)
     }
 
     /// All the features that it reads.
@@ -224,6 +251,7 @@ impl Request {
             Clause::Edge(EdgeClause { label, .. })
             | Clause::Incoming { label, .. }
             | Clause::Outgoing { label, .. } => label.sees_enhanced,
+            Clause::NamedEdge(edge) => self.named_edges[*edge].1.label.sees_enhanced,
             _ => false,
         })
     }

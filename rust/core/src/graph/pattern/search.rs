@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::plan::{Plan, Source, Step};
+use super::plan::{Plan, Source};
 use super::request::{Clause, EdgeClause, Key, Request};
 use super::searched::Searched;
 
@@ -27,6 +27,8 @@ pub(super) struct Search<'a> {
     sentence: &'a Searched<'a>,
     /// Per node, the id of its word.
     pub words: Vec<usize>,
+    /// Per named edge, its place among the edges that enter its dependent.
+    pub edges: Vec<usize>,
     /// The candidates of all open steps, as a stack.
     candidates: Vec<usize>,
     work_left: usize,
@@ -35,13 +37,20 @@ pub(super) struct Search<'a> {
 impl<'a> Search<'a> {
     pub fn new(request: &'a Request, sentence: &'a Searched<'a>) -> Self {
         let work_left = MOST_WORK.min(WORK + WORK_PER_WORD * sentence.tree.words());
-        Self { request, sentence, words: vec![0; request.nodes.len()], candidates: Vec::new(), work_left }
+        Self {
+            request,
+            sentence,
+            words: vec![0; request.nodes.len()],
+            edges: vec![0; request.named_edges.len()],
+            candidates: Vec::new(),
+            work_left,
+        }
     }
 
     pub fn run(&mut self, plan: &Plan, on_match: OnMatch<'_, 'a>) -> ControlFlow<Stop> {
         let open = self.candidates.len();
         if self.all_hold(&plan.checks)? {
-            let outcome = self.extend(&plan.steps, on_match);
+            let outcome = self.extend(plan, 0, on_match);
             self.candidates.truncate(open);
             outcome?;
         }
@@ -56,8 +65,9 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn extend(&mut self, steps: &[Step], on_match: OnMatch<'_, 'a>) -> ControlFlow<Stop> {
-        let Some((step, later)) = steps.split_first() else { return on_match(self) };
+    /// Gives words to the nodes of the plan's steps, from this `depth` on.
+    fn extend(&mut self, plan: &Plan, depth: usize, on_match: OnMatch<'_, 'a>) -> ControlFlow<Stop> {
+        let Some(step) = plan.steps.get(depth) else { return self.choose_edges(plan, 0, on_match) };
         let start = self.candidates.len();
         self.push_candidates(step.source);
         self.spend(self.candidates.len() - start)?;
@@ -65,10 +75,30 @@ impl<'a> Search<'a> {
             let word = self.candidates[index];
             self.words[step.node] = word;
             if step.rivals.iter().all(|&rival| self.words[rival] != word) && self.all_hold(&step.checks)? {
-                self.extend(later, on_match)?;
+                self.extend(plan, depth + 1, on_match)?;
             }
         }
         self.candidates.truncate(start);
+        ControlFlow::Continue(())
+    }
+
+    /// Gives each named edge, from this `depth` on, each edge that fits it in turn.
+    fn choose_edges(&mut self, plan: &Plan, depth: usize, on_match: OnMatch<'_, 'a>) -> ControlFlow<Stop> {
+        let Some(&edge) = plan.named_edges.get(depth) else {
+            return if self.all_hold(&plan.label_checks)? {
+                on_match(self)
+            } else {
+                ControlFlow::Continue(())
+            };
+        };
+        let wanted = &self.request.named_edges[edge].1;
+        for (place, link) in self.sentence.incoming(self.words[wanted.dependent]).iter().enumerate() {
+            self.spend(1)?;
+            if link.head == self.words[wanted.head] && wanted.label.accepts(&link.label) {
+                self.edges[edge] = place;
+                self.choose_edges(plan, depth + 1, on_match)?;
+            }
+        }
         ControlFlow::Continue(())
     }
 
@@ -110,12 +140,19 @@ impl<'a> Search<'a> {
     /// Adds to `work` the words that it walks over.
     fn holds(&self, clause: &Clause, work: &mut usize) -> bool {
         let (sentence, words) = (self.sentence, &self.words);
-        let value = |key| value_of(self.request, sentence, words, key);
+        let value = |key: &Key| match *key {
+            Key::Feature(node, ref feature) => sentence.value(words[node], feature),
+            Key::Label(edge) => {
+                let dependent = words[self.request.named_edges[edge].1.dependent];
+                Some(&*sentence.incoming(dependent)[self.edges[edge]].label)
+            }
+        };
         match clause {
             Clause::Features { node, alternatives } => alternatives.iter().any(|tests| {
                 tests.iter().all(|(feature, test)| test.passes(sentence.value(words[*node], feature)))
             }),
-            Clause::Edge(edge) => label_of(sentence, words, edge).is_some(),
+            Clause::Edge(edge) => has_edge(sentence, words, edge),
+            Clause::NamedEdge(edge) => has_edge(sentence, words, &self.request.named_edges[*edge].1),
             Clause::Incoming { node, label } => {
                 sentence.incoming(words[*node]).iter().any(|link| label.accepts(&link.label))
             }
@@ -147,21 +184,7 @@ impl<'a> Search<'a> {
     }
 }
 
-/// The value of `key`, where `words` has each node's word.
-pub(super) fn value_of<'a>(
-    request: &Request,
-    sentence: &'a Searched,
-    words: &[usize],
-    key: &Key,
-) -> Option<&'a str> {
-    match key {
-        Key::Feature(node, feature) => sentence.value(words[*node], feature),
-        Key::Label(edge) => label_of(sentence, words, &request.named_edges[*edge].1),
-    }
-}
-
-/// The label of the first edge that `edge` describes.
-fn label_of<'a>(sentence: &'a Searched, words: &[usize], edge: &EdgeClause) -> Option<&'a str> {
-    let links = sentence.incoming(words[edge.dependent]).iter().filter(|link| link.head == words[edge.head]);
-    links.map(|link| &*link.label).find(|label| edge.label.accepts(label))
+fn has_edge(sentence: &Searched, words: &[usize], edge: &EdgeClause) -> bool {
+    let mut links = sentence.incoming(words[edge.dependent]).iter();
+    links.any(|link| link.head == words[edge.head] && edge.label.accepts(&link.label))
 }

@@ -104,8 +104,8 @@ fn label_parts(scanner: &mut Scanner) -> Result<Label> {
         let is_absent = scanner.eat("!");
         let place = *scanner;
         let part = match scanner.word("", "`1`, `2` or `enhanced`")? {
-            "1" => LabelPart::Numbered(0),
-            "2" => LabelPart::Numbered(1),
+            "1" => LabelPart::Relation,
+            "2" => LabelPart::Subtype,
             "enhanced" => LabelPart::Enhanced,
             other => return Err(place.unsupported(&format!("the edge feature `{other}`"))),
         };

@@ -1,24 +1,24 @@
 //! What kind of predicate a word is, and the small words that go with it.
 
 use crate::document::Column;
-use crate::graph::enhanced::{Edge, OBJECT_CONTROL};
+use crate::graph::enhanced::Edge;
+use crate::graph::negation::is_negation;
 use crate::graph::tree::{Relation, Tree};
+use crate::language::WordClass::*;
 
-/// Before an infinitive these say no more than a modal does: "is going to", "has to", "used to".
-const SEMI_MODALS: [&str; 5] = ["go", "have", "use", "get", "suppose"];
-/// Without an object these only comment on another clause: "as I said", "you know".
-pub(super) const COMMENTS: [&str; 7] = ["believe", "guess", "know", "mean", "say", "suppose", "think"];
-/// After an object these complete the verb, where others tell when or where: "accused him of theft".
-pub(super) const AFTER_OBJECTS: [&str; 9] =
-    ["about", "against", "as", "for", "from", "into", "of", "to", "with"];
-const BEFORE_GERUNDS: [&str; 8] = ["about", "at", "for", "from", "in", "into", "of", "on"];
-const DIRECTIONS: [&str; 14] = [
-    "ahead", "along", "apart", "around", "away", "back", "down", "home", "in", "off", "on", "out", "over",
-    "up",
-];
+pub(super) fn is_verb(tree: &Tree, id: usize) -> bool {
+    match tree.upos(id) {
+        "VERB" | "" => true,
+        "ADJ" => tree.lists().adjectives_are_verbs,
+        // An auxiliary with an object is a main verb that was tagged wrongly.
+        "AUX" => tree.has(id, Relation::Obj) || tree.has(id, Relation::Xcomp),
+        _ => false,
+    }
+}
 
 pub(super) fn is_participle(tree: &Tree, id: usize) -> bool {
-    matches!(tree.get(Column::Xpos, id), "VBG" | "VBN") || tree.has_feature(id, "VerbForm=Part")
+    matches!(tree.get(Column::Xpos, id), "VBG" | "VBN")
+        || matches!(tree.feature(id, "VerbForm"), Some("Part" | "Ger" | "Conv"))
 }
 
 pub(super) fn is_passive(tree: &Tree, verb: usize) -> bool {
@@ -30,22 +30,88 @@ pub(super) fn is_passive(tree: &Tree, verb: usize) -> bool {
         || (is_bare && tree.label(verb) == "acl" && tree.get(Column::Xpos, verb) == "VBN")
 }
 
-/// The "has been" of "has been tried and jailed", for either verb. A modal is a qualifier instead.
-pub(super) fn passive_auxiliaries(tree: &Tree, verb: usize) -> Vec<usize> {
-    let owners = [verb, tree.first_conjunct(verb)];
-    let owner = owners.into_iter().find(|&owner| tree.dependent_labelled(owner, "aux:pass").is_some());
-    let auxiliaries = owner.into_iter().flat_map(|owner| tree.dependents_by(owner, Relation::Aux));
-    auxiliaries.filter(|&id| tree.label(id) == "aux:pass" || tree.is_one_of(id, &["be", "have"])).collect()
+/// `head` with its auxiliaries, negation, particles and reflexives: "has not yet given up".
+///
+/// For a copular clause, `head` is the noun or adjective, and is left out.
+pub(super) fn verb_group(tree: &Tree, head: usize, copula: Option<usize>) -> Vec<usize> {
+    // The "has been" of "has been tried and jailed" goes with either verb.
+    let first = tree.first_conjunct(head);
+    let stands_alone = [Relation::Aux, Relation::Cop, Relation::Nsubj].iter().any(|&r| tree.has(head, r))
+        || tree.has_feature(head, "VerbForm=Fin");
+    let mut words = vec![copula.unwrap_or(head)];
+    if first != head && !stands_alone {
+        words.extend(tree.dependents_by(first, Relation::Aux));
+    }
+    let (verb, subject) = (words[0], tree.dependent_by(head, Relation::Nsubj));
+    for &id in tree.dependents(head) {
+        let is_lone = tree.dependents(id).is_empty();
+        let belongs = match tree.relation(id) {
+            Relation::Aux => true,
+            Relation::Advmod if is_negation(tree, id) => true,
+            // "also sells", "was later sold"
+            Relation::Advmod if id < verb => {
+                is_lone && subject < Some(id) && !tree.is(id, Relative) && !tree.is(id, Subordinator)
+            }
+            Relation::Advmod => copula.is_none() && is_lone && tree.is(id, Direction),
+            Relation::Compound => copula.is_none() && tree.label(id) != "compound",
+            Relation::Expl => tree.has_feature(id, "Reflex=Yes") || tree.label(id) == "expl:pv",
+            // Japanese endings are words of their own.
+            Relation::Mark => copula.is_none() && id > head,
+            _ => false,
+        };
+        if belongs {
+            words.push(id);
+        }
+    }
+    for index in 0..words.len() {
+        if words[index] != head {
+            let is_part = |&&id: &&usize| tree.relation(id) == Relation::Fixed || is_negation(tree, id);
+            words.extend(tree.dependents(words[index]).iter().filter(is_part));
+        }
+    }
+    words.sort_unstable();
+    words.dedup();
+    words
+}
+
+/// The verb whose subject does what `complement` says: the "voted" of "voted to pass the bill".
+pub(super) fn controlling_verb(tree: &Tree, complement: usize) -> Option<usize> {
+    let first = tree.first_conjunct(complement);
+    let verb = tree.head(first).filter(|_| tree.relation(first) == Relation::Xcomp)?;
+    let is_clause = tree.upos(first) == "VERB" || tree.has(first, Relation::Cop);
+    let has_object = tree.has(verb, Relation::Obj) || tree.has(verb, Relation::Iobj);
+    (is_clause && is_verb(tree, verb) && !has_object).then_some(verb)
+}
+
+/// Whether `complement` and its controlling verb make one predicate.
+///
+/// They do if the complement has something to say beyond itself, or the verb is as weak as a modal.
+pub(super) fn joins_controlling_verb(tree: &Tree, complement: usize) -> bool {
+    use Relation::*;
+    let has_argument = [Obj, Iobj, Obl, Ccomp, Xcomp, Cop].iter().any(|&r| tree.has(complement, r));
+    controlling_verb(tree, complement).is_some_and(|verb| has_argument || acts_as_modal(tree, verb))
+}
+
+/// "is going to", "has to", "used to", and the modals that some languages treat as main verbs.
+pub(super) fn acts_as_modal(tree: &Tree, verb: usize) -> bool {
+    let is_tool = tree.is(verb, Using) && tree.dependent_labelled(verb, "aux:pass").is_some();
+    (tree.is(verb, Modal) || tree.is(verb, SemiModal)) && !is_tool
 }
 
 /// What `verb` says of its object: "made him angry", "kept him from leaving".
 pub(super) fn object_complement(tree: &Tree, verb: usize) -> Option<usize> {
-    let is_prevented = |&clause: &usize| {
-        tree.dependents_by(clause, Relation::Mark).any(|mark| tree.is_one_of(mark, &["from"]))
-    };
+    let is_prevented = |&clause: &usize| tree.dependent_in(clause, Relation::Mark, Preventing).is_some();
     tree.dependent_by(verb, Relation::Xcomp)
-        .filter(|_| !tree.is_one_of(verb, &OBJECT_CONTROL))
+        .filter(|_| !tree.is(verb, ObjectControl))
         .or_else(|| tree.dependents_by(verb, Relation::Advcl).find(is_prevented))
+}
+
+/// The "part" of "took part in".
+pub(super) fn light_object(tree: &Tree, verb: usize) -> Option<usize> {
+    let object = tree.dependent_in(verb, Relation::Obj, LightObject)?;
+    let is_bare =
+        tree.dependents(object).iter().all(|&id| tree.relation(id) == Relation::Nmod && id > object);
+    (tree.is(verb, LightVerb) && is_bare).then_some(object)
 }
 
 /// The agent of "written and directed by Ann", for "written", where the tree gives it to "directed".
@@ -54,35 +120,20 @@ pub(super) fn agent_of_next_verb(tree: &Tree, verb: usize) -> Option<usize> {
     tree.dependent_labelled(next, "obl:agent").filter(|_| is_passive(tree, verb))
 }
 
-/// The "up" of "gave up", and adverbs that act as one: "fell apart".
-pub(super) fn particles(tree: &Tree, verb: usize) -> impl Iterator<Item = usize> {
-    tree.dependents(verb).iter().copied().filter(move |&id| {
-        let is_lone_adverb = tree.relation(id) == Relation::Advmod && tree.dependents(id).is_empty();
-        tree.label(id) == "compound:prt" || (is_lone_adverb && id > verb && tree.is_one_of(id, &DIRECTIONS))
-    })
-}
-
-pub(super) fn is_semi_modal(tree: &Tree, verb: usize) -> bool {
-    let is_tool = tree.is_one_of(verb, &["use"]) && tree.dependent_labelled(verb, "aux:pass").is_some();
-    tree.is_one_of(verb, &SEMI_MODALS)
-        && !is_tool
-        && !tree.has(verb, Relation::Obj)
-        && tree.dependents_by(verb, Relation::Xcomp).any(|inner| tree.has(inner, Relation::Mark))
-}
-
 /// The "is" of "is small and cheap", for "cheap".
 pub(super) fn shared_copula(tree: &Tree, id: usize) -> Option<usize> {
     let is_bare = tree.relation(id) == Relation::Conj && !matches!(tree.upos(id), "VERB" | "AUX");
     tree.dependents_by(tree.head(id).filter(|_| is_bare)?, Relation::Cop).next_back()
 }
 
+/// Prepositions and postpositions, but no possessive 's.
 pub(super) fn prepositions(tree: &Tree, id: usize) -> impl Iterator<Item = usize> {
-    tree.dependents_by(id, Relation::Case).filter(move |&case| case < id)
+    tree.dependents_by(id, Relation::Case).filter(move |&case| case < id || tree.upos(case) == "ADP")
 }
 
 /// All the words of "out of" or "because of", given one.
 pub(super) fn preposition_words(tree: &Tree, case: usize) -> Vec<usize> {
-    let noun = tree.head(case).filter(|&noun| tree.relation(case) == Relation::Case && case < noun);
+    let noun = tree.head(case).filter(|_| tree.relation(case) == Relation::Case);
     let cases = noun.map_or(vec![case], |noun| prepositions(tree, noun).collect());
     cases
         .into_iter()
@@ -90,11 +141,16 @@ pub(super) fn preposition_words(tree: &Tree, case: usize) -> Vec<usize> {
         .collect()
 }
 
-/// Whether `edge` leads to the object of a preposition: "lives in Paris", "insists on paying".
-pub(super) fn is_prepositional(tree: &Tree, edge: &Edge) -> bool {
-    match edge.label {
-        "obl" => edge.marker != 0,
-        "advcl" => tree.is_one_of(edge.marker, &BEFORE_GERUNDS) && !tree.has(edge.dependent, Relation::Nsubj),
+/// Whether `edge` leads to an oblique: "lives in Paris", "left yesterday", "insists on paying".
+pub(super) fn is_oblique(tree: &Tree, edge: &Edge) -> bool {
+    match edge.relation() {
+        Relation::Obl => {
+            let id = edge.dependent;
+            let links_sentences = tree.is(id, Connective) && !tree.has(id, Relation::Nmod);
+            let is_source = tree.dependent_in(id, Relation::Case, Source).is_some();
+            !(tree.is_stranded(id) || links_sentences || is_source || tree.is(id, Unmarked))
+        }
+        Relation::Advcl => tree.is(edge.marker, BeforeGerund) && !tree.has(edge.dependent, Relation::Nsubj),
         _ => false,
     }
 }

@@ -203,7 +203,8 @@ impl Expansions {
                 // That another corpus has a token whole may only mean that it expands none.
                 let is_foreign = !leads
                     && !(has_multiword && expansion.multiword && token.chars().all(char::is_alphabetic));
-                if !(is_slip || is_foreign || (expansion.words.is_empty() && is_in_doubt(token))) {
+                let is_doubtful = expansion.words.is_empty() && is_in_doubt(token);
+                if !(is_slip || is_foreign || is_doubtful) {
                     commonest.entry(token).or_insert(expansion);
                 }
             }

@@ -1,9 +1,9 @@
 //! The words that make up a subject or an object.
 
+use super::negation::is_negation;
+use super::tree::{Relation, Tree};
 use crate::document::Column;
-use crate::graph::tree::{Relation, Tree};
-
-use super::stance::is_negation;
+use crate::language::{ImpliedWord, WordClass};
 
 /// Some words of a sentence, by their ids.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,6 +12,31 @@ pub struct Phrase {
     pub words: Vec<usize>,
     /// The word that the others depend on or belong to.
     pub root: usize,
+    /// A last word that the sentence leaves unsaid, such as the "is" of an apposition.
+    pub implied: Option<&'static ImpliedWord>,
+}
+
+impl Phrase {
+    pub(super) fn new(words: Vec<usize>, root: usize) -> Self {
+        Self { words, root, implied: None }
+    }
+
+    /// A phrase of one unsaid word. The word `beside` gives it a place in the sentence's order.
+    pub(super) fn implied(word: &'static ImpliedWord, beside: usize) -> Self {
+        Self { words: Vec::new(), root: beside, implied: Some(word) }
+    }
+
+    /// Whether its root is the unsaid word.
+    pub fn has_implied_root(&self) -> bool {
+        self.implied.is_some() && !self.words.contains(&self.root)
+    }
+
+    /// Adds `words`, and puts all in the sentence's order.
+    pub(super) fn add(&mut self, words: &[usize]) {
+        self.words.extend(words);
+        self.words.sort_unstable();
+        self.words.dedup();
+    }
 }
 
 /// How much of a word's subtree its phrase takes.
@@ -25,10 +50,11 @@ pub(super) enum Reach {
     Clause,
 }
 
-const ASIDE_MARKS: [&str; 9] = [",", "(", "[", ":", ";", "-", "--", "–", "—"];
-const BRACKETS: [(&str, &str); 5] = [("(", ")"), ("[", "]"), ("“", "”"), ("‘", "’"), ("\"", "\"")];
+const ASIDE_MARKS: [&str; 11] = [",", "(", "[", ":", ";", "-", "--", "–", "—", "，", "（"];
+const BRACKETS: [(&str, &str); 8] =
+    [("«", "»"), ("「", "」"), ("《", "》"), ("(", ")"), ("[", "]"), ("“", "”"), ("‘", "’"), ("\"", "\"")];
 
-pub(super) struct Phrases<'a> {
+pub(crate) struct Phrases<'a> {
     tree: &'a Tree<'a>,
     /// Per id, the first and last id of its subtree.
     extents: Vec<(usize, usize)>,
@@ -45,7 +71,7 @@ impl<'a> Phrases<'a> {
     }
 
     /// The unbroken phrase around `root` that stops short of `verb`, whose argument it is.
-    pub fn around(&self, root: usize, reach: Reach, verb: usize) -> Phrase {
+    pub(super) fn around(&self, root: usize, reach: Reach, verb: usize) -> Phrase {
         let dependents = self.tree.dependents(root);
         let (left, right) = dependents.split_at(dependents.partition_point(|&id| id < root));
         let is_word = |id: &&usize| self.tree.relation(**id) != Relation::Punct;
@@ -59,7 +85,45 @@ impl<'a> Phrases<'a> {
             Reach::Clause => self.extents[id].1,
             Reach::Nominal | Reach::Group => self.end_before_asides(id),
         };
-        self.between(first.map_or(root, |&id| self.extents[id].0), last.map_or(root, end), root)
+        let (mut first, mut last) = (first.map_or(root, |&id| self.extents[id].0), last.map_or(root, end));
+        // A name is never cut, whatever the tree says.
+        while self.tree.continues_entity(first) && first - 1 != verb {
+            first -= 1;
+        }
+        while self.tree.continues_entity(last + 1) && last + 1 != verb {
+            last += 1;
+        }
+        self.between(first, last, root)
+    }
+
+    /// All the words from the first to the last below `id`, without a conjunction that leads them.
+    pub fn subtree(&self, id: usize) -> Phrase {
+        let (first, last) = self.extents[id];
+        let leads = |&word: &usize| matches!(self.tree.relation(word), Relation::Cc | Relation::Punct);
+        self.between((first..id).find(|word| !leads(word)).unwrap_or(id), last, id)
+    }
+
+    /// The subtree of `id`, less the asides at its end.
+    pub(super) fn whole(&self, id: usize) -> Phrase {
+        let mut last = self.end_before_asides(id);
+        while self.tree.continues_entity(last + 1) {
+            last += 1;
+        }
+        self.between(self.extents[id].0, last, id)
+    }
+
+    /// Whether `id` is "which" or "whose house", and so stands for a noun outside its clause.
+    pub(super) fn has_relative_word(&self, id: usize) -> bool {
+        let is_relative = |&word: &usize| {
+            self.tree.feature(word, "PronType").is_some_and(|kinds| kinds.contains("Rel"))
+                || self.tree.is(word, WordClass::AmbiguousRelative) && self.tree.upos(word) == "PRON"
+        };
+        self.tree.dependents(id).iter().chain([&id]).any(is_relative)
+    }
+
+    pub(super) fn is_bracketed(&self, id: usize) -> bool {
+        let first = self.extents[id].0;
+        [first - 1, first].iter().any(|&word| matches!(self.tree.form(word), "(" | "[" | "（"))
     }
 
     /// The last word below `id`, less the asides at the end: "of Acme" in "of Acme, a firm in Ohio".
@@ -98,7 +162,7 @@ impl<'a> Phrases<'a> {
                 first -= 1;
             }
         }
-        Phrase { words: (first..=last).collect(), root }
+        Phrase::new((first..=last).collect(), root)
     }
 
     fn belongs(&self, id: usize, root: usize, reach: Reach) -> bool {
@@ -110,13 +174,13 @@ impl<'a> Phrases<'a> {
             Nsubj | Csubj | Expl | Cop | Aux | Mark | Discourse | Vocative => false,
             Conj => reach == Reach::Group,
             // A possessive 's stays, and a preposition goes to the predicate.
-            Case => id > root,
+            Case => id > root && tree.upos(id) != "ADP",
             Advmod if is_negation(tree, id) => false,
             // "Sadly, few", but not "far, far more".
             Advmod if id < root && self.ends_at_comma(id) && tree.upos(root) != "ADJ" => false,
             Advcl if tree.label(id) == "advcl:relcl" => id < root || !self.is_aside(id),
             Advcl if id < root || tree.has(id, Nsubj) => false,
-            Obl if id < root => tree.label(id) != "obl" && !self.follows_mark(self.extents[id].1 + 2),
+            Obl if id < root => !tree.has(id, Case) && !self.follows_mark(self.extents[id].1 + 2),
             // The year in "May 3, 2020".
             Nmod if tree.label(id) == "nmod:unmarked" && tree.get(Column::Form, id - 1) == "," => true,
             _ => id < root || !self.is_aside(id),
@@ -126,8 +190,10 @@ impl<'a> Phrases<'a> {
     /// Whether a comma, bracket or dash sets the subtree of `id` off.
     pub fn is_aside(&self, id: usize) -> bool {
         let first = self.extents[id].0;
-        let is_modifier =
-            !matches!(self.tree.relation(id), Relation::Other | Relation::Compound | Relation::Fixed);
+        let is_modifier = !matches!(
+            self.tree.relation(id),
+            Relation::Other | Relation::Compound | Relation::Fixed | Relation::Flat | Relation::Nummod
+        );
         is_modifier && (self.follows_mark(first) || self.follows_mark(first + 1))
     }
 

@@ -1,0 +1,40 @@
+//! Names that hold a conjunction, such as "Procter & Gamble", are one thing and not two.
+
+use super::tree::{Relation, Tree};
+use crate::language::WordClass;
+
+/// Makes the conjuncts inside each name parts of it, so that the rules do not take them apart.
+pub(super) fn join_names(tree: &mut Tree) {
+    for id in tree.ids() {
+        if tree.relation(id) == Relation::Conj && is_inside_name(tree, id) {
+            tree.set_relation(id, Relation::Flat);
+            if let Some(conjunction) = tree.dependent_by(id, Relation::Cc) {
+                tree.set_relation(conjunction, Relation::Flat);
+            }
+        }
+    }
+}
+
+fn is_inside_name(tree: &Tree, conjunct: usize) -> bool {
+    let first = tree.first_conjunct(conjunct);
+    if first < conjunct && (first + 1..=conjunct).all(|id| tree.continues_entity(id)) {
+        return true;
+    }
+    let is_capitalised = |id| tree.form(id).starts_with(char::is_uppercase) && tree.upos(id) != "PRON";
+    let Some(and) = tree.dependent_in(conjunct, Relation::Cc, WordClass::And) else { return false };
+    let is_pair =
+        tree.dependents_by(first, Relation::Conj).count() == 1 && !tree.has(conjunct, Relation::Det);
+    is_pair
+        && (tree.upos(conjunct) == "PROPN" && is_capitalised(first))
+        && (tree.form(and) == "&" || has_singular_verb(tree, first))
+}
+
+/// Two subjects would take a plural.
+fn has_singular_verb(tree: &Tree, subject: usize) -> bool {
+    let Some(verb) = tree.head(subject).filter(|&verb| verb > subject) else { return false };
+    let auxiliary = tree.dependent_by(verb, Relation::Aux).or(tree.dependent_by(verb, Relation::Cop));
+    let finite = auxiliary.unwrap_or(verb);
+    // An English past tense has no number of its own, so a tagger guesses it.
+    let shows_number = tree.has_feature(finite, "Tense=Pres") || tree.relation(finite) == Relation::Cop;
+    tree.relation(subject) == Relation::Nsubj && shows_number && tree.has_feature(finite, "Number=Sing")
+}
