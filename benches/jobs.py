@@ -4,10 +4,7 @@ python benches/jobs.py work/ UD_English-EWT
 python benches/jobs.py work/ UD_English-EWT --only memory --only kills
 
 By default the timed parts run: `simulated`, `cores` and `scoring`. The first two time `parse_files`, which
-is `deprs parse` without its start-up. `simulated` replaces each job's work by a wait of the same length,
-and keeps the real reading, cutting and writing. It leaves out what sixteen cores would share: memory
-bandwidth, caches and the allocator. Its serial share is the CPU time of the thread that reads and writes,
-over that of a real run.
+is `deprs parse` without its start-up. `simulated` builds and runs threads.rs, which describes its method.
 """
 
 from __future__ import annotations
@@ -22,7 +19,6 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, NamedTuple
-from unittest.mock import patch
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -30,6 +26,7 @@ from common import (
     PROGRAMS,
     command_line,
     count_words,
+    output_of,
     paragraphs,
     print_machine,
     print_table,
@@ -41,7 +38,7 @@ from common import (
 )
 
 import deprs
-from deprs import _core
+from deprs import catalogue
 
 #: Each input's ending, and that of its output.
 ROUTES = [
@@ -54,8 +51,6 @@ ROUTES = [
     ("parquet", "jsonl"),
 ]
 SMALL_FILES = 10_000
-#: A recorded run is replayed for so many copies of its input.
-REPLAYS = 96
 
 
 class Timing(NamedTuple):
@@ -95,42 +90,22 @@ class Bench:
         self.time("in.parquet", "parquet", threads=1)
         self.write_inputs(max(round(seconds / self.time("in.conllu", "conllu", threads=1).cpu_seconds), 1))
 
-    def time(self, source: str, target: str, *, threads: int, times: int = 1) -> Timing:
+    def time(self, source: str, target: str, *, threads: int) -> Timing:
         """A `target` that ends in a slash is a folder."""
         shutil.rmtree(self.work / "out", ignore_errors=True)
         (self.work / "out").mkdir()
         parser, output = deprs.load(self.model, threads=threads), f"{self.work}/out/parsed.{target}"
         start, cpu_start = time.perf_counter(), time.thread_time()
-        done = deprs.parse_files(parser, [self.work / source] * times, output)
+        done = deprs.parse_files(parser, self.work / source, output)
         return Timing(done.words, time.perf_counter() - start, time.thread_time() - cpu_start)
-
-    def replayed(self, source: str, target: str) -> tuple[Timing, Timing]:
-        """A real run on one thread, and its replay on sixteen."""
-        run: Any = _core.run
-        rehearsal = _core.Rehearsal()
-
-        def rehearsed(stream: Any, *arguments: Any) -> None:
-            # The pass that finds the types of JSON values stays real.
-            run(stream, *arguments, None if stream.target == "survey" else rehearsal)
-
-        with patch.object(_core, "run", rehearsed):
-            real = self.time(source, target, threads=1)
-            return real, self.time(source, target, threads=16, times=REPLAYS)
 
 
 def simulated(bench: Bench) -> None:
-    bench.write_inputs_lasting(bench.seconds / 6)
-    gains: dict[tuple[str, str], list[float]] = {route: [] for route in ROUTES}
-    shares: dict[tuple[str, str], list[float]] = {route: [] for route in ROUTES}
-    for _ in range(bench.rounds):
-        for source, target in ROUTES:
-            real, replay = bench.replayed(f"in.{source}", target)
-            gains[source, target].append(replay.speed / real.speed)
-            shares[source, target].append(100 * replay.cpu_seconds / (REPLAYS * real.cpu_seconds))
-    print_table(
-        ["Route", "16 simulated threads, times one", "Serial share, %"],
-        ([" to ".join(route), spread(gains[route], 1), spread(shares[route], 1)] for route in ROUTES),
-    )
+    bench.write_inputs_lasting(bench.seconds / 2)
+    routes = [f"{bench.work.resolve()}/in.{source}:{target}" for source, target in ROUTES]
+    model = catalogue.entries()[bench.model].path
+    command = ["cargo", "bench", "--quiet", "--bench", "threads", "--", model, bench.rounds, *routes]
+    print(output_of(list(map(str, command))))
 
 
 def cores(bench: Bench) -> None:

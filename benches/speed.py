@@ -1,8 +1,8 @@
-"""Time dep-rs, its first release, spaCy and UDPipe side by side, and score the very output that is timed.
+"""Time dep-rs, an earlier release, spaCy and UDPipe side by side, and score the very output that is timed.
 
-python benches/speed.py work/ UD_English-EWT --release first/ --spacy spacy-ewt/ --udpipe ewt.udpipe
+python benches/speed.py work/ UD_English-EWT --release earlier/ --spacy spacy-ewt/ --udpipe ewt.udpipe
 
-`--release` is a virtual environment with commit e9c87ff installed.
+`--release` is a virtual environment with the earlier release installed.
 """
 
 from __future__ import annotations
@@ -30,7 +30,7 @@ from common import (
     write_text,
 )
 
-from deprs.model_file import BUNDLED_MODELS
+from deprs import catalogue
 
 
 @dataclass
@@ -116,8 +116,8 @@ def main() -> None:
     given = arguments.parse_args()
 
     gold, work = split(given.treebank, "test"), given.work
-    first_model = next(given.release.glob("lib/*/site-packages/deprs/models/english.deprs"))
-    release = Ours("first release", first_model, program=given.release / "bin" / "deprs")
+    earlier_model = next(given.release.glob("lib/*/site-packages/deprs/models/english.deprs"))
+    release = Ours("earlier release", earlier_model, program=given.release / "bin" / "deprs")
     if given.model:
         ours = [Ours(model.stem, model) for model in given.model]
     else:
@@ -127,7 +127,7 @@ def main() -> None:
             Ours("fast", "fast"),
             Ours("fast, from raw text", "fast", from_text=True),
             Ours("large", "large", copies=1),
-            Ours("the first release's model", first_model),
+            Ours("the earlier release's model", earlier_model),
         ]
     one, two = ours[0], Ours(f"{ours[0].name}, two threads", ours[0].model, threads=2)
     peers = [Peer("spaCy", given.spacy), *([Peer("UDPipe", given.udpipe)] if given.udpipe else [])]
@@ -140,7 +140,7 @@ def main() -> None:
 
     print_machine()
     print_table(
-        ["Parser", "UPOS", "UAS", "LAS", "Words/s", "Times the first release", "Times spaCy"],
+        ["Parser", "UPOS", "UAS", "LAS", "Words/s", "Times the earlier release", "Times spaCy"],
         (
             [
                 row.name,
@@ -155,7 +155,7 @@ def main() -> None:
         raise SystemExit(f"{one.name} wrote other bytes on two threads")
     print(f"{one.name}: two threads are {spread(ratios(two.speeds, one.speeds), 2)} times one")
     if given.plot:
-        drawn = [row for row in everyone if row in peers or row.name in BUNDLED_MODELS]
+        drawn = [row for row in everyone if row in peers or row.name in catalogue.ENGLISH_MODELS]
         draw(drawn, {name: found["LAS"] for name, found in scores.items()}, given.plot)
 
 

@@ -49,9 +49,10 @@ fn run(
 ) -> Result<Timing> {
     let (path, format) = route;
     let ending = path.extension().unwrap().to_str().unwrap();
-    let input = || Input {
-        size: Some(path.metadata().unwrap().len()),
-        ..Input::new(Location::File(path.into()), format_named(ending))
+    let input = || {
+        let mut input = Input::new(Location::File(path.into()), format_named(ending));
+        input.size = Some(path.metadata().unwrap().len());
+        input
     };
     let inputs: Vec<_> = (0..copies).map(|_| input()).collect();
     let mut job = Job::new(

@@ -20,8 +20,8 @@ from importlib.resources import files
 from pathlib import Path
 
 Entry = tuple[str, str, str]
-_SPANISH_ENDINGS = """o a as an amos e es en emos é ás á án í ía ías íamos ían iste imos ieron eron ió ó iendo endo
-iera ieran iese era eran os"""
+_SPANISH_ENDINGS = """o a as an amos e es en emos é ás á án í ía ías íamos ían iste imos ieron eron
+ió ó iendo endo iera ieran iese era eran os"""
 _RUSSIAN_CLASSES = {"NOUN": "N", "ADJF": "ADJ", "ADJS": "ADJ"}
 _RUSSIAN_VERBS = ("VERB", "INFN", "PRTF", "PRTS", "GRND")
 

@@ -114,7 +114,8 @@ def train(languages: list[tuple[list[Features], np.ndarray]]) -> np.ndarray:
         ]
         rows = np.fromiter((row for features in drawn for row in features), np.int64)
         starts = np.cumsum([0, *map(len, drawn[:-1])])
-        # A word that the model has never seen lands in two rows that are not its own, so it must learn to bear that.
+        # A word that the model has never seen lands in two rows that are not its own, so it must learn to
+        # bear that.
         unseen = starts[random.random(len(starts)) < 0.15]
         rows[unseen + 1], rows[unseen + 2] = random.integers(16, BUCKETS, (2, len(unseen)))
         loss = torch.nn.functional.cross_entropy(
@@ -141,7 +142,8 @@ def main() -> None:
         languages.append(distribution(found["sr"], in_cyrillic))
     weights = np.zeros((BUCKETS, CLASSES), np.int8)
     weights[:, : len(languages)] = np.clip(np.round(train(languages) * UNIT), -127, 127)
-    # The first rows are the scripts', of which every word has one. They rule out the columns without a language.
+    # The first rows are the scripts', of which every word has one. They rule out the columns without a
+    # language.
     weights[:16, len(languages) :] = -127
     MODEL.write_bytes(
         "".join(code.ljust(4) for code in codes).ljust(4 * CLASSES).encode() + weights.tobytes()

@@ -34,6 +34,6 @@ python -m deprs train "${arguments[@]}" -o "$output" \
     --arch transformer --base FacebookAI/xlm-roberta-base --adapter-only \
     --focus en,de,es,fr,pt,it,nl,ru,zh,ja --entity-labels PER,ORG,LOC \
     --text "$text" --lexicon "$lexicons" \
-    --transformer-layers 10 --frozen-layers 3 --dropout 0.1 \
+    --transformer-layers 10 --frozen-layers 3 --dropout 0.1 --decoder mst \
     --epochs 3 --batch-size 32 --learning-rate 0.0014 --warmup-steps 200 \
     --data-name "Universal Dependencies and Universal NER; see NOTICE.md" --data-license "CC BY-SA 4.0"

@@ -66,8 +66,8 @@ def test_a_model_without_entities_says_so(table):
 def test_users_teach_their_own_labels_from_iob2():
     save(
         "own.iob2",
-        "The O\nsoup B-DISH\nwas O\nhot O\n\nBirds B-ANIMAL\nsing O\n\nWe O\nlike O\ngreen B-DISH\ntea I-DISH\n\n"
-        * 4,
+        "The O\nsoup B-DISH\nwas O\nhot O\n\nBirds B-ANIMAL\nsing O\n\nWe O\nlike O\ngreen "
+        "B-DISH\ntea I-DISH\n\n" * 4,
     )
     parser = deprs.train(
         TINY, dev=TINY, entities="own.iob2", epochs=100, learning_rate=0.02, dropout=0.0, **SMALL

@@ -113,7 +113,7 @@ def test_divergence_writes_no_model():
 def test_crossing_arcs_are_counted_and_choose_the_decoder():
     with pytest.warns(deprs.DataWarning, match=r"\d+ training sentences have crossing arcs"):
         parser = train(invented(150, crossing=True), dev=invented(30, 1, crossing=True), epochs=12)
-    assert parser.info["decoder"] == "mst"
+    assert parser.info["decoder"] in ("crossing", "mst")
     assert scores_of(parser, invented(30, 2, crossing=True))["UAS"] > 95
     with pytest.warns(deprs.DataWarning, match="approximated"):
         assert_tree(parser.parse([["balo", "ketis"] * 50_000])[0].heads)
@@ -320,3 +320,10 @@ def test_a_ud_folder_gives_its_splits_name_and_licence():
     save("UD_Toy-One/README.md", "License: CC BY 4.0\n")
     data = train("UD_Toy-One", dev=None, epochs=1).info["data"]
     assert (data["name"], data["license"], data["sentences"]) == ("UD_Toy-One", "CC BY 4.0", len(TRAIN))
+
+
+def test_a_word_that_occurs_once_is_not_kept_in_clear_text():
+    secret = deprs.Sentence(["Zyxwvut", "left"], heads=[2, 0], deprels=["nsubj", "root"])
+    for count in (1, 2):
+        deprs.train([*deprs.read(TINY), *[secret] * count], "model.deprs", dev=TINY, epochs=1, **SMALL)
+        assert (b"zyxwvut" in Path("model.deprs").read_bytes().lower()) == (count == 2)

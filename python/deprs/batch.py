@@ -42,7 +42,7 @@ def enhance_files(inputs: Paths, output: PathLike | None = None, **options: Any)
 def find_in_files(
     request: Requests, inputs: Paths, output: PathLike | None = None, **options: Any
 ) -> Summary:
-    """Write a row per match, or to CoNLL-U the sentences that match. Several requests may be given by name."""
+    """Write a row per match, or to CoNLL-U the sentences that match. A dict names several requests."""
     return FileJob.of(View.of_requests(request), inputs, **options).write(output)
 
 

@@ -84,7 +84,7 @@ def check_languages(codes: tuple[str, ...], known: list[str]) -> tuple[str, ...]
 def bundled_models(
     english: str, tuning: Tuning, loaded: tuple[str, _core.Parser] | None = None
 ) -> _core.Models:
-    """The English model of this name and the small ones, which load when first needed, but for a `loaded` language."""
+    """The English model of this name and the small ones. All but a `loaded` one load when first needed."""
     return _core.Models.lazy(catalogue.small_languages(), loaded, partial(_bundled_parser, english, tuning))
 
 

@@ -24,11 +24,11 @@ _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 _OTHER_KINDS = {"svg": "svg", "deprs": "model", "safetensors": "model"}
 #: These promise a format that nothing here writes. Endings that promise nothing, such as .out, are free.
 _FOREIGN_ENDINGS = frozenset(
-    """7z accdb arrow avif avro bmp br bson cbor db dbf doc docx dta duckdb eps epub exe feather fst gif h5 hdf
-    hdf5 heic ico ipc ipynb jar joblib jpeg jpg key lance lz lz4 lzma lzo mat mdb mp3 mp4 msgpack nc npy npz
-    numbers odp ods odt onnx orc pages parq pb pdf pickle pkl png ppt pptx pq pt pth py rar rdata rdf rds rtf
-    sas7bdat sav snappy spacy sql sqlite sqlite3 sz tar tbz2 tei tex tfrecord tgz tif tiff toml ttl txz wav webp
-    xls xlsb xlsm xlsx xml yaml yml zip zstd""".split()  # noqa: SIM905
+    """7z accdb arrow avif avro bmp br bson cbor db dbf doc docx dta duckdb eps epub exe feather fst
+    gif h5 hdf hdf5 heic ico ipc ipynb jar joblib jpeg jpg key lance lz lz4 lzma lzo mat mdb mp3 mp4
+    msgpack nc npy npz numbers odp ods odt onnx orc pages parq pb pdf pickle pkl png ppt pptx pq pt
+    pth py rar rdata rdf rds rtf sas7bdat sav snappy spacy sql sqlite sqlite3 sz tar tbz2 tei tex
+    tfrecord tgz tif tiff toml ttl txz wav webp xls xlsb xlsm xlsx xml yaml yml zip zstd""".split()  # noqa: SIM905
 )
 
 

@@ -102,7 +102,7 @@ class LoadedModel:
 
     @property
     def languages(self) -> list[str]:
-        """The codes of the languages that it parses. `und` stands for one that its training data did not name."""
+        """The codes of the languages that it parses. `und` is one that its training data did not name."""
         return self._engine.models.languages
 
     @property

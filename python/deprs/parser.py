@@ -201,7 +201,8 @@ def _items(given: Any, noun: str) -> Iterator[Any]:
     is_table = any(hasattr(type(given), name) for name in ("columns", "column_names"))
     if isinstance(given, Mapping) or is_table:
         raise ArgumentError(
-            f"expected a list or column of {noun}, found a whole {kind}; pick its column, or use deprs.tables.parse_table"
+            f"expected a list or column of {noun}, found a whole {kind}; pick its column, or use "
+            "deprs.tables.parse_table"
         )
     if not isinstance(given, Iterable):
         raise ArgumentError(f"expected a list of {noun}, found {kind}")

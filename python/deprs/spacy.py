@@ -43,7 +43,7 @@ _ASSIGNS = ["head", "dep", "pos", "tag", "morph", "lemma", "is_sent_start"]
 
 
 class Component:
-    """Sets tags, morphology, lemmas, heads, labels and sentences, and named entities if they are asked for."""
+    """Sets tags, morphology, lemmas, heads, labels and sentences, and named entities if asked."""
 
     def __init__(
         self, name: str, model: str | None, threads: int, options: Options, pipeline_language: str

@@ -28,7 +28,7 @@ _SLICE_BYTES_PER_THREAD = 2 << 20
 
 
 def words_type(**options: Any) -> pa.DataType:
-    """The type of a parsed column: per row, a list of word structs. `confidence`, `enhanced` and `entities` add fields."""
+    """A parsed column's type, a list of word structs. `confidence`, `enhanced` and `entities` add fields."""
     empty = pa.table([pa.nulls(0, pa.string())], ["text"])
     return _run(default_engine(), empty, None, Options.of(Route.TEXTS, options), Observer())["words"].type
 
@@ -45,7 +45,7 @@ def parse_table(parser: LoadedModel, table: Any, column: str = "text", **options
 def find(
     parser: LoadedModel, table: Any, request: Requests, column: str = "text", **options: Any
 ) -> pa.Table:
-    """A row for each match of `request`, or of several by name. A `column` of stored words is not parsed again."""
+    """A row for each match of `request`, or of several by name. Stored words are not parsed again."""
     view = View.of_requests(request)
     return _view_table(parser, table, view, table_options(view, column, options))
 
@@ -81,7 +81,7 @@ def parse_column(parser: LoadedModel, column: Any, options: Options) -> Any:
 def in_slices(
     parser: LoadedModel, table: pa.Table, view: View | None, options: Options, observer: Observer
 ) -> Iterator[pa.Table]:
-    """The results for an engine's batch, in at least one table, and in flat memory however long its texts are."""
+    """The results for an engine's batch, in at least one table. Memory stays flat however long it is."""
     step = max(len(table) * _SLICE_BYTES_PER_THREAD * parser.threads // max(table.nbytes, 1), 1)
     for start in range(0, max(len(table), 1), step):
         yield _run(parser._engine, table.slice(start, step), view, options, observer, start)

@@ -58,4 +58,7 @@ class View:
                 sorted({*catalogue.small_languages(), *catalogue.multilingual_languages()}),
             )
         )
-        return f"{self.kind} cannot tell negation in {', '.join(codes)}, and would give false facts; it has rules for {covered}"
+        return (
+            f"{self.kind} cannot tell negation in {', '.join(codes)}, and would give false facts; "
+            f"it has rules for {covered}"
+        )

@@ -37,7 +37,8 @@ def find(
         list[str] | None,
         typer.Argument(
             metavar="REQUEST [FILE]",
-            help="A request in Grew-match's language, as in 'pattern { V -[obj]-> O }'; then files or folders.",
+            help="A request in Grew-match's language, as in 'pattern { V -[obj]-> O }'; then files "
+            "or folders.",
         ),
     ] = None,
     requests: Annotated[

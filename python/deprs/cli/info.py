@@ -96,7 +96,10 @@ def _list_languages(name: str | None, as_json: bool) -> None:
         [row["language"], row["model"], row["words"], *(row.get(score, "") for score in _SHOWN_SCORES)]
         for row in rows
     ]
-    note = "Scores are on each language's dev set, with its tokens given. A model that learned from few words is weaker on other text."
+    note = (
+        "Scores are on each language's dev set, with its tokens given. "
+        "A model that learned from few words is weaker on other text."
+    )
     return emit(f"{table(['language', 'model', 'treebank words', *_SHOWN_SCORES], cells)}\n\n{note}")
 
 

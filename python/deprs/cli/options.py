@@ -32,7 +32,8 @@ Output = Annotated[
         "--output",
         "-o",
         metavar="OUT",
-        help="A file, written whole or not at all, or FOLDER/ for an output per input. [default: standard output]",
+        help="A file, written whole or not at all, or FOLDER/ for an output per input. [default: "
+        "standard output]",
     ),
 ]
 Threads = Annotated[
@@ -84,7 +85,7 @@ def thread_count(given: int | None) -> int:
 def with_options(
     *, only: Iterable[str] | None = None, without: Iterable[str] = ()
 ) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command the options of a run on files. It gets them in `**options`, as the Python calls take them."""
+    """Give a command the options of a run on files. It gets them in `**options`, as Python's keywords."""
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         own = [

@@ -64,7 +64,7 @@ def write_with_progress(job: FileJob, output: str | None) -> tuple[Summary, bool
 
 
 def close(job: FileJob, done: Summary, *, always: bool = False) -> None:
-    """Give the closing line, if it is `always` wanted or has news. A run that could parse nothing has failed."""
+    """Give the closing line, if it is `always` wanted or has news. A run that parsed nothing has failed."""
     notes = [f"{done.rows} rows, {done.words} words, {done.failures} failures"]
     if done.failed_files:
         notes.append(f"failed files: {listed(done.failed_files)}")

@@ -109,7 +109,7 @@ class _Folder:
                 self._store.remove(found[0])
 
     def last_sound_part(self, stem: str, key: Key) -> str | None:
-        """The marker of the last of an input's first parts that are whole and up to date. Others are removed."""
+        """The marker of an input's last part that is whole and up to date. Later ones are removed."""
         sound: dict[str, str] = {}
         for part in self.journal.parts.get(key.name, ()):
             name, marker = self._name(stem, part), None
@@ -126,7 +126,7 @@ class _Folder:
         return next(reversed(sound.values()), None)
 
     def _with_error_column(self, name: str, part: Part, key: Key) -> str | None:
-        """Make a part of a run that stopped at errors into one of a run that skips them, without parsing again.
+        """Turn a part of a run that stopped at errors into one of a run that skips them.
 
         Returns its new marker; None if its format cannot be read back as it was written.
         """
@@ -182,7 +182,7 @@ def _stems(inputs: Sequence[Input]) -> list[str]:
 
 
 def _with_partitions_in_layout(file_job: FileJob, inputs: Sequence[Input]) -> FileJob:
-    """Take from `inputs`, and from the columns to keep, those that the output has as the names of its folders."""
+    """Take the columns that the output has as names of folders out of `inputs` and of those to keep."""
     in_layout, in_files = set(), set()
     for input in inputs:
         if input.constants:

@@ -41,7 +41,8 @@ class Input:
     folders: Sequence[str]
     #: Columns that have one value in all its rows.
     constants: Sequence[tuple[str, str | None]]
-    #: Its path below the folder that holds all inputs, with slashes, and the same as valid text. A pipe has none.
+    #: Its path below the folder that holds all inputs, with slashes, and the same as valid text. A pipe has
+    #: none.
     name: str | None = None
     shown_name: str | None = None
     #: Whether the output takes its place.
@@ -76,7 +77,8 @@ def find_inputs(
     inputs: list[Input] = []
     left_out: list[str] = []
     marked: list[str] = []
-    # Each input's path from the root of its file system, and the folders that were given or hold a given file.
+    # Each input's path from the root of its file system, and the folders that were given or hold a given
+    # file.
     places: list[str] = []
     roots = []
     for path in paths:
@@ -160,7 +162,7 @@ def _input(file: File, format: str, markup: str | None, folders: Sequence[str]) 
 
 
 def with_copies_of_pipes(inputs: Sequence[Input], stack: ExitStack) -> list[Input]:
-    """`inputs`, for a run that reads its tables twice and answers nothing before the end. `stack` holds the copies."""
+    """`inputs`, for a run that reads its tables twice. `stack` holds the copies of pipes."""
     return [
         input if input.size is not None else replace(input, source=_steady_source(input, stack))
         for input in inputs

@@ -99,7 +99,7 @@ class FileJob:
     def surveyed(
         self, job: _core.Job, inputs: Sequence[Input], output: Output, stack: ExitStack
     ) -> _core.Inputs:
-        """The inputs for the core, with their columns if the output needs those. `stack` holds copies of pipes."""
+        """The core's inputs, and their columns if the output needs them. `stack` holds pipes' copies."""
         if output.format not in SURVEYED_FORMATS:
             return _core.Inputs(inputs)
         given = _core.Inputs(with_copies_of_pipes(inputs, stack))

@@ -59,7 +59,7 @@ class Journal:
         self._options = {marker for marker in markers if marker.startswith("option.")}
 
     def check(self, settings: Mapping[str, Sequence[object]], *, resume: bool) -> None:
-        """Refuse to go on with a run that had other `settings`. Each has one or more values, of which one must match."""
+        """Refuse to go on with a run that had other `settings`. One of each setting's values must match."""
         if self.has_parts and not resume:
             raise self.refusal("it holds the output of an earlier run: add --resume, or remove it")
         changed = [
@@ -85,7 +85,8 @@ class Journal:
 
     def cannot_resume(self, difference: str) -> ArgumentError:
         return self.refusal(
-            f"cannot resume, since the earlier run {difference}; repeat its command, or write to another folder"
+            f"cannot resume, since the earlier run {difference}; repeat its command, or write to "
+            "another folder"
         )
 
 

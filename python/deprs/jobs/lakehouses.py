@@ -32,7 +32,8 @@ def refuse_lakehouse_tables(files: Sequence[tuple[str, bool]]) -> None:
     for (folder, kind), count in counts.items():
         if count > 1:
             raise InputError(
-                f"this is a table of {kind}, whose files also hold deleted and outdated rows. Read its live rows "
+                f"this is a table of {kind}, whose files also hold deleted and outdated rows. Read "
+                "its live rows "
                 f"with {_WAYS[kind]} and give them to deprs.tables.parse_table, or use deprs.spark.parse",
                 folder,
             )

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import random
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from ..sentence import Sentence
 
@@ -16,7 +16,7 @@ _FINAL_STOPS = (".", "?", "。")
 #: What English title case leaves in small letters.
 _MINOR = {"ADP", "DET", "CCONJ", "PART"}
 #: Without the keys for them, German writes its umlauts out, and Russian drops the dots of one letter.
-_PLAIN_LETTERS = {
+_PLAIN_LETTERS: dict[str, Mapping[int, str | int | None]] = {
     "de": str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue", "ß": "ss"}),
     "ru": str.maketrans("ёЁ", "еЕ"),
 }

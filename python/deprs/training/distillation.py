@@ -110,7 +110,11 @@ def _spelling(sentence: Sentence) -> str:
 def _labelled(
     teacher: Parser, language: str, paragraphs: list[str], words: int, avoided: set[str]
 ) -> Iterator[Sentence]:
-    options = {"language": language, "entities": bool(teacher.entity_labels), "on_error": "skip"}
+    options: dict[str, Any] = {
+        "language": language,
+        "entities": bool(teacher.entity_labels),
+        "on_error": "skip",
+    }
     for document in teacher.pipe(paragraphs, batch_size=_PARAGRAPHS_AT_A_TIME * teacher.threads, **options):
         for sentence in document:
             if len(sentence) <= _LONGEST and _spelling(sentence) not in avoided:

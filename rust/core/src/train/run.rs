@@ -61,11 +61,11 @@ impl Run {
         check_data(silver.as_ref().map_or(&census, Silver::census), inventory, network, start.is_some())?;
 
         let mut fixed = Model::new(architecture, inventory.clone());
-        let (forms, word_rows) = vocabularies::without_personal_data(
-            &vocabularies.forms,
-            &vocabularies.word_uses,
-            start.map_or(0, |start| start.forms.word_rows()),
-        );
+        // A word that the starting model or the vectors have too is no secret of this data.
+        let old_rows = start.map_or(0, |start| start.forms.word_rows());
+        let has_vector = |row| vocabularies.pretrained.as_ref().is_some_and(|given| given.has_vector(row));
+        let is_rare = |row: usize| row >= old_rows && vocabularies.word_uses[row] == 1 && !has_vector(row);
+        let (forms, word_rows) = vocabularies::without_personal_data(&vocabularies.forms, is_rare);
         fixed.forms = forms.into();
         let old = start.map(|start| start.tagger.clone()).unwrap_or_default();
         let (mut stages, mut tagger) = (Tagger::default(), None);

@@ -38,6 +38,12 @@ pub(super) struct Pretrained {
     pub vectors: Matrix,
 }
 
+impl Pretrained {
+    pub fn has_vector(&self, row: usize) -> bool {
+        self.vectors.row(row).iter().any(|&value| value != 0.0)
+    }
+}
+
 /// What a network has a score for, to choose FEATS.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum FeatsOutputs {
@@ -192,14 +198,13 @@ pub(super) fn uses_of_words(forms: &Forms, all: &Counts) -> Vec<u64> {
 
 /// `forms` without addresses and phone numbers, and the rows of the word embeddings that remain.
 ///
-/// A word that is new from `first_new_row` on and has one of the `uses` may be a secret, so only its digest stays.
-pub(super) fn without_personal_data(forms: &Forms, uses: &[u64], first_new_row: usize) -> (Forms, Vec<u32>) {
+/// A word whose row `is_rare` may be a secret, so only its digest stays.
+pub(super) fn without_personal_data(forms: &Forms, is_rare: impl Fn(usize) -> bool) -> (Forms, Vec<u32>) {
     let mut public = Forms { affixes: forms.affixes.clone(), ..Forms::default() };
     let mut rows: Vec<u32> = (0..RESERVED).collect();
     for (word, row) in forms.words.strings().iter().zip(RESERVED..) {
         if !is_personal(word) && public.words.id(word).is_none() {
-            let is_rare = row as usize >= first_new_row && uses[row as usize] == 1;
-            public.words.add(&if is_rare { digest(word) } else { word.clone() });
+            public.words.add(&if is_rare(row as usize) { digest(word) } else { word.clone() });
             rows.push(row);
         }
     }

@@ -156,8 +156,9 @@ impl Reader<'_> {
         }
         // The passive turns active, so its auxiliaries go. A preposition may stay: "was laughed at by all".
         let mut active = predicate;
-        active.words.retain(|&word| word >= id && !is_negation(tree, word));
-        active.words.retain(|&word| tree.relation(word) != Relation::Aux);
+        let is_particle =
+            |word| word > id && tree.relation(word) != Relation::Aux && !is_negation(tree, word);
+        active.words.retain(|&word| word == id || is_particle(word));
         active.words.extend(tree.dependents(id).iter().filter(|&&word| tree.is_stranded(word)));
         let kept = clause.arguments(|edge| edge.relation() == Relation::Obj);
         let objects = if kept.is_empty() { subjects.to_vec() } else { kept };

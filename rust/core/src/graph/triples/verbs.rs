@@ -89,7 +89,9 @@ pub(super) fn controlling_verb(tree: &Tree, complement: usize) -> Option<usize> 
 pub(super) fn joins_controlling_verb(tree: &Tree, complement: usize) -> bool {
     use Relation::*;
     let has_argument = [Obj, Iobj, Obl, Ccomp, Xcomp, Cop].iter().any(|&r| tree.has(complement, r));
-    controlling_verb(tree, complement).is_some_and(|verb| has_argument || acts_as_modal(tree, verb))
+    controlling_verb(tree, complement).is_some_and(|verb| {
+        has_argument || shared_copula(tree, complement).is_some() || acts_as_modal(tree, verb)
+    })
 }
 
 /// "is going to", "has to", "used to", and the modals that some languages treat as main verbs.

@@ -201,8 +201,9 @@ impl Expansions {
                 let is_slip = count < 2
                     && (is_typo || (is_large && expansion.words.is_empty() && token.contains('\'')));
                 // That another corpus has a token whole may only mean that it expands none.
-                let is_foreign = !leads
-                    && !(has_multiword && expansion.multiword && token.chars().all(char::is_alphabetic));
+                let is_contraction =
+                    has_multiword && expansion.multiword && token.chars().all(char::is_alphabetic);
+                let is_foreign = !(leads || is_contraction);
                 let is_doubtful = expansion.words.is_empty() && is_in_doubt(token);
                 if !(is_slip || is_foreign || is_doubtful) {
                     commonest.entry(token).or_insert(expansion);

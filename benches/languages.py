@@ -1,0 +1,256 @@
+"""Score the models of all languages, their entities and the language identifier, and time the small ones.
+
+    python benches/languages.py work/ TREEBANKS ENTITIES [--only small] [--only multilingual] ...
+
+TREEBANKS and ENTITIES hold a folder for each corpus, named as in Universal Dependencies (de_gsd).
+"""
+
+from __future__ import annotations
+
+import json
+import lzma
+import random
+import statistics
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from common import (
+    command_line,
+    official_scores,
+    paragraphs,
+    print_machine,
+    print_table,
+    ratios,
+    run_deprs,
+    spread,
+    write_blanked,
+    write_text,
+)
+
+import deprs
+from deprs import catalogue
+
+NINE = ["de_gsd", "es_gsd", "fr_gsd", "pt_bosque", "it_markit", "nl_alpino", "ru_gsd", "zh_gsdsimp", "ja_gsd"]
+TEN = ["en_ewt", *NINE]
+#: Where a language outside the ten has several treebanks, this one leads.
+OTHER_LEADS = ["cs_cac", "fa_perdt", "fi_tdt", "he_iahltwiki", "id_gsd", "is_modern", "ko_kaist", "tr_boun"]
+WITH_ENTITIES = ["en_ewt", "de_germeval", "pt_bosque", "ru_factrueval", "zh_gsdsimp", "ja_gsd"]
+#: A file is repeated up to about so many words to be timed.
+TIMED_WORDS = 200_000
+
+
+def code_of(corpus: str) -> str:
+    return corpus.partition("_")[0]
+
+
+@dataclass
+class Bench:
+    work: Path
+    treebanks: Path
+    entities: Path
+    split: str
+    rounds: int
+
+    def gold(self, treebank: str) -> Path:
+        """The split as a plain file, which the official scorer needs."""
+        file = next((self.treebanks / treebank).glob(f"*-{self.split}.conllu*"))
+        if file.suffix != ".xz":
+            return file
+        (plain := self.work / file.stem).write_bytes(lzma.decompress(file.read_bytes()))
+        return plain
+
+    def scores(self, model: str, treebank: str, *, from_text: bool = False) -> dict[str, float]:
+        gold, parsed = self.gold(treebank), self.work / "parsed.conllu"
+        source = (
+            write_text(gold, self.work / "in.txt")
+            if from_text
+            else write_blanked(gold, self.work / "in.conllu")
+        )
+        deprs.parse_files(deprs.load(model, language=code_of(treebank), threads=2), source, parsed)
+        return official_scores(gold, parsed)
+
+    def entity_f1(self, model: str, corpus: str) -> float:
+        """Exact spans of PER, ORG and LOC, with the tokens given."""
+
+        def spans(sentences: list[deprs.Sentence]) -> set[tuple[int, int, int, str | None]]:
+            found = ((place, span) for place, sentence in enumerate(sentences) for span in sentence.entities)
+            known = ((place, span) for place, span in found if span.label != "OTH")
+            return {(place, span.words[0].id, len(span.words), span.label) for place, span in known}
+
+        gold = list(deprs.read(next((self.entities / corpus).glob(f"*-{self.split}.iob2*"))))
+        parser = deprs.load(model, language=code_of(corpus), threads=2)
+        wanted, found = spans(gold), spans(parser.tag([sentence.forms for sentence in gold], entities=True))
+        return 200 * len(wanted & found) / (len(wanted) + len(found))
+
+    def speed(self, source: Path, model: str, language: str | None = None, entities: bool = False) -> float:
+        """Words a second on one thread, from a file to a file, without loading the model."""
+        parser = deprs.load(model, language=language)
+        target = self.work / ("timed.jsonl" if source.suffix == ".jsonl" else "timed.conllu")
+        start = time.perf_counter()
+        words = deprs.parse_files(parser, source, target, entities=entities).words
+        return words / (time.perf_counter() - start)
+
+
+def print_accuracy(bench: Bench, model: str, treebanks: list[str]) -> None:
+    rows = []
+    for treebank in treebanks:
+        given, raw = bench.scores(model, treebank), bench.scores(model, treebank, from_text=True)
+        rows.append([*(given[name] for name in ("UPOS", "Lemmas", "LAS")), raw["Words"], raw["LAS"]])
+    named = [[treebank, *row] for treebank, row in zip(treebanks, rows, strict=True)]
+    means = ["Mean", *map(statistics.fmean, zip(*rows, strict=True))]
+    print_table([f"`{model}`", "UPOS", "Lemmas", "LAS", "Raw text: Words", "LAS"], [*named, means])
+
+
+def small(bench: Bench) -> None:
+    print_accuracy(bench, "default", NINE)
+    print_table(
+        ["Entities", "F1"], ([corpus, bench.entity_f1("default", corpus)] for corpus in WITH_ENTITIES)
+    )
+
+
+def english(bench: Bench) -> None:
+    for model in catalogue.ENGLISH_MODELS:
+        given, raw = bench.scores(model, "en_ewt"), bench.scores(model, "en_ewt", from_text=True)
+        row = [
+            *(given[name] for name in ("UPOS", "UFeats", "Lemmas", "UAS", "LAS")),
+            raw["Words"],
+            raw["Sentences"],
+            raw["LAS"],
+        ]
+        header = [
+            "Model",
+            "UPOS",
+            "UFeats",
+            "Lemmas",
+            "UAS",
+            "LAS",
+            "Raw text: Words",
+            "Sentences",
+            "LAS",
+            "Entities",
+        ]
+        print_table(header, [[model, *row, bench.entity_f1(model, "en_ewt")]])
+
+
+def multilingual(bench: Bench) -> None:
+    print_accuracy(bench, "multilingual", NINE)
+    print_table(
+        ["Entities", "F1"], ([corpus, bench.entity_f1("multilingual", corpus)] for corpus in WITH_ENTITIES)
+    )
+
+
+def others(bench: Bench) -> None:
+    """English and the thirty languages that only `multilingual` has."""
+    names = [*OTHER_LEADS, *sorted(folder.name for folder in bench.treebanks.glob("*_*"))]
+    codes = sorted(set(catalogue.multilingual_languages()) - set(map(code_of, TEN)))
+    leads = [next(name for name in names if code_of(name) == code) for code in codes]
+    scores = {name: bench.scores("multilingual", name)["LAS"] for name in ["en_ewt", *leads]}
+    mean = statistics.fmean(scores[name] for name in leads)
+    print_table(["Treebank", "LAS"], [*scores.items(), ("Mean without English", mean)])
+
+
+def speed(bench: Bench) -> None:
+    sources = {}
+    for name in TEN:
+        gold = bench.gold(name)
+        copies = TIMED_WORDS // sum(map(len, deprs.read(gold)))
+        sources[name, False] = write_blanked(gold, bench.work / f"{name}.conllu", copies)
+        sources[name, True] = write_text(gold, bench.work / f"{name}.txt", copies)
+    speeds: dict[tuple[str, bool], list[float]] = {key: [] for key in sources}
+    for _ in range(bench.rounds):
+        for key, source in sources.items():
+            speeds[key].append(bench.speed(source, "fast", language=code_of(key[0])))
+    rows = (
+        [
+            name,
+            spread(speeds[name, False]),
+            *(spread(ratios(speeds[name, raw], speeds["en_ewt", raw]), 2) for raw in (False, True)),
+        ]
+        for name in TEN
+    )
+    print_table(["Treebank", "Words/s", "Times English `fast`", "The same, from raw text"], rows)
+
+
+def mixed(bench: Bench) -> None:
+    """What it costs to identify languages, and to have them take turns."""
+
+    def table(name: str, texts: list[str]) -> Path:
+        (path := bench.work / name).write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+        return path
+
+    texts = [sentence.text for name in TEN for sentence in list(deprs.read(bench.gold(name))) * 3]
+    ordered, shuffled = (
+        table("sorted.jsonl", texts),
+        table("mixed.jsonl", random.Random(0).sample(texts, len(texts))),
+    )
+    plain = table("english.jsonl", paragraphs(bench.gold("en_ewt")) * 20)
+    found: dict[str, list[float]] = {
+        "Ten languages shuffled, times sorted": [],
+        "English, times `--language en`": [],
+        "English with `--entities`, times without": [],
+    }
+    bench.speed(ordered, "fast")
+    for _ in range(bench.rounds):
+        named = bench.speed(plain, "fast", language="en")
+        measured = [
+            bench.speed(shuffled, "fast") / bench.speed(ordered, "fast"),
+            bench.speed(plain, "fast") / named,
+            bench.speed(plain, "fast", language="en", entities=True) / named,
+        ]
+        for values, ratio in zip(found.values(), measured, strict=True):
+            values.append(ratio)
+    peak = run_deprs("parse", shuffled, "-o", bench.work / "timed.jsonl", "--threads", 1).peak_megabytes
+    print_table(
+        ["With `fast`", "Result"],
+        [
+            *([name, spread(values, 2)] for name, values in found.items()),
+            ["Peak MB with ten languages", f"{peak:.0f}"],
+        ],
+    )
+
+
+def identification(bench: Bench) -> None:
+    """Each sentence is a row."""
+    parser, ten = deprs.load("fast", threads=2), set(map(code_of, TEN))
+    right, mistaken, leaving = [], [], []
+    for folder in sorted(bench.treebanks.glob("*_*")):
+        code, sentences = code_of(folder.name), list(deprs.read(bench.gold(folder.name)))
+        documents = parser.parse_text([sentence.text for sentence in sentences])
+        found = [
+            document.language for document, gold in zip(documents, sentences, strict=True) if len(gold) >= 8
+        ]
+        if code in ten:
+            right += [language == code for language in found]
+        else:
+            mistaken += [language in ten for language in found]
+        if folder.name == "en_ewt":
+            leaving += [document.language != "en" for document in documents]
+    shares = {
+        "Of the ten languages, 8 words or more: right": right,
+        "Of other languages, 8 words or more: taken for one of the ten": mistaken,
+        "All of English-EWT: taken for another language": leaving,
+    }
+    print_table(["Sentences", "%"], ([name, 100 * statistics.fmean(hits)] for name, hits in shares.items()))
+
+
+def main() -> None:
+    parts = {
+        part.__name__: part for part in (english, small, multilingual, others, identification, speed, mixed)
+    }
+    arguments = command_line(__doc__)
+    arguments.add_argument("treebanks", type=Path)
+    arguments.add_argument("entities", type=Path)
+    arguments.add_argument("--only", choices=list(parts), action="append")
+    arguments.add_argument("--split", choices=["dev", "test"], default="test")
+    arguments.add_argument("--rounds", type=int, default=3)
+    given = arguments.parse_args()
+
+    print_machine()
+    bench = Bench(given.work, given.treebanks, given.entities, given.split, given.rounds)
+    for name in given.only or parts:
+        parts[name](bench)
+
+
+if __name__ == "__main__":
+    main()
