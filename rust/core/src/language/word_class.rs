@@ -31,6 +31,8 @@ pub(crate) enum WordClass {
     /// "a", "the".
     Article,
 
+    /// An auxiliary whose form does not tell the perfect from the passive: "'s".
+    PerfectClitic,
     /// "may", "must".
     Modal,
     /// Before an infinitive it says no more than a modal does: "going to", "has to".

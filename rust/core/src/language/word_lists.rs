@@ -94,7 +94,7 @@ pub struct ImpliedWord {
     pub lemma: String,
 }
 
-/// The words that triples may add.
+/// The words that rules may add.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Implied {
@@ -104,6 +104,8 @@ pub(crate) struct Implied {
     pub preposition: Option<ImpliedWord>,
     /// It names the condition in "had he run".
     pub condition: Option<ImpliedWord>,
+    /// What a `PerfectClitic` stands for before an active participle.
+    pub perfect: Option<ImpliedWord>,
     /// The pronouns that a verb's ending implies, by its person and number, such as `1Sing`.
     pub subjects: HashMap<String, ImpliedWord>,
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::prediction::Predictions;
 use crate::document::{Batch, Column, NER, Span};
 use crate::inventory::FEATS;
-use crate::language::Pack;
+use crate::language::{Language, Pack, WordClass, WordLists};
 use crate::lexicon::Query;
 use crate::model::Model;
 use crate::options::ParseOptions;
@@ -33,6 +33,7 @@ impl<'a> Names<'a> {
 /// Fills the words of some sentences, which are in one language.
 pub(super) struct Fill<'a> {
     pub model: &'a Model,
+    pub language: Language,
     pub pack: &'a Pack,
     pub options: &'a ParseOptions,
     /// Runs of words, in order.
@@ -44,7 +45,12 @@ impl Fill<'_> {
     pub fn apply(&self, batch: &mut Batch) {
         self.tags(batch);
         if let Some(lemmatizer) = &self.pack.text.lemmatizer {
+            let perfects: Vec<_> =
+                self.runs.iter().flat_map(|run| self.perfect_auxiliaries(batch, run)).collect();
             lemmatizer.fill(batch, self.runs, self.options.retag);
+            for (word, lemma) in perfects {
+                batch.set(Column::Lemma, word, lemma);
+            }
         }
         if self.options.entities {
             self.entities(batch);
@@ -93,6 +99,27 @@ impl Fill<'_> {
                 }
             }
         }
+    }
+
+    /// The words that need a lemma and whose next verb tells it: "'s" is "has" before an active participle.
+    fn perfect_auxiliaries(&self, batch: &Batch, run: &Range<usize>) -> Vec<(usize, &'static str)> {
+        let is_clitic = |&word: &usize| {
+            !batch.get(Column::Form, word).starts_with(|c: char| c.is_ascii_alphanumeric())
+                && batch.get(Column::Upos, word) == "AUX"
+                && self.is_open(batch, Column::Lemma, word)
+        };
+        let with_lemma = |word: usize| {
+            let lists = WordLists::for_rules(Some(self.language));
+            let lemma = &lists.implied.perfect.as_ref()?.lemma;
+            let sentences = batch.sentences();
+            let end = sentences[sentences.partition_point(|sentence| sentence.words.end <= word)].words.end;
+            let is_between = |&next: &usize| matches!(batch.get(Column::Upos, next), "ADV" | "PART" | "PRON");
+            let feats = batch.get(Column::Feats, (word + 1..end).take(4).find(|next| !is_between(next))?);
+            let is_ambiguous =
+                lists.classes.of(batch.get(Column::Form, word)) & WordClass::PerfectClitic.bit() != 0;
+            (is_ambiguous && feats == "Tense=Past|VerbForm=Part").then_some((word, lemma.as_str()))
+        };
+        run.clone().filter(is_clitic).filter_map(with_lemma).collect()
     }
 
     fn trees(&self, batch: &mut Batch) {

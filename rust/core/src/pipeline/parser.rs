@@ -198,7 +198,7 @@ impl Parser {
         }
         let report = self.predict(ready, batch, options, check, &mut scratch)?;
         let Scratch { runs, predictions, .. } = &scratch;
-        Fill { model: &self.model, pack: &ready.pack, options, runs, predictions }.apply(batch);
+        Fill { model: &self.model, language, pack: &ready.pack, options, runs, predictions }.apply(batch);
         if let Ok(mut spare) = self.spare_scratch.try_lock() {
             spare.push(scratch);
         }
