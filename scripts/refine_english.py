@@ -32,6 +32,7 @@ def main() -> None:
         epochs=4,
         batch_size=96,
         learning_rate=0.0012,
+        embedding_rate=1.2,
         gold_share=0.15,
         silver_words=2000,
         shards=1,

@@ -14,11 +14,11 @@ from typing import Any
 
 import deprs
 
-#: Each language's leading treebank, its entities if it has any, and how its network differs from the usual.
+#: Each language's leading treebank, its entities if it has any, and how its run differs from the usual.
 LANGUAGES: dict[str, tuple[str, str | None, dict[str, Any]]] = {
-    "de": ("de_gsd", "de_germeval", {"silver_words": 16_000}),
+    "de": ("de_gsd", "de_germeval", {"silver_words": 16_000, "words": 500_000, "epochs": 8}),
     "es": ("es_gsd", None, {"silver_words": 11_000}),
-    "fr": ("fr_gsd", None, {"silver_words": 11_000}),
+    "fr": ("fr_gsd", None, {"silver_words": 11_000, "words": 500_000, "epochs": 8}),
     "pt": ("pt_bosque", "pt_bosque", {"silver_words": 5000}),
     "it": ("it_markit", None, {}),
     "nl": ("nl_alpino", None, {}),
@@ -26,7 +26,8 @@ LANGUAGES: dict[str, tuple[str, str | None, dict[str, Any]]] = {
     "zh": ("zh_gsdsimp", "zh_gsdsimp", {"silver_words": 6000}),
     "ja": ("ja_gsd", "ja_gsd", {"silver_words": 4000}),
 }
-WORDS, EPOCHS = 500_000, 8
+#: More words give a better model, at about fifteen minutes of one core for each million.
+USUAL = {"words": 400_000, "epochs": 9}
 
 
 def scored_files(code: str, *collections: Path) -> list[Path]:
@@ -53,17 +54,15 @@ def main() -> None:
                 output,
                 language=code,
                 teacher=given.teacher,
-                words=WORDS,
                 treebanks=[given.treebanks / treebank],
                 entities=[given.entities / entities] if entities else [],
                 entity_labels=["PER", "ORG", "LOC"],
                 held_out=scored_files(code, given.treebanks, given.entities),
-                epochs=EPOCHS,
                 resume=True,
                 threads=given.threads,
                 data_name=f"{treebank} and model-labelled text; see NOTICE.md",
                 data_license="CC BY-SA 4.0",
-                **network,
+                **(USUAL | network),
             )
             print(code, student.info["scores"], flush=True)
 

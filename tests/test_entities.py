@@ -1,6 +1,7 @@
 """Named entities: learning them, scoring them, and every way in which they come out."""
 
 import json
+from pathlib import Path
 
 import pytest
 from support import GERMAN, SMALL, TINY, model_of, records_of, refusal, save, succeed, word_rows
@@ -94,3 +95,14 @@ def test_only_exact_spans_with_their_labels_score():
     )
     assert deprs.evaluate(gold, system)["Entities"] == pytest.approx(100 / 3)
     assert "Entities" not in deprs.evaluate(TINY, TINY)
+
+
+def test_a_name_keeps_its_contraction():
+    rows = ["1 Banco 0 B-ORG", "2-3 do _ _", "2 de 4 I-ORG", "3 o 4 I-ORG", "4 Sul 1 I-ORG"]
+    cells = (row.split() for row in rows)
+    lines = [
+        [id, form, *"____", head, *"__", tag if tag == "_" else f"NER={tag}"] for id, form, head, tag in cells
+    ]
+    Path("a.conllu").write_text("".join("\t".join(line) + "\n" for line in lines) + "\n", "utf-8")
+    assert next(deprs.read("a.conllu")).entities[0].text == "Banco do Sul"
+    assert succeed("entities", "a.conllu", "--to", "text").strip() == "Banco do Sul | ORG"

@@ -152,7 +152,8 @@ def test_text_is_read_from_folders_and_compressed_files():
 
 
 @pytest.mark.parametrize(
-    ("text", "lemma"), [("He's already paid the rent.", "have"), ("He's paying the rent.", "be"), ("It's made of oak.", "be")]
+    ("text", "lemma"),
+    [("He's already paid the rent.", "have"), ("He's paying the rent.", "be"), ("It's made of oak.", "be")],
 )
 def test_the_next_verb_tells_has_from_is(parser, text, lemma):
     assert parser(text).words[1].lemma == lemma

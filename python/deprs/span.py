@@ -32,9 +32,12 @@ class Span:
 
     @property
     def text(self) -> str:
-        """The forms, with one space wherever the text had white space or other words."""
-        joined = self.words[0].sentence._joined_by_tokens()
-        pieces = [self.words[0].form]
+        """The forms, with one space wherever the text had white space or other words.
+
+        A contraction such as "du" stays whole if all its words are in the span.
+        """
+        sentence = self.words[0].sentence
+        joined, pieces = sentence._joined_by_tokens(), [self.words[0].form]
         for before, word in pairwise(self.words):
             touches = (word.sentence is before.sentence and word.id == before.id + 1) and (
                 "SpaceAfter=No" in (before.misc or "")
@@ -42,6 +45,12 @@ class Span:
                 or (word.start is not None and word.start == before.end)
             )
             pieces += ["" if touches else " ", word.form]
+        # Word n of the span is piece 2n, and the space after it the next.
+        ids = [word.id if word.sentence is sentence else 0 for word in self.words]
+        for first, last, form in sentence.multiword_tokens:
+            own = list(range(first, last + 1))
+            if first in ids and ids[(place := ids.index(first)) :][: len(own)] == own:
+                pieces[2 * place : 2 * (place + len(own)) - 1] = [form, *[""] * (2 * len(own) - 2)]
         return "".join(pieces)
 
     def to_dict(self) -> dict[str, Any]:

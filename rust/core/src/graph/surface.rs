@@ -15,6 +15,8 @@ pub(crate) struct Surface<'a> {
     /// Per id, in code points of the row's text.
     offsets: Vec<Option<[i32; 2]>>,
     whole: Cow<'a, str>,
+    /// The tokens that their words do not spell, such as "du".
+    contractions: Vec<Token<'a>>,
 }
 
 /// A range line.
@@ -38,8 +40,13 @@ impl<'a> Surface<'a> {
             has_no_space(cell(Column::Misc, id))
                 || offsets[id].zip(next).is_some_and(|([_, end], [start, _])| end == start)
         };
-        let mut surface =
-            Self { touches_next: (0..=words).map(touches).collect(), forms, offsets, whole: "".into() };
+        let mut surface = Self {
+            touches_next: (0..=words).map(touches).collect(),
+            forms,
+            offsets,
+            whole: "".into(),
+            contractions: Vec::new(),
+        };
         // The words of "didn't" spell their token, and those of "du" share its place.
         let mut unspelled = Vec::new();
         for token in tokens(located).filter(|token| *token.ids.end() <= words) {
@@ -54,6 +61,7 @@ impl<'a> Surface<'a> {
         if let (None, Some(text)) = (surface.offsets[1], located.batch.text_of(located.sentence)) {
             surface.offsets = aligned(&surface.forms, &unspelled, text).unwrap_or(surface.offsets);
         }
+        surface.contractions = unspelled;
         surface.whole =
             batch.comment(sentence, "text").map_or_else(|| surface.text(1..=words).into(), Cow::from);
         surface
@@ -72,10 +80,20 @@ impl<'a> Surface<'a> {
         text.push_str(self.forms[id]);
     }
 
+    /// The words as the sentence has them. A contraction stays whole if all its words are among them.
     pub fn text(&self, ids: impl IntoIterator<Item = usize>) -> String {
         let (mut text, mut before) = (String::new(), None);
+        // The place in `text` of a contraction's first word, while its others follow.
+        let mut open: Option<(usize, &Token)> = None;
         for id in ids {
             self.push_word(&mut text, before, id);
+            open = match self.contractions.iter().find(|token| *token.ids.start() == id) {
+                Some(token) => Some((text.len() - self.forms[id].len(), token)),
+                None => open.filter(|_| before == Some(id - 1)),
+            };
+            if let Some((start, token)) = open.take_if(|(_, token)| *token.ids.end() == id) {
+                text.replace_range(start.., token.form);
+            }
             before = Some(id);
         }
         text

@@ -14,6 +14,9 @@ use crate::inventory::{FEATS, Inventory, TAG_NAMES};
 use crate::kernel::Matrix;
 use crate::layer::Precision;
 
+/// Few words are entities, so beside the other tags' their loss would be too small to shape the encoder.
+const ENTITY_WEIGHT: f32 = 3.0;
+
 pub(super) struct NeuralNetwork {
     pub encoder: BiLstm,
     arcs: Head,
@@ -131,6 +134,7 @@ impl NeuralNetwork {
             let Some(layer) = *layer else { continue };
             pass.forward(layer, states, scores);
             let tags = scores.columns();
+            let weight = if column == self.tags.len() { ENTITY_WEIGHT * weight } else { weight };
             for (rows, example) in shard.group.sentences.iter().zip(shard.examples) {
                 scores.row_mut(rows.start).fill(0.0);
                 for (row, word) in (rows.start + 1..).zip(&example.targets) {

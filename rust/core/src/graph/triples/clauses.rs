@@ -144,7 +144,7 @@ impl Reader<'_> {
                 self.push(subjects, &say(joined), stance, passive)?;
             }
             // Only "refused to pay" and its like settle whether the complement happens.
-            if !stance.negated || self.stances[verb].negated {
+            if !stance.negated || self.stances[verb].negated || acts_as_modal(tree, verb) {
                 return Ok(());
             }
         } else if is_part_of_object(tree, id) && !stance.negated {

@@ -204,7 +204,10 @@ impl<'a> Clause<'a> {
                 Relation::Advcl => follows && !tree.has(id, Relation::Nsubj),
                 _ => false,
             };
-            let is_taken = id == own || object.words.contains(&id) || predicate.words.contains(&id);
+            // Nothing may come between a preposition in the predicate and its noun.
+            let would_part = id < own && tree.relation(own) == Relation::Obl && tree.head(own) < Some(own);
+            let is_taken =
+                id == own || would_part || object.words.contains(&id) || predicate.words.contains(&id);
             if is_wanted && !is_taken && tree.label(id) != "obl:agent" && !self.phrases.has_relative_word(id)
             {
                 object.add(&self.phrases.whole(id).words);

@@ -57,6 +57,7 @@ pub(super) fn verb_group(tree: &Tree, head: usize, copula: Option<usize>) -> Vec
             Relation::Expl => tree.has_feature(id, "Reflex=Yes") || tree.label(id) == "expl:pv",
             // Japanese endings are words of their own.
             Relation::Mark => copula.is_none() && id > head,
+            Relation::Advcl => id + 1 == head && tree.is(head, NegativeVerb),
             _ => false,
         };
         if belongs {
