@@ -15,9 +15,11 @@ import random
 import shutil
 import subprocess
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
+from timeit import timeit
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -144,6 +146,28 @@ def cores(bench: Bench) -> None:
     print_table(["Route", "Words/s, one thread", "Times CoNLL-U", "Two threads, times one"], rows)
 
 
+def views(bench: Bench) -> None:
+    """`triples` and `find` on text and on stored words, beside `parse`. All are from Parquet to Parquet."""
+    bench.write_inputs_lasting(bench.seconds)
+    parser, work = deprs.load(bench.model), bench.work
+    text, stored, out = work / "in.parquet", work / "stored.parquet", work / "out.parquet"
+    request = "pattern { V -[obj]-> O }"
+    deprs.parse_files(parser, text, stored, entities=True)
+    runs: dict[str, Callable[[], object]] = {
+        "parse": lambda: deprs.parse_files(parser, text, out),
+        "triples": lambda: deprs.triples_in_files(text, out, parser=parser),
+        "stored triples": lambda: deprs.triples_in_files(stored, out, parser=parser, column="words"),
+        "find": lambda: deprs.find_in_files(request, text, out, parser=parser),
+        "stored find": lambda: deprs.find_in_files(request, stored, out, parser=parser, column="words"),
+    }
+    rounds = [{name: timeit(run, number=1) for name, run in runs.items()} for _ in range(bench.rounds)]
+    pairs = [("triples", "parse"), ("stored triples", "triples"), ("stored find", "find")]
+    print_table(
+        ["Run", "Speed"],
+        ([f"{a}, times {b}", spread([seconds[b] / seconds[a] for seconds in rounds], 2)] for a, b in pairs),
+    )
+
+
 def scoring(bench: Bench) -> None:
     """Both commands as typed, so parsing has all cores."""
     copies = -(-1_000_000 // count_words(bench.gold))
@@ -228,7 +252,7 @@ def kills(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (simulated, cores, scoring, memory, kills)}
+    parts = {part.__name__: part for part in (simulated, cores, views, scoring, memory, kills)}
     arguments = command_line(__doc__)
     arguments.add_argument("treebank", type=Path, help="the folder of UD English-EWT")
     arguments.add_argument("--only", choices=list(parts), action="append")

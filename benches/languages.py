@@ -12,6 +12,7 @@ import lzma
 import random
 import statistics
 import time
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -212,6 +213,7 @@ def mixed(bench: Bench) -> None:
 
 def identification(bench: Bench) -> None:
     """Each sentence is a row."""
+    warnings.simplefilter("ignore", deprs.LanguageWarning)
     parser, ten = deprs.load("fast", threads=2), set(map(code_of, TEN))
     right, mistaken, leaving = [], [], []
     for folder in sorted(bench.treebanks.glob("*_*")):

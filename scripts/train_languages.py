@@ -19,15 +19,15 @@ LANGUAGES: dict[str, tuple[str, str | None, dict[str, Any]]] = {
     "de": ("de_gsd", "de_germeval", {"silver_words": 16_000, "words": 500_000, "epochs": 8}),
     "es": ("es_gsd", None, {"silver_words": 11_000}),
     "fr": ("fr_gsd", None, {"silver_words": 11_000, "words": 500_000, "epochs": 8}),
-    "pt": ("pt_bosque", "pt_bosque", {"silver_words": 5000}),
+    "pt": ("pt_bosque", "pt_bosque", {"silver_words": 5000, "words": 300_000}),
     "it": ("it_markit", None, {}),
     "nl": ("nl_alpino", None, {}),
     "ru": ("ru_gsd", "ru_factrueval", {"silver_words": 16_000}),
     "zh": ("zh_gsdsimp", "zh_gsdsimp", {"silver_words": 6000}),
-    "ja": ("ja_gsd", "ja_gsd", {"silver_words": 4000}),
+    "ja": ("ja_gsd", "ja_gsd", {"silver_words": 4000, "words": 300_000}),
 }
 #: More words give a better model, at about fifteen minutes of one core for each million.
-USUAL = {"words": 400_000, "epochs": 9}
+USUAL: dict[str, Any] = {"words": 400_000, "epochs": 9}
 
 
 def scored_files(code: str, *collections: Path) -> list[Path]:

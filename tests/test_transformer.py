@@ -92,7 +92,7 @@ def test_the_forward_pass_is_that_of_the_transformers_library():
     floats, int8 = (deprs.Parser._of(adapter, Tuning(None, int8, str(BASE)), 1) for int8 in (False, True))
     for forms in TOKENS:
         rows = torch.arange(1, len(forms) + 1)
-        answers = Answers(rows, 0 * rows, 0 * rows + len(forms) + 1, None, None, None)
+        answers = Answers(rows, 0 * rows, 0 * rows + len(forms) + 1, None, None, None, None)
         expected = (arcs(reference_states(adapter, forms), answers) / 10).softmax(1).detach().numpy()
         assert expected.max() < 0.99
         for parser, tolerance in ((floats, 0.01), (int8, 0.08)):

@@ -53,7 +53,7 @@ def _nearest_rows(parser: Parser, table: str, name: str, count: int) -> Neighbou
     rows, vectors = _embeddings(parser, table)
     if name not in rows:
         raise ArgumentError(f"{name!r} is not among the model's {table}")
-    return _nearest(list(rows), vectors[_RESERVED:], vectors[rows[name]], name, count)
+    return _nearest(list(rows), vectors[list(rows.values())], vectors[rows[name]], name, count)
 
 
 def nearest_words(parser: Parser, word: str, *, count: int = 5) -> Neighbours:

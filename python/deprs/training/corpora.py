@@ -99,10 +99,14 @@ def read_treebanks(items: list[Any], dev: Treebank | None, reading: Reading) -> 
             "name its files as Universal Dependencies does, such as de_news-ud-train.conllu"
         )
     # Treebanks do not share their XPOS.
-    for corpus in corpora if len(languages) > 1 else corpora[1:]:
+    drop_xpos(corpora if len(languages) > 1 else corpora[1:])
+    return corpora
+
+
+def drop_xpos(corpora: list[Corpus]) -> None:
+    for corpus in corpora:
         for sentence in (*corpus.sentences, *(corpus.dev or ())):
             sentence.xpos = [None] * len(sentence)
-    return corpora
 
 
 def leads(corpora: Iterable[Corpus]) -> dict[str, Corpus]:

@@ -24,7 +24,7 @@ from ..sentence import Sentence
 from ..targets import write_whole
 from ..treebank import Treebank
 from .checkpoint import Checkpoint
-from .corpora import Reading, is_folder, is_path, name_of, read_treebanks
+from .corpora import Reading, drop_xpos, is_folder, is_path, name_of, read_treebanks
 from .corrections import Corrections
 from .data import Data, split
 from .dev import DevSet
@@ -111,6 +111,9 @@ def train(
     reading = Reading(format, encoding, language, start._model.languages if start else [])
     labels = None if entity_labels is None else set(_listed(entity_labels))
     corpora = with_entities(read_treebanks(files, dev, reading), entities, labels, reading)
+    if teacher and not teacher._model.vocabulary("xpos"):
+        # Its lemmatiser knows words by their tags, and has never seen an XPOS.
+        drop_xpos(corpora)
     if start and not (files or silver):
         corpora = with_own_trees(corpora, start)
 

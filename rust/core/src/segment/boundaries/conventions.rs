@@ -159,9 +159,17 @@ impl Conventions {
     /// Takes in a treebank's cases: a verdict, the wording of its place and the treebank's answer.
     pub fn learn(&mut self, cases: &[(Verdict, u64, bool)]) {
         let mut wordings: HashMap<u64, Tally> = HashMap::default();
+        let mut agreement: BTreeMap<Convention, Tally> = BTreeMap::new();
         for &(verdict, wording, answer) in cases {
-            self.agreement.entry(verdict.convention).or_default().add(verdict.starts == answer);
+            agreement.entry(verdict.convention).or_default().add(verdict.starts == answer);
             wordings.entry(wording).or_default().add(verdict.starts != answer);
+        }
+        for (convention, new) in agreement {
+            let old = self.agreement.entry(convention).or_default();
+            // The same tally comes from the same treebank, whose few contradictions must not count twice.
+            if (old.0, old.1) != (new.0, new.1) {
+                *old = Tally(old.0.saturating_add(new.0), old.1.saturating_add(new.1));
+            }
         }
         self.exceptions.retain(|wording| !wordings.contains_key(wording));
         self.exceptions
