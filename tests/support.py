@@ -72,6 +72,8 @@ def save(name, content):
 def official(program, *arguments):
     """Run a program of udtools, which must succeed."""
     command = [Path(sysconfig.get_path("scripts")) / program, *arguments]
+    if not command[0].exists():
+        pytest.skip("needs udtools, of the test extra")
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout

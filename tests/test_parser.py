@@ -138,9 +138,9 @@ def test_bad_arguments_are_refused(arguments, cause):
 
 
 def test_a_whole_table_is_no_list_of_texts(parser):
-    import pandas as pd
-    import polars as pl
-    import pyarrow as pa
+    pd = pytest.importorskip("pandas")
+    pl = pytest.importorskip("polars")
+    pa = pytest.importorskip("pyarrow")
 
     columns = {"id": [1], "text": ["Go."]}
     for table in (
@@ -156,7 +156,7 @@ def test_a_whole_table_is_no_list_of_texts(parser):
 
 
 def test_the_missing_values_of_pandas_are_null(parser):
-    import pandas as pd
+    pd = pytest.importorskip("pandas")
 
     for kind in (object, "string"):
         documents = parser.pipe(pd.Series(["Go", float("nan"), None, "nan"], dtype=kind))

@@ -168,6 +168,7 @@ def test_init_learns_new_words_and_labels_and_keeps_the_old(arch):
 
 
 def test_the_command_reports_plots_and_describes():
+    pytest.importorskip("matplotlib", reason="needs the plot extra")
     result = invoke(
         "train",
         TINY,
@@ -218,6 +219,8 @@ def test_the_papers_settings_are_the_defaults():
     ],
 )
 def test_hopeless_runs_are_refused_at_once(arguments, cause):
+    if "--plot" in arguments:
+        pytest.importorskip("matplotlib", reason="needs the plot extra")
     save("empty.conllu", "")
     save("bare.conllu", "1\tA\n")
     assert cause in refusal("train", *arguments)

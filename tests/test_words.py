@@ -78,6 +78,7 @@ def test_a_span_spells_multiword_tokens():
 
 
 def test_importing_everything_gives_the_modules_whose_extras_are_there():
+    pytest.importorskip("pyarrow")
     assert "tables" in deprs.__all__
 
 
