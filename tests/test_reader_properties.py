@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import warnings
 from pathlib import Path
 
 import pytest
@@ -40,10 +39,11 @@ def noise(*pieces):
 def test_what_a_csv_writer_wrote_comes_back(cells, layout, quoting):
     rows, text = [(str(id), *row) for id, row in enumerate(cells)], io.StringIO()
     csv.writer(text, delimiter=layout[1], quoting=quoting).writerows([("id", "text", "note"), *rows])
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
+    try:
         records = parsed(layout[0], text.getvalue())
-    if any("--quoting csv" in str(warning.message) for warning in caught):
+    except deprs.InputError as error:
+        # A file whose quotes can be read in two ways is refused until one is named.
+        assert "--quoting" in str(error)
         records = parsed(layout[0], text.getvalue(), quoting="csv")
     assert [(r["id"], r["text"], r["note"]) for r in records] == rows
 
