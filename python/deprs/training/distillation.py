@@ -15,8 +15,7 @@ from ..sentence import Sentence
 from ..sources import open_text
 from ..treebank import read, write
 from .copies import reshaped
-from .corpora import is_path
-from .loop import Paths, train
+from .loop import Paths, listed, train
 from .text_sources import by_language
 
 #: Labelled text is kept in files of about so many words, so that a run can go on after any of them.
@@ -63,24 +62,24 @@ def distil(
         raise ArgumentError(f"words must be a whole number above 0, not {words!r}")
     if not isinstance(teacher, Parser):
         teacher = load(teacher, language=language, threads=threads)
-    paths: Any = [text] if is_path(text) else list(text)  # type: ignore[arg-type]
-    paragraphs = _paragraphs(by_language(paths, [language], ".txt")[language], encoding_label(encoding))
+    paragraphs = _paragraphs(
+        by_language(listed(text), [language], ".txt")[language], encoding_label(encoding)
+    )
     if not paragraphs:
         raise InputError("there is no text to label")
     avoided = {_spelling(sentence) for path in held_out for sentence in read(path)}
     silver = Path(f"{os.fspath(output)}.silver")
     silver.mkdir(exist_ok=True)
 
-    shards, done = -(-words // _SHARD_WORDS), 0
+    shards = -(-words // _SHARD_WORDS)
     for shard in range(shards):
         file = silver / f"{shard:04}.conllu"
         if not file.exists():
             wanted = min(_SHARD_WORDS, words - shard * _SHARD_WORDS)
             labelled = _labelled(teacher, language, paragraphs[shard::shards], wanted, avoided)
             write(_with_copies(labelled, language, random.Random(shard)), file)
-        done = min(done + _SHARD_WORDS, words)
         if on_labelled:
-            on_labelled(done)
+            on_labelled(min((shard + 1) * _SHARD_WORDS, words))
     settings = _STUDENT | {name: value for name, value in options.items() if value is not None}
     return train(
         list(treebanks),

@@ -103,13 +103,13 @@ def train(
             base=base if is_folder(base) else None,
             threads=threads,
         )
-    files, silver, text, entities = map(_listed, (train, silver, text, entities))
+    files, silver, text, entities = map(listed, (train, silver, text, entities))
     _check_output(output, [*files, *silver, *text, *entities, dev, embeddings, lexicon])
     checkpoint = None if output is None else Checkpoint(output)
     saved_settings = checkpoint.open({**settings, "arch": arch}) if checkpoint and resume else None
 
     reading = Reading(format, encoding, language, start._model.languages if start else [])
-    labels = None if entity_labels is None else set(_listed(entity_labels))
+    labels = None if entity_labels is None else set(listed(entity_labels))
     corpora = with_entities(read_treebanks(files, dev, reading), entities, labels, reading)
     if teacher and not teacher._model.vocabulary("xpos"):
         # Its lemmatiser knows words by their tags, and has never seen an XPOS.
@@ -158,7 +158,7 @@ def train(
 
         dev_data = dev_set(data.dev)
         epoch_dev = dev_data.sample(_EPOCH_DEV_WORDS) if len(data.languages) > 1 else dev_data
-        gold_shares = shares(data.corpora, set(_listed(focus))) if data.has_gold else []
+        gold_shares = shares(data.corpora, set(listed(focus))) if data.has_gold else []
         schedule = Schedule(chosen, gold_shares, data.silver_range)
         corrections = None
         if data.corrects:
@@ -200,7 +200,7 @@ def train(
     return parser
 
 
-def _listed(given: Any) -> list[Any]:
+def listed(given: Any) -> list[Any]:
     return [given] if is_path(given) else list(given)
 
 
