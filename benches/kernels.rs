@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use criterion::{Criterion, Throughput};
 use deprs_core::decode::{ArcScores, ChuLiuEdmonds, Eisner};
-use deprs_core::kernel::{Activation, Backend, Int8Matrix, Int8Rows, Left, Matrix, Start};
+use deprs_core::kernel::{Activation, Backend, Int8Matrix, Int8Rows, Left, LstmCell, Matrix, Start};
 
 fn random(rows: usize, columns: usize) -> Matrix {
     let mut rng = fastrand::Rng::with_seed(0);
@@ -49,17 +49,25 @@ fn products(criterion: &mut Criterion) {
 
 /// An element is a hidden unit.
 fn activations(criterion: &mut Criterion) {
-    let inputs = random(1, 4 * 96).to_vec();
-    let (mut row, mut gates, mut cells) = (inputs.clone(), random(12, 4 * 96), Matrix::zeros(12, 96));
+    let inputs = random(1, 3 * 96).to_vec();
+    let (mut row, mut gates, mut cells) = (inputs.clone(), random(12, 3 * 96), Matrix::zeros(12, 96));
     let mut group = criterion.benchmark_group("activations");
     for backend in Backend::available() {
-        group.throughput(Throughput::Elements(4 * 96));
+        group.throughput(Throughput::Elements(3 * 96));
         group.bench_function(format!("tanh-cube/{}", backend.name()), |bench| {
             bench.iter(|| backend.activate(Activation::TanhCube, black_box(&mut row)))
         });
         group.throughput(Throughput::Elements(12 * 96));
         group.bench_function(format!("lstm/{}", backend.name()), |bench| {
-            bench.iter(|| backend.lstm_step(&[&inputs[..]; 12], black_box(&mut gates), &mut cells, true))
+            bench.iter(|| {
+                backend.lstm_step(
+                    LstmCell::Coupled,
+                    &[&inputs[..]; 12],
+                    black_box(&mut gates),
+                    &mut cells,
+                    true,
+                )
+            })
         });
     }
 }

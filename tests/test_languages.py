@@ -61,6 +61,7 @@ def test_a_text_gets_its_language_however_it_is_typed(parser, code):
         "María García",
         "We had pasta al forno at Da Luigi.",
         "I met Иван there.",
+        "\N{GREEK CAPITAL LETTER UPSILON}es.",
         "👍",
     ],
 )

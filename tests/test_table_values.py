@@ -48,6 +48,10 @@ def test_what_a_csv_writer_wrote_comes_back(seed):
     assert texts_of(save(f"a.{'ct'[seed % 2]}sv", content.getvalue())) == texts
 
 
+def test_a_quoted_tab_before_a_blank_last_cell_is_text():
+    assert texts_of(save("a.tsv", 'id\ttext\tnote\n1\tFine\tok\n2\t"a\tb"\t\n')) == ["Fine", "a\tb"]
+
+
 def test_quoting_can_be_named():
     save("a.tsv", 'id\ttext\n1\tFine\n2\t"Great"\n')
     assert texts_of("a.tsv", "--quoting", "csv") == ["Fine", "Great"]

@@ -144,6 +144,10 @@ CASES = {
     ],
     "Judge/PROPN/2/nmod:desc Kim/PROPN/0/root": ["'Kim', 'is', 'Judge'"],
     "Mr/PROPN/2/nmod:desc Kim/PROPN/0/root": [],
+    "Al/PROPN/2/nsubj left/VERB/0/root ,/PUNCT/6/punct roofs/NOUN/6/nsubj:pass were/AUX/6/aux:pass added/VERB/2/parataxis/add": [
+        "'Al', 'left', None",
+        "'roofs', 'were added', None, passive=True",
+    ],
     "Close/VERB/0/root it/PRON/1/obj": [],
 }
 

@@ -7,7 +7,7 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import nan
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from . import _core
 from .errors import ArgumentError
@@ -262,9 +262,10 @@ class Sentence:
         """Its text, language and words, as plain values that `json.dumps` takes."""
         return {"text": self.text, "language": self.language, "words": [word.to_dict() for word in self]}
 
-    def _check_rules(self, view: str) -> None:
-        if self.language and not _core.has_word_lists(self.language):
-            raise ArgumentError(f"{view} cannot tell negation in {self.language}, and would give false facts")
+    def _check_rules(self, kind: Literal["triples", "opinions"]) -> None:
+        from .views import View
+
+        View(kind).check_languages([self.language or "und"])
 
     def _phrase(self, ids: list[int], root: int | None, implied: tuple[str, str] | None) -> Span:
         """An unsaid word, given by its form and lemma, is the one word of a sentence of its own."""

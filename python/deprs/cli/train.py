@@ -125,6 +125,9 @@ def train(
     ] = None,
     lstm_layers: Annotated[int | None, _option("[default: 2]")] = None,
     lstm_size: Annotated[int | None, _option("Units per direction, a multiple of 16. [default: 96]")] = None,
+    lstm_cell: Annotated[
+        Literal["coupled", "standard"] | None, _option("With three gates, or four. [default: coupled]")
+    ] = None,
     label_size: Annotated[
         int | None, _option("Hidden units of context's label scorer. [default: 96]")
     ] = None,
@@ -135,6 +138,7 @@ def train(
     gold_share: Annotated[float | None, _option("TRAIN's share of a minibatch, beside --silver.")] = None,
     silver_words: Annotated[int | None, _option("Words that --silver may add. [default: 50000]")] = None,
     checkpoint_steps: Annotated[int | None, _option("Steps between checkpoints within an epoch.")] = None,
+    focus_weight: Annotated[float | None, _option("What --focus multiplies a share by. [default: 2]")] = None,
     transformer_layers: Annotated[int | None, _option("Layers of the base to use. [default: 8]")] = None,
     adapter_rank: Annotated[int | None, _option("[default: 16]")] = None,
     frozen_layers: Annotated[int | None, _option("Lowest layers that do not learn. [default: 0]")] = None,

@@ -84,7 +84,7 @@ def train(
     With a `teacher`, the model takes over its segmenter and lemmatiser, and learns none of its own.
 
     A folder's files tell its language, unless `language` names that of all the data. Of several
-    languages, those in `focus` get twice their share of the steps. `entities` are IOB2 files or folders,
+    languages, those in `focus` get a larger share of the steps. `entities` are IOB2 files or folders,
     of whose labels only `entity_labels` are learned, if that is given.
 
     `base` is a transformer's pretrained model, by its name on the hub or its folder; with `adapter_only`,
@@ -158,7 +158,7 @@ def train(
 
         dev_data = dev_set(data.dev)
         epoch_dev = dev_data.sample(_EPOCH_DEV_WORDS) if len(data.languages) > 1 else dev_data
-        gold_shares = shares(data.corpora, set(listed(focus))) if data.has_gold else []
+        gold_shares = shares(data.corpora, set(listed(focus)), chosen.focus_weight) if data.has_gold else []
         schedule = Schedule(chosen, gold_shares, data.silver_range)
         corrections = None
         if data.corrects:

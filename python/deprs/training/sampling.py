@@ -14,8 +14,8 @@ from .corpora import Corpus, leads
 _EXPONENT = 0.3
 #: A language of so many words is seen once in an epoch. A larger one takes several, and so gets new words.
 _PIVOT_WORDS = 10_000
-#: How many times its usual share goes to a language in focus, and to a language's leading treebank.
-_FOCUS, _LEAD = 2.0, 2.0
+#: How many times its usual share goes to a language's leading treebank.
+_LEAD = 2.0
 #: Entities alone teach less for the same work.
 _ENTITIES = 0.5
 
@@ -38,7 +38,7 @@ class Share:
         return taken
 
 
-def shares(corpora: list[Corpus], focus: Collection[str]) -> list[Share]:
+def shares(corpora: list[Corpus], focus: Collection[str], focus_weight: float) -> list[Share]:
     """With one language, an epoch is a pass over everything."""
     first, lead_of, found = 0, leads(corpora), []
 
@@ -54,7 +54,7 @@ def shares(corpora: list[Corpus], focus: Collection[str]) -> list[Share]:
             words = min(_PIVOT_WORDS * (total / _PIVOT_WORDS) ** _EXPONENT, 2 * total)
             if not corpus.has_trees:
                 words = _ENTITIES * min(words, total)
-            words *= _FOCUS if corpus.language in focus else 1.0
+            words *= focus_weight if corpus.language in focus else 1.0
             passes = words * weight(corpus) / sum(map(weight, kin)) / corpus.words
         found.append(Share(range(first, first + size), max(round(passes * size), min(size, 1))))
         first += size

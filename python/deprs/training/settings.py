@@ -11,6 +11,7 @@ from ..files import one_of
 
 ARCHITECTURES = ("context", "1-order-atomic", "1-order-phrase", "2-order-phrase", "tagger", "transformer")
 ACTIVATIONS = ("tanh-cube", "cube", "tanh")
+LSTM_CELLS = ("coupled", "standard")
 DECODERS = ("auto", "eisner", "crossing", "mst")
 _SENTENCE_WORDS, _FEWEST_STEPS = 16, 300
 #: What fixes the shapes of a model's weights.
@@ -21,6 +22,7 @@ SHAPE_SETTINGS = (
     "hidden_size",
     "lstm_layers",
     "lstm_size",
+    "lstm_cell",
     "label_size",
     "transformer_layers",
     "adapter_rank",
@@ -77,6 +79,8 @@ class Settings:
     max_vectors: int = 100_000
     lstm_layers: int = 2
     lstm_size: int = 96
+    #: A `coupled` cell has three gates, and takes a quarter less time than a `standard` one.
+    lstm_cell: str = "coupled"
     label_size: int = 96
     #: The learning rate rises over so many steps. At full rate, AdaGrad's first steps move every weight
     #: by all of it, which saturates tanh-cube for good.
@@ -85,6 +89,8 @@ class Settings:
     int8_steps: int = 0
     #: Beside silver data, the treebank's share of each minibatch.
     gold_share: float = 0.2
+    #: How many times its usual share of an epoch goes to a language in focus.
+    focus_weight: float = 2.0
     #: The most words that silver data adds to the vocabulary.
     silver_words: int = 50_000
     #: Steps between checkpoints within an epoch.
@@ -233,6 +239,7 @@ class Settings:
                 _check_number(name, value, whole=kinds[name] == "int")
         settings = replace(self, **{name: value for name, value in given.items() if value is not None})
         one_of(settings.activation, ACTIVATIONS, "activation")
+        one_of(settings.lstm_cell, LSTM_CELLS, "lstm_cell")
         one_of(settings.decoder, DECODERS, "decoder")
         if settings.arch == "2-order-phrase" and settings.decoder in ("crossing", "mst"):
             raise ArgumentError("2-order-phrase decodes projective trees only")
@@ -266,6 +273,7 @@ class Settings:
                 "embedding_size": self.embedding_size,
                 "layers": self.lstm_layers,
                 "units": self.lstm_size,
+                "cell": self.lstm_cell,
             }
             return {"kind": "context", "encoder": encoder, "heads": self.heads_for_core()}
         return {
@@ -311,13 +319,15 @@ class Settings:
 def as_saved(settings: dict[str, Any]) -> dict[str, Any]:
     """The settings in a model or checkpoint, with what its release did where it had no setting."""
     warmup_steps = 100 if settings["arch"] == "context" else 0
-    return {"warmup_steps": warmup_steps, "int8_steps": 0, "single_features": 0, "own_pieces": 0, **settings}
+    earlier = {"int8_steps": 0, "single_features": 0, "own_pieces": 0, "lstm_cell": "standard"}
+    return {"warmup_steps": warmup_steps, **earlier, **settings}
 
 
 _POSITIVE = {
     "epochs",
     "batch_size",
     "learning_rate",
+    "focus_weight",
     "tagger_epochs",
     "shards",
     "checkpoint_steps",

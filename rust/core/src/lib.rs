@@ -28,6 +28,7 @@ mod encoder;
 mod error;
 pub mod evaluation;
 pub mod graph;
+mod hash_table;
 mod head;
 mod inventory;
 pub mod io;

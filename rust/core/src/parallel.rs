@@ -15,11 +15,11 @@ pub type Check<'a> = &'a dyn Fn() -> Result<()>;
 pub const NEVER: Check<'static> = &|| Ok(());
 
 /// The weight in flight per thread: enough to feed the others while one encodes a row group.
-const WEIGHT_PER_THREAD: usize = 12;
+const WEIGHT_PER_THREAD: usize = 8;
 /// However heavy they are, so many jobs per thread may be in flight, or helpers would wait for the caller.
 const FEWEST_JOBS_PER_THREAD: usize = 2;
 /// For jobs of unknown size.
-const USUAL_WEIGHT: usize = 3;
+const USUAL_WEIGHT: usize = 2;
 const POLL: Duration = Duration::from_millis(50);
 
 /// How many threads a call may use, the caller's included, and how to interrupt it.

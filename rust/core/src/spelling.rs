@@ -34,11 +34,18 @@ pub(crate) fn straight(c: char) -> char {
 /// One character for one, so that places in a word carry over to its normal form.
 #[inline]
 pub(crate) fn lower(c: char) -> char {
-    if c.is_ascii() { c.to_ascii_lowercase() } else { c.to_lowercase().next().unwrap_or(c) }
+    // The library searches a table for each character, which would take a tenth of a Russian parse.
+    match c {
+        '\0'..='\x7f' => c.to_ascii_lowercase(),
+        'ß'..='ÿ' | 'а'..='џ' | '\u{3000}'..='\u{9fff}' => c,
+        _ => c.to_lowercase().next().unwrap_or(c),
+    }
 }
 
 pub(crate) fn lower_case(word: &str) -> String {
-    word.chars().map(lower).collect()
+    let mut lowered = String::with_capacity(word.len());
+    word.chars().for_each(|c| lowered.push(lower(c)));
+    lowered
 }
 
 /// `form` with its accents composed, as treebanks have them and as some systems do not save them.
@@ -154,6 +161,9 @@ pub fn normalize(form: &str, normal: &mut String) {
 /// As [`normalize`], but one character for one.
 pub(crate) fn normalize_each(form: &str, normal: &mut String) {
     normal.clear();
+    if form.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return normal.push_str(form);
+    }
     let plain = |c| lower(straight(grave_as_apostrophe(c, form)));
     normal.extend(form.chars().map(|c| if c.is_ascii_digit() { '0' } else { plain(c) }));
 }
@@ -187,4 +197,12 @@ pub(crate) fn prefix(text: &str, characters: usize) -> &str {
 #[inline]
 pub(crate) fn suffix(text: &str, characters: usize) -> &str {
     &text[text.char_indices().rev().take(characters).last().map_or(text.len(), |(start, _)| start)..]
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_character_is_lowered_as_the_library_does_it() {
+        assert!(('\0'..=char::MAX).all(|c| Some(super::lower(c)) == c.to_lowercase().next()));
+    }
 }

@@ -5,6 +5,7 @@ use std::hash::Hash;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::hash_table::HashTable;
 use crate::spelling::hash;
 
 /// Keys numbered in the order of their arrival.
@@ -12,17 +13,29 @@ use crate::spelling::hash;
 #[serde(from = "Vec<u64>", into = "Vec<u64>")]
 pub(crate) struct KeyIndex {
     keys: Vec<u64>,
-    ids: HashMap<u64, u32>,
+    ids: HashTable<u64, 5>,
+}
+
+/// Makes a hash of any key, even of a small number. No two keys get the same.
+#[inline]
+fn spread(key: u64) -> u64 {
+    (!key).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
 impl KeyIndex {
     #[inline]
     pub fn id(&self, key: u64) -> Option<u32> {
-        self.ids.get(&key).copied()
+        self.ids.get(spread(key))
+    }
+
+    #[inline]
+    pub fn prefetch(&self, key: u64) {
+        self.ids.prefetch(spread(key));
     }
 
     pub fn add(&mut self, key: u64) -> u32 {
-        *self.ids.entry(key).or_insert_with(|| {
+        self.id(key).unwrap_or_else(|| {
+            self.ids.insert(spread(key), self.keys.len() as u32);
             self.keys.push(key);
             self.keys.len() as u32 - 1
         })
@@ -40,7 +53,7 @@ impl KeyIndex {
 
 impl From<Vec<u64>> for KeyIndex {
     fn from(keys: Vec<u64>) -> Self {
-        Self { ids: keys.iter().copied().zip(0..).collect(), keys }
+        Self { ids: HashTable::of(keys.iter().copied().map(spread).zip(0..keys.len() as u32)), keys }
     }
 }
 
@@ -80,6 +93,11 @@ impl Vocabulary {
     #[inline]
     pub fn id_of_hash(&self, hash: u64) -> Option<u32> {
         self.index.id(hash)
+    }
+
+    #[inline]
+    pub fn prefetch(&self, hash: u64) {
+        self.index.prefetch(hash);
     }
 
     pub fn add(&mut self, string: &str) -> u32 {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Batch, Column};
+use super::{Batch, Column, entries};
 
 pub(crate) const NER: &str = "NER=";
 
@@ -23,7 +23,7 @@ impl Batch {
         if misc.len() <= NER.len() {
             return None;
         }
-        misc.split('|').find_map(|entry| entry.strip_prefix(NER))
+        entries(misc).find_map(|entry| entry.strip_prefix(NER))
     }
 
     /// The entities among the `words` of one sentence. An `I` that continues nothing starts an entity.

@@ -43,6 +43,12 @@ pub const MAX_RECORD_BYTES: usize = 32 << 20;
 pub(crate) const NO_SPACE: &str = "SpaceAfter=No";
 const NO_OFFSETS: [u32; 2] = [u32::MAX; 2];
 
+/// The entries of a cell of FEATS, DEPS or MISC. On so few bytes, a list of signs is found sooner than one sign.
+#[inline]
+pub(crate) fn entries(cell: &str) -> impl Iterator<Item = &str> {
+    cell.split(['|'])
+}
+
 /// A piece of a batch's text.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Span {
@@ -180,19 +186,19 @@ impl Batch {
         if cells[0].is_empty() {
             return Err(Error::input("a token is empty"));
         }
-        if let Some(cell) =
-            cells.iter().find(|cell| memchr::memchr3(b'\t', b'\n', b'\r', cell.as_bytes()).is_some())
-        {
+        if cells[0].trim().is_empty() {
+            return Err(Error::input(format!("the token {} is only white space", quoted(cells[0]))));
+        }
+        self.check_capacity(cells.iter().map(|cell| cell.len()).sum())?;
+        let start = self.text.len();
+        let spans = cells.map(|cell| self.store(cell));
+        if let Some(at) = memchr::memchr3(b'\t', b'\n', b'\r', &self.text.as_bytes()[start..]) {
+            let cell = cells[spans.partition_point(|span| span.range().end <= start + at)];
             return Err(Error::input(format!(
                 "{} holds a tab or line break, which CoNLL-U cannot",
                 quoted(cell)
             )));
         }
-        if cells[0].trim().is_empty() {
-            return Err(Error::input(format!("the token {} is only white space", quoted(cells[0]))));
-        }
-        self.check_capacity(cells.iter().map(|cell| cell.len()).sum())?;
-        let spans = cells.map(|cell| self.store(cell));
         self.push_spans(spans);
         Ok(())
     }
@@ -279,7 +285,7 @@ impl Batch {
     /// Drops the entries of a word's MISC that start with `key`, and adds `entry` unless that is empty.
     pub(crate) fn replace_in_misc(&mut self, word: usize, key: &str, entry: &str, scratch: &mut String) {
         scratch.clear();
-        let others = self.get(Column::Misc, word).split('|').filter(|old| !old.starts_with(key));
+        let others = entries(self.get(Column::Misc, word)).filter(|old| !old.starts_with(key));
         for entry in others.chain([entry]).filter(|entry| !entry.is_empty()) {
             scratch.extend([entry, "|"]);
         }

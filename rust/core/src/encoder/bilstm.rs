@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::forms::{FormIds, FormKeys, Forms};
 use super::group::{Group, States};
 use crate::document::{Batch, Column};
-use crate::kernel::{Fixed, Int8Rows, Matrix, prefer_huge_pages, vectorize};
+use crate::kernel::{Fixed, Int8Rows, LstmCell, Matrix, prefer_huge_pages, vectorize};
 use crate::layer::{Arithmetic, Direction, Input, Lstm, LstmScratch, Precision, Rows, check_sizes};
 use crate::spelling::hash;
 use crate::store::{Archive, ByteRows};
@@ -24,6 +24,8 @@ pub(crate) struct BiLstmSpec {
     pub layers: usize,
     /// Per direction.
     pub units: usize,
+    #[serde(default)]
+    pub cell: LstmCell,
 }
 
 impl BiLstmSpec {
@@ -37,6 +39,11 @@ impl BiLstmSpec {
         Ok(())
     }
 
+    /// The columns of one direction's gates.
+    pub fn gate_columns(&self) -> usize {
+        self.cell.gates() * self.units
+    }
+
     /// The columns of a layer's input.
     pub fn inputs(&self, layer: usize) -> usize {
         if layer == 0 { self.embedding_size } else { 2 * self.units }
@@ -45,7 +52,7 @@ impl BiLstmSpec {
 
 pub(crate) struct BiLstm {
     arithmetic: Arithmetic,
-    units: usize,
+    spec: BiLstmSpec,
     forms: Arc<Forms>,
     words: ByteRows,
     affixes: ByteRows,
@@ -92,13 +99,13 @@ impl BiLstm {
         let mut layers = Vec::new();
         for layer in 0..spec.layers {
             let load = |direction| {
-                Lstm::load(weights, layer, direction, [spec.inputs(layer), spec.units], arithmetic)
+                Lstm::load(weights, layer, direction, [spec.inputs(layer), spec.units], spec.cell, arithmetic)
             };
             layers.push([load(Direction::Forward)?, load(Direction::Backward)?]);
         }
         let mut encoder = Self {
             arithmetic,
-            units: spec.units,
+            spec: *spec,
             forms: forms.clone(),
             words: weights.byte_rows("words", forms.word_rows(), spec.embedding_size)?,
             affixes: weights.byte_rows("affixes", forms.affix_rows(), spec.embedding_size)?,
@@ -113,7 +120,7 @@ impl BiLstm {
 
     /// The values of one form in the cache.
     fn cache_stride(&self) -> usize {
-        2 * 4 * self.units
+        2 * self.spec.gate_columns()
     }
 
     fn products_of_frequent_forms(&self) -> Vec<Fixed> {
@@ -144,7 +151,8 @@ impl BiLstm {
         for (direction, lstm) in self.layers[0].iter().enumerate() {
             lstm.input.forward(Input::Floats(embedded), rounded, from_input);
             for (row, target) in target.chunks_exact_mut(self.cache_stride()).enumerate() {
-                backend.round_to_fixed(from_input.row(row), &mut target[direction * 4 * self.units..]);
+                backend
+                    .round_to_fixed(from_input.row(row), &mut target[direction * self.spec.gate_columns()..]);
             }
         }
     }
@@ -155,7 +163,8 @@ impl BiLstm {
         let cached = self.cache.len() / self.cache_stride();
         hashes.clear();
         for words in &group.words {
-            hashes.extend(words.clone().map(|word| hash(batch.get(Column::Form, word))));
+            let own = words.clone().map(|word| hash(batch.get(Column::Form, word)));
+            hashes.extend(own.inspect(|&hash| self.forms.frequent_forms.prefetch(hash)));
         }
         frequent.clear();
         frequent.extend(hashes.iter().map(|&hash| self.forms.frequent_forms.id_of_hash(hash)));
@@ -193,15 +202,17 @@ impl BiLstm {
     pub(super) fn encode<'a>(&self, batch: &Batch, group: &Group, scratch: &'a mut Scratch) -> States<'a> {
         self.look_up(batch, group, scratch);
         let Scratch { places, uncached, computed, products, lstm: state, outputs, layer_sum, .. } = scratch;
-        let (gates, stride) = (4 * self.units, self.cache_stride());
+        let (gates, stride) = (self.spec.gate_columns(), self.cache_stride());
         computed.resize(uncached.len() * stride, Fixed::default());
         self.first_products(uncached, products, computed);
 
         outputs.resize_with(self.layers.len(), Rows::default);
         for output in outputs.iter_mut() {
             match self.arithmetic.precision {
-                Precision::Floats => output.floats().reshape(group.rows(), 2 * self.units),
-                Precision::Int8 => output.bytes().reshape(group.rows(), 2 * self.units, Int8Rows::UNIT_SCALE),
+                Precision::Floats => output.floats().reshape(group.rows(), 2 * self.spec.units),
+                Precision::Int8 => {
+                    output.bytes().reshape(group.rows(), 2 * self.spec.units, Int8Rows::UNIT_SCALE)
+                }
             }
         }
         for (direction, lstm) in self.layers[0].iter().enumerate() {
@@ -237,7 +248,7 @@ impl BiLstm {
                 backend.sum_unit_rows(&terms, sum.bytes());
             }
             Precision::Floats => {
-                sum.floats().reset(outputs[0].floats().rows(), 2 * self.units);
+                sum.floats().reset(outputs[0].floats().rows(), 2 * self.spec.units);
                 for output in outputs {
                     backend.add(sum.floats().values_mut(), output.floats().values());
                 }

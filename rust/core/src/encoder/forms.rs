@@ -81,11 +81,14 @@ impl Forms {
         self.find(self.keys(form, normal))
     }
 
-    /// `normal` is scratch.
+    /// It starts to load what [`Forms::find`] will read. `normal` is scratch.
     pub fn keys(&self, form: &str, normal: &mut String) -> FormKeys {
         normalize(form, normal);
         let affixes = (!self.affixes.keys().is_empty()).then(|| affix_keys(form, normal));
-        FormKeys { word: hash(normal), affixes }
+        let word = hash(normal);
+        self.words.prefetch(word);
+        affixes.iter().flatten().for_each(|&key| self.affixes.prefetch(key));
+        FormKeys { word, affixes }
     }
 
     #[inline]

@@ -102,7 +102,7 @@ impl Encoder {
     pub fn jobs_per_usual_job(&self) -> usize {
         match self {
             Self::BiLstm(_) => 1,
-            Self::Transformer(_) => 8,
+            Self::Transformer(_) => 16,
         }
     }
 

@@ -161,6 +161,8 @@ fn reports_nothing_below(tree: &Tree, verb: usize) -> bool {
     let has_object = tree.has(verb, Relation::Obj) && tree.has(verb, Relation::Nsubj);
     tree.is(verb, Reporting)
         && !has_object
+        // "..., and a roof was added" says nothing.
+        && tree.dependent_labelled(verb, "nsubj:pass").is_none_or(|subject| tree.upos(subject) == "PRON")
         && !tree.has(verb, Relation::Ccomp)
         && !tree.has(verb, Relation::Xcomp)
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 use super::phrases::Phrase;
-use crate::document::Column;
+use crate::document::{Column, NO_SPACE, entries};
 use crate::io::view::{Located, Value};
 
 pub(crate) struct Surface<'a> {
@@ -118,7 +118,7 @@ impl<'a> Surface<'a> {
 }
 
 fn has_no_space(misc: &str) -> bool {
-    misc.split('|').any(|entry| entry == "SpaceAfter=No")
+    entries(misc).any(|entry| entry == NO_SPACE)
 }
 
 fn tokens(located: Located<'_>) -> impl Iterator<Item = Token<'_>> {

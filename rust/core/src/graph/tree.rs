@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::RangeInclusive;
 
-use crate::document::{Batch, Column, Sentence};
+use crate::document::{Batch, Column, Sentence, entries};
 use crate::language::{Language, WordClass, WordLists};
 
 /// The classes of a word that has not been looked up.
@@ -232,12 +232,12 @@ impl<'a> Tree<'a> {
 
     /// Whether FEATS has `pair`, such as `Voice=Pass`.
     pub fn has_feature(&self, id: usize, pair: &str) -> bool {
-        self.get(Column::Feats, id).split('|').any(|other| other == pair)
+        entries(self.get(Column::Feats, id)).any(|other| other == pair)
     }
 
     /// The value of the feature `name` in FEATS.
     pub fn feature(&self, id: usize, name: &str) -> Option<&'a str> {
-        self.get(Column::Feats, id).split('|').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
+        entries(self.get(Column::Feats, id)).find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
     }
 
     /// The word's IOB2 tag, if it is part of an entity.

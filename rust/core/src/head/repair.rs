@@ -120,10 +120,18 @@ impl Labelling<'_> {
         // The first label is the root's, and no other word's.
         let labels = if self.heads[word] == 0 { 0..1 } else { 1..scores.len() };
         let takes_any_upos = self.is_joined(rules, word);
+        let most_gain = self.upos.get(word).map_or(0.0, |&present| {
+            let scores = &self.upos_scores.row(self.first_row + word)[..self.upos_scores.columns()];
+            scores.iter().copied().fold(f32::MIN, f32::max) - scores[present as usize]
+        });
         let mut best: Option<Change> = None;
         for label in labels {
             let mut change =
                 Change { word, label, upos: None, loss: scores[self.label(word)] - scores[label] };
+            // Another UPOS can gain no more than the best one leads by.
+            if best.is_some_and(|best| change.loss - most_gain >= best.loss) {
+                continue;
+            }
             if let Some(&present) = self.upos.get(word) {
                 let scores = &self.upos_scores.row(self.first_row + word)[..self.upos_scores.columns()];
                 let allowed = (0..scores.len())

@@ -19,7 +19,7 @@ use crate::segment::TextOptions;
 use crate::{Error, Language, Result};
 
 /// The usual text in a chunk: some thousands of words.
-pub const JOB_TEXT_BYTES: usize = 24 << 10;
+pub const JOB_TEXT_BYTES: usize = 48 << 10;
 /// A chunk whose rows hold little text still ends at this size.
 pub(super) const MOST_JOB_BYTES: usize = 1 << 20;
 pub(super) const NULL_TOKEN: &str = "a token is null";

@@ -7,7 +7,7 @@ mod hints;
 #[allow(unsafe_code)]
 mod int8;
 mod lanes;
-mod lstm_cell;
+mod lstm;
 mod matrix;
 #[allow(unsafe_code)]
 mod product;
@@ -22,7 +22,7 @@ pub(crate) use backend::{Isa, called_once, vectorize};
 pub(crate) use hints::{prefer_huge_pages, prefetch};
 pub use int8::{Int8Matrix, Int8Rows};
 pub(crate) use lanes::{Lanes, vectors, vectors_mut};
-pub use lstm_cell::{Fixed, GateInput};
+pub use lstm::{Fixed, GateInput, LstmCell};
 pub use matrix::{Matrix, padded};
 pub use product::{Left, Start};
 pub use shared::Shared;

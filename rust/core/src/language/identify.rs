@@ -10,6 +10,8 @@ use unicode_script::{Script, UnicodeScript};
 
 use super::Language;
 use crate::document::{Batch, Column, Sentence};
+use crate::kernel::prefetch;
+use crate::spelling::lower;
 
 /// The model has a score for each of so many languages in each of its rows, which is one cache line.
 const CLASSES: usize = 64;
@@ -29,6 +31,7 @@ const HEAD_START: i16 = 5 * UNIT / 2;
 const STRETCHES: usize = 4;
 const MOST_WORDS: usize = 96;
 const MOST_LETTERS: usize = 24;
+const MOST_FEATURES: usize = 2 * MOST_LETTERS + 3;
 /// If the words of a text count this much against its best language, on average, the model may lack its own.
 const POOR_FIT: i16 = 2 * UNIT;
 const FEWEST_WORDS_FOR_FIT: usize = 6;
@@ -44,6 +47,11 @@ static LANGUAGES: LazyLock<Vec<Language>> = LazyLock::new(|| {
     codes.split_whitespace().map(Language::of).collect()
 });
 
+#[inline]
+fn row(feature: u16) -> &'static [i8; CLASSES] {
+    &bytemuck::cast_slice(&MODEL.0[4 * CLASSES..])[usize::from(feature) % BUCKETS]
+}
+
 /// The words that have been read.
 struct Evidence {
     /// For each language, the sum of its words' scores, which are at most 0.
@@ -54,6 +62,16 @@ struct Evidence {
     capitalised_words: usize,
     /// Words in a script that none of the model's languages has.
     foreign_words: usize,
+    /// The words whose rows are on their way into the CPU's cache. They are not in `scores` yet.
+    waiting: [Waiting; STRETCHES],
+    waiting_words: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Waiting {
+    features: [u16; MOST_FEATURES],
+    count: usize,
+    halvings: u8,
 }
 
 /// The language of `text`, or `usual` if it is too short to tell. The choice is `among` some, unless that is empty.
@@ -100,6 +118,8 @@ fn decide<'a>(
         other_script_words: 0,
         capitalised_words: 0,
         foreign_words: 0,
+        waiting: [Waiting { features: [0; MOST_FEATURES], count: 0, halvings: 0 }; STRETCHES],
+        waiting_words: 0,
     };
     // A table of numbers has no words, and must not be read to its end.
     for _ in 0..MOST_WORDS {
@@ -108,12 +128,13 @@ fn decide<'a>(
             break;
         }
         tokens.for_each(|token| evidence.add(token));
+        evidence.score_waiting();
         if evidence.foreign_words == 0 && usual_class.is_some_and(|class| evidence.lead_of(class) >= DECISIVE)
         {
             return usual;
         }
     }
-    let Evidence { scores, words, other_script_words, capitalised_words, foreign_words } = evidence;
+    let Evidence { scores, words, other_script_words, capitalised_words, foreign_words, .. } = evidence;
     if foreign_words > words && among.is_empty() {
         return second_opinion(&whole_text()).unwrap_or(Language::UNDETERMINED);
     }
@@ -167,26 +188,46 @@ impl Evidence {
     }
 
     fn add_word(&mut self, word: &Word) {
-        let rows: &[[i8; CLASSES]] = bytemuck::cast_slice(&MODEL.0[4 * CLASSES..]);
-        let mut logits = [0i16; CLASSES];
-        for &feature in word.features {
-            for (logit, weight) in logits.iter_mut().zip(rows[feature as usize % BUCKETS]) {
-                *logit += i16::from(weight);
-            }
+        if self.waiting_words == STRETCHES {
+            self.score_waiting();
         }
-        let best = logits.iter().copied().fold(i16::MIN, i16::max);
-        for (score, logit) in self.scores.iter_mut().zip(logits) {
-            *score += (logit - best).max(-FLOOR) >> word.halvings;
+        let waiting = &mut self.waiting[self.waiting_words];
+        (waiting.count, waiting.halvings) = (word.features.len(), word.halvings);
+        for (kept, &feature) in waiting.features.iter_mut().zip(word.features) {
+            *kept = feature as u16;
+            prefetch(row(*kept));
         }
+        self.waiting_words += 1;
         self.words += 1;
         self.capitalised_words += usize::from(word.halvings);
-        self.other_script_words += usize::from(word.features[0] != 0);
+        self.other_script_words += usize::from(word.features[0] != 0 && !word.has_ascii);
+    }
+
+    fn score_waiting(&mut self) {
+        for word in &self.waiting[..std::mem::take(&mut self.waiting_words)] {
+            let mut logits = [0i16; CLASSES];
+            for &feature in &word.features[..word.count] {
+                for (logit, &weight) in logits.iter_mut().zip(row(feature)) {
+                    *logit += i16::from(weight);
+                }
+            }
+            add_scores(&mut self.scores, &logits, word.halvings);
+        }
     }
 
     fn lead_of(&self, class: usize) -> i16 {
         let mut others = self.scores;
         others[class] = i16::MIN;
         self.scores[class] - others.into_iter().fold(i16::MIN, i16::max)
+    }
+}
+
+/// Adds how far each language is behind a word's best. Inlined, or with a shift by `halvings`, it is not vectorised.
+#[inline(never)]
+fn add_scores(scores: &mut [i16; CLASSES], logits: &[i16; CLASSES], halvings: u8) {
+    let (best, halves) = (logits.iter().copied().fold(i16::MIN, i16::max), 2 - i16::from(halvings));
+    for (score, logit) in scores.iter_mut().zip(logits) {
+        *score += ((logit - best).max(-FLOOR) * halves) >> 1;
     }
 }
 
@@ -197,6 +238,8 @@ pub struct Word<'a> {
     /// How often its scores are halved. A word with a capital may be a name.
     halvings: u8,
     is_foreign: bool,
+    /// A letter of another script among ASCII ones is a look-alike, as the upsilon in "Υes" is.
+    has_ascii: bool,
 }
 
 fn bucket(hash: u64) -> u32 {
@@ -236,11 +279,7 @@ pub fn words_of(token: &str, mut take: impl FnMut(Word)) {
             && count < MOST_LETTERS
         {
             first = if count == 0 { (c.is_uppercase(), script) } else { first };
-            letters[count] = u32::from(if c.is_ascii() {
-                c.to_ascii_lowercase()
-            } else {
-                c.to_lowercase().next().unwrap_or(c)
-            });
+            letters[count] = u32::from(lower(c));
             count += 1;
         }
     }
@@ -254,7 +293,7 @@ fn take_letters(letters: &[u32], (is_weak, script): (bool, Script), take: &mut i
         Hiragana, Katakana,
     ];
     let known = KNOWN.iter().position(|&known| known == script);
-    let (mut features, mut count) = ([0; 2 * MOST_LETTERS + 3], 3);
+    let (mut features, mut count) = ([0; MOST_FEATURES], 3);
     let (mut trigram, mut whole) = (u64::from(letters[0]), 0u64);
     for (index, &letter) in letters.iter().enumerate() {
         trigram = (trigram << 21 | u64::from(letters.get(index + 1).copied().unwrap_or(0))) & (u64::MAX >> 1);
@@ -269,5 +308,7 @@ fn take_letters(letters: &[u32], (is_weak, script): (bool, Script), take: &mut i
         bucket(whole),
         bucket(whole.rotate_left(31) ^ 1),
     ]);
-    take(Word { features: &features[..count], halvings: u8::from(is_weak), is_foreign: known.is_none() });
+    let has_ascii = letters.iter().any(|&letter| letter < 128);
+    let is_foreign = known.is_none() && !has_ascii;
+    take(Word { features: &features[..count], halvings: u8::from(is_weak), is_foreign, has_ascii });
 }

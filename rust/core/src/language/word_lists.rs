@@ -77,6 +77,8 @@ impl Classes {
         let is_plain = word.bytes().all(|byte| byte.is_ascii_lowercase());
         let found = if is_plain {
             self.0.get(word)
+        } else if word.bytes().all(|byte| byte.is_ascii() && byte != b'`') {
+            self.0.get(&word.to_ascii_lowercase())
         } else {
             self.0.get(&word.to_lowercase().replace(['’', '´', '`', 'ʼ', '‘', '\u{92}'], "'"))
         };

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::{Arithmetic, Linear, Rows};
 use crate::Result;
-use crate::kernel::{Backend, GateInput, Int8Rows, Lanes, Matrix, vectorize};
+use crate::kernel::{Backend, GateInput, Int8Rows, Lanes, LstmCell, Matrix, vectorize};
 use crate::store::Archive;
 
 /// The order in which an LSTM reads. Its number is its half of the layer's output.
@@ -49,6 +49,7 @@ pub(crate) struct Lstm {
     recurrent: Linear,
     backend: Backend,
     units: usize,
+    cell: LstmCell,
     direction: Direction,
 }
 
@@ -69,19 +70,16 @@ impl Lstm {
         layer: usize,
         direction: Direction,
         [inputs, units]: [usize; 2],
+        cell: LstmCell,
         arithmetic: Arithmetic,
     ) -> Result<Self> {
-        let name = direction.name(layer);
+        let (name, gates) = (direction.name(layer), cell.gates() * units);
         Ok(Self {
-            input: Linear::affine(archive, &format!("{name}.input"), [inputs, 4 * units], arithmetic)?,
-            recurrent: Linear::projection(
-                archive,
-                &format!("{name}.recurrent"),
-                [units, 4 * units],
-                arithmetic,
-            )?,
+            input: Linear::affine(archive, &format!("{name}.input"), [inputs, gates], arithmetic)?,
+            recurrent: Linear::projection(archive, &format!("{name}.recurrent"), [units, gates], arithmetic)?,
             backend: arithmetic.backend,
             units,
+            cell,
             direction,
         })
     }
@@ -102,7 +100,7 @@ impl Lstm {
             order.extend(running(sentences, step).iter().map(|rows| self.direction.row_at(rows, step)));
         }
         let inputs: Vec<_> = order.iter().map(|&row| from_input(row)).collect();
-        gates.reset(sentences.len(), 4 * self.units);
+        gates.reset(sentences.len(), self.cell.gates() * self.units);
         cells.reset(sentences.len(), self.units);
         let mut done = 0;
         for step in steps {
@@ -114,7 +112,13 @@ impl Lstm {
             if step > 0 {
                 self.recurrent.forward(hidden.as_input(), rounded, gates);
             }
-            self.backend.lstm_step(&inputs[done..], gates, cells, matches!(output, Rows::Bytes(_)));
+            self.backend.lstm_step(
+                self.cell,
+                &inputs[done..],
+                gates,
+                cells,
+                matches!(output, Rows::Bytes(_)),
+            );
             match output {
                 Rows::Floats(output) => self.keep_floats(gates, rows, hidden.floats(), output),
                 Rows::Bytes(output) => self.keep_bytes(gates, rows, hidden.bytes(), output),

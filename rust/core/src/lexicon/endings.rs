@@ -17,6 +17,8 @@ const SMALL_SHARE: f32 = 0.2;
 /// An ending counts as much as the next shorter one when this many words have it.
 const SMOOTHING: f32 = 2.0;
 const RULES_PER_ENDING: u64 = 16;
+/// So many of each ending's rules are fetched ahead.
+const USUAL_RULES: u64 = 4;
 
 /// For an ending and a rank, a rule in the high half and its number of words in the low half.
 #[derive(Clone, Debug, Default)]
@@ -94,6 +96,10 @@ impl Endings {
     }
 
     fn smoothed(&self, endings: impl Iterator<Item = u64>) -> Vec<(RuleId, f32)> {
+        let endings: Vec<_> = endings.collect();
+        for &ending in &endings {
+            (0..USUAL_RULES).for_each(|rank| self.0.prefetch(key([ending, rank])));
+        }
         let mut rules: Vec<(RuleId, f32)> = Vec::new();
         for ending in endings {
             let votes: Vec<_> = self.votes(ending).collect();

@@ -1,13 +1,12 @@
-//! A table from hashed keys to small values, of eight bytes an entry.
+//! A table from hashed keys to small values, which a file holds in eight bytes an entry.
 
-use foldhash::HashMap;
-
+use crate::hash_table::HashTable;
 use crate::store::Archive;
 use crate::{Error, Result};
 
 /// It keeps 32 bits of a key, so about one absent key in 50,000 is mistaken for a present one.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct KeyTable(HashMap<u32, u32>);
+pub(crate) struct KeyTable(HashTable<u32, 8>);
 
 #[inline]
 fn short(key: u64) -> u32 {
@@ -17,7 +16,12 @@ fn short(key: u64) -> u32 {
 impl KeyTable {
     #[inline]
     pub fn get(&self, key: u64) -> Option<u32> {
-        self.0.get(&short(key)).copied()
+        self.0.get(short(key))
+    }
+
+    #[inline]
+    pub fn prefetch(&self, key: u64) {
+        self.0.prefetch(short(key));
     }
 
     pub fn insert(&mut self, key: u64, value: u32) {
@@ -25,21 +29,21 @@ impl KeyTable {
     }
 
     pub fn remove(&mut self, key: u64) {
-        self.0.remove(&short(key));
+        self.0.remove(short(key));
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.0.entries().next().is_none()
     }
 
     pub fn values(&self) -> impl Iterator<Item = u32> {
-        self.0.values().copied()
+        self.0.entries().map(|(_, value)| value)
     }
 
     /// An entry is the gap to the key before it, and its value. The first bytes of all entries come first,
     /// then the second, and so on: most of those planes are zeros, which compress to nothing.
     pub fn save(&self, name: &str, archive: &mut Archive) {
-        let mut entries: Vec<_> = self.0.iter().map(|(&key, &value)| (key, value)).collect();
+        let mut entries: Vec<_> = self.0.entries().collect();
         entries.sort_unstable();
         let (mut planes, mut previous) = (vec![0; 8 * entries.len()], 0);
         for (index, &(key, value)) in entries.iter().enumerate() {
@@ -60,7 +64,7 @@ impl KeyTable {
         }
         if let Ok(numbers) = archive.view::<u32>(name) {
             let (entries, []) = numbers.as_chunks::<2>() else { return Err(uneven()) };
-            return Ok(Self(entries.iter().map(|&[key, value]| (key, value)).collect()));
+            return Ok(Self(HashTable::of(entries.iter().map(|&[key, value]| (key, value)))));
         }
         let bytes = archive.view::<u8>(name)?;
         if bytes.len() % 8 != 0 {
@@ -73,6 +77,6 @@ impl KeyTable {
             key = key.wrapping_add(entry as u32);
             (key, (entry >> 32) as u32)
         });
-        Ok(Self(entries.collect()))
+        Ok(Self(HashTable::of(entries)))
     }
 }

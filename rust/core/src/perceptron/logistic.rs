@@ -24,6 +24,7 @@ const DROPOUT: f32 = 0.2;
 pub(crate) struct Classifier(KeyTable);
 
 impl Classifier {
+    #[inline]
     fn weight(&self, feature: u64) -> f32 {
         self.0.get(feature).map_or(0.0, f32::from_bits)
     }
@@ -34,6 +35,7 @@ impl Classifier {
 
     /// The logit, which is 0 where nothing was learned.
     pub fn score(&self, features: &[u64]) -> f32 {
+        features.iter().for_each(|&feature| self.0.prefetch(feature));
         features.iter().map(|&feature| self.weight(feature)).sum()
     }
 

@@ -64,10 +64,7 @@ impl BiLstm {
         let affixes = layout.add("affixes", forms.affix_rows(), spec.embedding_size, Kind::Embeddings);
         let mut layers = Vec::new();
         for layer in 0..spec.layers {
-            layers.push(
-                Direction::BOTH
-                    .map(|direction| Lstm::new(layout, layer, direction, spec.inputs(layer), spec.units)),
-            );
+            layers.push(Direction::BOTH.map(|direction| Lstm::new(layout, &spec, layer, direction)));
         }
         Self { words, affixes, layers, width: 2 * spec.units }
     }

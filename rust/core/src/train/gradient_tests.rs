@@ -6,7 +6,7 @@ use super::{Corpora, Corpus, Run, Settings, Sources, Vectors};
 use crate::encoder::{BiLstmSpec, WindowSpec};
 use crate::head::HeadsSpec;
 use crate::io::{Format, read_treebank};
-use crate::kernel::{Activation, Backend, Matrix};
+use crate::kernel::{Activation, Backend, LstmCell, Matrix};
 use crate::{Language, Workers};
 
 const TINY: &str = include_str!("../../../../tests/fixtures/tiny.conllu");
@@ -19,9 +19,9 @@ fn paper(phrases: bool, siblings: bool, activation: Activation) -> NetworkSettin
     NetworkSettings::Paper(spec)
 }
 
-fn context(activation: Activation) -> NetworkSettings {
+fn context(cell: LstmCell, activation: Activation) -> NetworkSettings {
     NetworkSettings::Context {
-        encoder: BiLstmSpec { embedding_size: 6, layers: 2, units: 16 },
+        encoder: BiLstmSpec { embedding_size: 6, layers: 2, units: 16, cell },
         heads: HeadsSpec { arc_size: 18, dot_size: 0, label_size: 10, activation },
     }
 }
@@ -138,13 +138,19 @@ fn second_order_phrase_and_its_pruner() {
 
 #[test]
 fn bilstm() {
-    check(context);
+    check(|activation| context(LstmCell::Standard, activation));
+}
+
+#[test]
+fn bilstm_with_coupled_gates() {
+    check(|activation| context(LstmCell::Coupled, activation));
 }
 
 #[test]
 fn int8_products_give_nearly_the_gradient_of_floats() {
     let [floats, bytes] = [false, true].map(|int8_products| {
-        let settings = Settings { int8_products, ..settings(context(Activation::TanhCube)) };
+        let settings =
+            Settings { int8_products, ..settings(context(LstmCell::Coupled, Activation::TanhCube)) };
         let Run { trainer, gold, .. } = &mut run(&settings);
         let (batch, learner) = ([&gold[10], &gold[3], &gold[0], &gold[1]], &mut trainer.learners[0]);
         learner

@@ -5,13 +5,15 @@ use std::ops::Range;
 use super::dropout::Mask;
 use super::params::{Layer, Layout, Pass};
 use super::step::Shard;
-use crate::kernel::Matrix;
+use crate::encoder::BiLstmSpec;
+use crate::kernel::{LstmCell, Matrix};
 use crate::layer::{Direction, Precision, running};
 
 pub(super) struct Lstm {
     input: Layer,
     recurrent: Layer,
     units: usize,
+    cell: LstmCell,
     direction: Direction,
 }
 
@@ -35,12 +37,13 @@ pub(super) struct LstmTape {
 }
 
 impl Lstm {
-    pub fn new(layout: &mut Layout, layer: usize, direction: Direction, inputs: usize, units: usize) -> Self {
-        let name = direction.name(layer);
+    pub fn new(layout: &mut Layout, spec: &BiLstmSpec, layer: usize, direction: Direction) -> Self {
+        let (name, units, gates) = (direction.name(layer), spec.units, spec.gate_columns());
         Self {
-            input: layout.affine(&format!("{name}.input"), inputs, 4 * units, Precision::Int8),
-            recurrent: layout.projection(&format!("{name}.recurrent"), units, 4 * units, Precision::Int8),
+            input: layout.affine(&format!("{name}.input"), spec.inputs(layer), gates, Precision::Int8),
+            recurrent: layout.projection(&format!("{name}.recurrent"), units, gates, Precision::Int8),
             units,
+            cell: spec.cell,
             direction,
         }
     }
@@ -61,7 +64,7 @@ impl Lstm {
         output: &mut Matrix,
     ) {
         let (State { gates, cells, hidden }, sentences) = (state, &shard.group.sentences);
-        gates.reset(sentences.len(), 4 * self.units);
+        gates.reset(sentences.len(), self.cell.gates() * self.units);
         cells.reset(sentences.len(), self.units);
         hidden.reset(sentences.len(), self.units);
         tape.mask.draw(shard.step.settings.recurrent_dropout, &mut shard.rng, hidden);
@@ -80,6 +83,7 @@ impl Lstm {
                 let (cell, hidden) = (cells.row_mut(index), hidden.row_mut(index));
                 tape.previous_hidden.row_mut(row).copy_from_slice(hidden);
                 pass.backend().lstm_step_keeping_gates(
+                    self.cell,
                     gates.row(index),
                     tape.gates.row_mut(row),
                     cell,
@@ -105,7 +109,7 @@ impl Lstm {
         d_hidden.reshape(0, self.units);
         for step in (0..sentences.first().map_or(0, Range::len)).rev() {
             let running = running(sentences, step);
-            d_gates.reshape(running.len(), 4 * self.units);
+            d_gates.reshape(running.len(), self.cell.gates() * self.units);
             while d_hidden.rows() < running.len() {
                 d_hidden.push_row();
             }
@@ -117,7 +121,13 @@ impl Lstm {
                 };
                 backend.add(d_hidden.row_mut(index), &d_output.row(row)[self.half()]);
                 let (gates, cells) = (tape.gates.row_mut(row), [before, tape.cells.row(row)]);
-                backend.lstm_step_backward(gates, cells, d_hidden.row(index), d_cells.row_mut(index));
+                backend.lstm_step_backward(
+                    self.cell,
+                    gates,
+                    cells,
+                    d_hidden.row(index),
+                    d_cells.row_mut(index),
+                );
                 d_gates.row_mut(index).copy_from_slice(gates);
             }
             if step > 0 {

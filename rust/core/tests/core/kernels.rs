@@ -1,6 +1,6 @@
 //! Every kernel of this CPU against naive loops, at sizes around the vector and tile boundaries.
 
-use deprs_core::kernel::{Activation, Backend, Fixed, Int8Matrix, Int8Rows, Left, Matrix, Start};
+use deprs_core::kernel::{Activation, Backend, Fixed, Int8Matrix, Int8Rows, Left, LstmCell, Matrix, Start};
 
 const ROWS: [usize; 8] = [0, 1, 3, 5, 6, 7, 13, 25];
 const DEPTHS: [usize; 7] = [1, 3, 4, 17, 96, 97, 200];
@@ -174,15 +174,24 @@ fn lstm_steps_match() {
     /// Takes the gates, the cell and the hidden state.
     type Step<'a> = &'a dyn Fn(&mut [f32], &mut [f32], &mut [f32]);
     let sigmoid = |x: f32| 1.0 / (1.0 + (-x).exp());
+    let with_sizes = |kind| [16, 48, 64, 96].map(|units| (kind, units));
     for backend in Backend::available() {
-        for units in [16, 48, 96] {
-            let (inputs, before) = (random(2, 4 * units, 7.0), random(1, units, 3.0).to_vec());
-            let gate =
-                |gate: usize, unit| inputs.row(0)[gate * units + unit] + inputs.row(1)[gate * units + unit];
-            let cells: Vec<_> = (0..units)
-                .map(|i| sigmoid(gate(1, i)) * before[i] + sigmoid(gate(0, i)) * gate(2, i).tanh())
-                .collect();
-            let outputs: Vec<_> = (0..units).map(|i| sigmoid(gate(3, i)) * cells[i].tanh()).collect();
+        for (kind, units) in [LstmCell::Standard, LstmCell::Coupled].into_iter().flat_map(with_sizes) {
+            let columns = kind.gates() * units;
+            let (inputs, before) = (random(2, columns, 7.0), random(1, units, 1.0).to_vec());
+            let (cells, outputs): (Vec<_>, Vec<_>) = (0..units)
+                .map(|unit| {
+                    let gate =
+                        |gate: usize| inputs.row(0)[gate * units + unit] + inputs.row(1)[gate * units + unit];
+                    let input = sigmoid(gate(0));
+                    if kind == LstmCell::Coupled {
+                        let cell = (1.0 - input) * before[unit] + input * gate(1).tanh();
+                        return (cell, sigmoid(gate(2)) * cell);
+                    }
+                    let cell = sigmoid(gate(1)) * before[unit] + input * gate(2).tanh();
+                    (cell, sigmoid(gate(3)) * cell.tanh())
+                })
+                .unzip();
 
             let from_input = inputs.row(0);
             let check = |tolerance, step: Step| {
@@ -193,18 +202,18 @@ fn lstm_steps_match() {
                 assert_close(backend, &hidden, &outputs, tolerance);
             };
             check(4e-4, &|gates, cell, hidden| {
-                backend.lstm_step_keeping_gates(from_input, gates, cell, hidden)
+                backend.lstm_step_keeping_gates(kind, from_input, gates, cell, hidden)
             });
-            let mut fixed = vec![Fixed::default(); 4 * units];
+            let mut fixed = vec![Fixed::default(); columns];
             backend.round_to_fixed(from_input, &mut fixed);
             for (rough, tolerance) in [(false, 4e-4), (true, 0.01)] {
                 check(tolerance, &|gates, cell, hidden| {
-                    let mut gates = Matrix::from_slice(1, 4 * units, gates);
+                    let mut gates = Matrix::from_slice(1, columns, gates);
                     let mut cells = Matrix::from_slice(1, units, cell);
                     if rough {
-                        backend.lstm_step(&[&fixed], &mut gates, &mut cells, rough);
+                        backend.lstm_step(kind, &[&fixed], &mut gates, &mut cells, rough);
                     } else {
-                        backend.lstm_step(&[from_input], &mut gates, &mut cells, rough);
+                        backend.lstm_step(kind, &[from_input], &mut gates, &mut cells, rough);
                     }
                     cell.copy_from_slice(cells.row(0));
                     hidden.copy_from_slice(&gates.row(0)[..units]);

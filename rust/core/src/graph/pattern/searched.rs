@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::request::{ENHANCED, Feature};
-use crate::document::{Batch, Column, Sentence};
+use crate::document::{Batch, Column, Sentence, entries};
 use crate::graph::enhanced::Graph;
 use crate::graph::tree::Tree;
 
@@ -67,7 +67,7 @@ impl<'a> Searched<'a> {
             Feature::Column(column) => Some(self.tree.get(*column, id)).filter(|cell| !cell.is_empty()),
             Feature::Named(name) => [Column::Feats, Column::Misc]
                 .into_iter()
-                .flat_map(|column| self.tree.get(column, id).split('|'))
+                .flat_map(|column| entries(self.tree.get(column, id)))
                 .find_map(|pair| pair.strip_prefix(name.as_str())?.strip_prefix('=')),
         }
     }
@@ -86,7 +86,7 @@ fn push_enhanced<'a>(tree: &Tree<'a>, links: &mut Vec<Link<'a>>) {
     }
     for dependent in tree.ids() {
         for (head, label) in
-            tree.get(Column::Deps, dependent).split('|').filter_map(|edge| edge.split_once(':'))
+            entries(tree.get(Column::Deps, dependent)).filter_map(|edge| edge.split_once(':'))
         {
             if let Some(head) = head.parse().ok().filter(|&head| head <= tree.words()) {
                 links.push(Link { head, dependent, label: format!("{ENHANCED}{label}").into() });

@@ -12,6 +12,8 @@ pub(crate) const SAMPLE_BYTES: usize = 1 << 20;
 struct Signs {
     /// Rows with unpaired quotes, or of the wrong width.
     bad_rows: usize,
+    /// Rows that have the right width only without their last, blank cells.
+    overlong_rows: usize,
     /// Quoted cells with a doubled quote, or with nothing.
     escapes: usize,
     /// Quoted cells with a backslash before a quote.
@@ -31,10 +33,12 @@ fn signs(mut rows: &str, dialect: Dialect, header: &Header) -> Signs {
         if row.trim().is_empty() {
             continue;
         }
+        let is_overlong = cells.len() > header.names.len();
         if !fit_width(&mut cells, header.names.len()) {
             signs.bad_rows += 1;
             continue;
         }
+        signs.overlong_rows += usize::from(is_overlong);
         for (index, cell) in cells.iter().enumerate() {
             if dialect.is_quoted && cell.starts_with('"') {
                 signs.escapes += usize::from(cell.len() == 2 || cell[1..cell.len() - 1].contains('"'));
@@ -93,11 +97,13 @@ pub(crate) fn judge_quoting(
     let sample = sample(rows);
     let quoted = signs(sample, Dialect { is_quoted: true, ..dialect }, header);
     let literal = signs(sample, Dialect { is_quoted: false, ..dialect }, header);
-    let mut for_quoting = literal.bad_rows + quoted.escapes;
+    // A delimiter inside quotes shifts the later cells, even where the last of them is blank.
+    let shifted_rows = literal.overlong_rows.saturating_sub(quoted.overlong_rows);
+    let mut for_quoting = literal.bad_rows + shifted_rows + quoted.escapes;
     let mut against = quoted.bad_rows + quoted.stray_quotes;
     if header.names.len() == 1 {
         for_quoting += quoted.line_breaks;
-    } else if literal.bad_rows == 0 {
+    } else if literal.bad_rows + shifted_rows == 0 {
         // Each line is a whole row, so quoting would merge rows.
         against += quoted.line_breaks;
     }

@@ -184,6 +184,7 @@ impl Passage {
     }
 
     pub fn look_up(&mut self, profiles: &KeyTable) {
+        self.seen.iter().for_each(|seen| profiles.prefetch(seen.word));
         for seen in &mut self.seen {
             seen.profile = profiles.get(seen.word).map_or(Profile::UNKNOWN, Profile::from_bits);
         }

@@ -29,6 +29,7 @@ pub(crate) struct SentenceWriter {
     base: usize,
     /// The bytes of the passage that the offset has been counted over.
     counted: usize,
+    is_ascii: bool,
     /// The open sentence's bytes, and the index of its `# text` line.
     open: Option<(Range<usize>, usize)>,
     no_space: Span,
@@ -44,6 +45,13 @@ fn runs(text: &str) -> impl Iterator<Item = &str> {
 
 /// Appends the runs of `text` with one space between them.
 fn push_collapsed(target: &mut String, text: &str) {
+    // Most text needs no change, which a loop without branches tells quickly.
+    let (is_plain, last) = text.bytes().fold((true, b' '), |(is_plain, last), byte| {
+        (is_plain & (b' '..=b'~').contains(&byte) & ((byte != b' ') | (last != b' ')), byte)
+    });
+    if is_plain && last != b' ' {
+        return target.push_str(text);
+    }
     for (index, run) in runs(text).enumerate() {
         target.push_str(if index > 0 { " " } else { "" });
         target.push_str(run);
@@ -66,7 +74,7 @@ impl SentenceWriter {
     pub fn begin(&mut self, text: &str, batch: &mut Batch) {
         self.base = batch.store(text).range().start;
         self.no_space = batch.store(NO_SPACE);
-        (self.counted, self.open) = (0, None);
+        (self.counted, self.is_ascii, self.open) = (0, text.is_ascii(), None);
     }
 
     pub fn finish(&mut self, text: &str, place: &mut Place) {
@@ -74,7 +82,9 @@ impl SentenceWriter {
     }
 
     fn offset_at(&mut self, text: &str, byte: usize, place: &mut Place) -> u32 {
-        place.offset = place.offset.wrapping_add(text[self.counted..byte].chars().count() as u32);
+        let characters =
+            if self.is_ascii { byte - self.counted } else { text[self.counted..byte].chars().count() };
+        place.offset = place.offset.wrapping_add(characters as u32);
         self.counted = byte;
         place.offset
     }

@@ -78,6 +78,7 @@ impl Clitic {
         if self.stem == Side::First { suffix(stem, characters) } else { prefix(stem, characters) }
     }
 
+    #[inline]
     pub fn fits(&self, token: &str) -> bool {
         let (letters, spelling) = (token.bytes(), self.spelling.bytes());
         // Byte by byte, since nearly every token differs at once and a call to `memcmp` costs more.
