@@ -7,6 +7,7 @@ from support import GERMAN, save, succeed
 from trees import tree
 
 import deprs
+import deprs.training.distillation
 from deprs.training.copies import reshaped
 
 
@@ -16,7 +17,7 @@ def test_a_student_learns_its_teachers_trees_but_nothing_that_is_held_out(biling
     deprs.write([first], "held.conllu")
     options = {"language": "de", "teacher": bilingual, "held_out": ["held.conllu"], "batch_size": 4}
     student = deprs.distil("text.txt", "de.deprs", epochs=150, **options)
-    labelled = list(deprs.read("de.deprs.silver/0000.conllu"))
+    labelled = list(deprs.read(next(Path("de.deprs.silver").iterdir())))
     assert first.forms not in [sentence.forms for sentence in labelled]
     assert student.languages == ["de"] and student.entity_labels
     parsed = student.parse([sentence.forms for sentence in labelled])
@@ -39,10 +40,20 @@ def test_a_second_run_labels_nothing_again(bilingual):
         "de.deprs",
     ]
     succeed(*command)
-    shard = Path("de.deprs.silver/0000.conllu")
+    [shard] = Path("de.deprs.silver").iterdir()
     written = shard.stat().st_mtime_ns
     succeed(*command)
     assert shard.stat().st_mtime_ns == written
+
+
+def test_a_run_for_more_words_goes_on_with_new_text(bilingual, monkeypatch):
+    monkeypatch.setattr(deprs.training.distillation, "_SHARD_WORDS", 10)
+    save("text.txt", "".join(f"Der Hund sieht {number} Katzen.\n" for number in range(50)))
+    for words in (20, 50):
+        deprs.distil("text.txt", "de.deprs", language="de", teacher=bilingual, words=words, epochs=1)
+    shards = [list(deprs.read(shard)) for shard in Path("de.deprs.silver").iterdir()]
+    numbers = [{form for s in shard for form in s.forms if form.isdigit()} for shard in shards]
+    assert len(shards) == 5 and len(set().union(*numbers)) == sum(map(len, numbers)) >= 5
 
 
 def test_copies_keep_their_trees_and_entities():

@@ -22,11 +22,11 @@ from .text_sources import by_language
 _SHARD_WORDS = 50_000
 #: Longer sentences are mostly lists and faults of the segmenter.
 _LONGEST = 60
-_PARAGRAPHS_AT_A_TIME = 64
+_PARAGRAPHS_AT_A_TIME = 32
 #: A network of this size runs at hundreds of thousands of words a second, in a file of a few megabytes.
 _STUDENT: dict[str, Any] = {
     "embedding_size": 64,
-    "lstm_size": 64,
+    "lstm_size": 80,
     "hidden_size": 48,
     "label_size": 64,
     "silver_words": 14_000,
@@ -71,15 +71,18 @@ def distil(
     silver = Path(f"{os.fspath(output)}.silver")
     silver.mkdir(exist_ok=True)
 
-    shards = -(-words // _SHARD_WORDS)
-    for shard in range(shards):
-        file = silver / f"{shard:04}.conllu"
-        if not file.exists():
-            wanted = min(_SHARD_WORDS, words - shard * _SHARD_WORDS)
-            labelled = _labelled(teacher, language, paragraphs[shard::shards], wanted, avoided)
-            write(_with_copies(labelled, language, random.Random(shard)), file)
+    # A shard is named after the number of paragraphs that it and those before it have used.
+    ends = sorted(int(file.stem) for file in silver.glob("*.conllu") if file.stem.isdecimal())
+    start = ends[-1] if ends else 0
+    for done in range(len(ends) * _SHARD_WORDS, words, _SHARD_WORDS):
+        if start >= len(paragraphs):
+            break
+        wanted = min(_SHARD_WORDS, words - done)
+        labelled, used = _labelled(teacher, language, paragraphs[start:], wanted, avoided)
+        start += used
+        write(_with_copies(labelled, language, random.Random(start)), silver / f"{start:09}.conllu")
         if on_labelled:
-            on_labelled(min((shard + 1) * _SHARD_WORDS, words))
+            on_labelled(done + wanted)
     settings = _STUDENT | {name: value for name, value in options.items() if value is not None}
     return train(
         list(treebanks),
@@ -108,19 +111,23 @@ def _spelling(sentence: Sentence) -> str:
 
 def _labelled(
     teacher: Parser, language: str, paragraphs: list[str], words: int, avoided: set[str]
-) -> Iterator[Sentence]:
+) -> tuple[list[Sentence], int]:
+    """The sentences of the first paragraphs that hold so many words, and the number of those paragraphs."""
+    labelled, used = [], 0
     options: dict[str, Any] = {
         "language": language,
         "entities": bool(teacher.entity_labels),
         "on_error": "skip",
     }
     for document in teacher.pipe(paragraphs, batch_size=_PARAGRAPHS_AT_A_TIME * teacher.threads, **options):
+        used += 1
         for sentence in document:
             if len(sentence) <= _LONGEST and _spelling(sentence) not in avoided:
                 words -= len(sentence)
-                yield sentence
+                labelled.append(sentence)
         if words <= 0:
-            return
+            break
+    return labelled, used
 
 
 def _with_copies(sentences: Iterable[Sentence], language: str, chance: random.Random) -> Iterator[Sentence]:
