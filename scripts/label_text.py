@@ -2,8 +2,8 @@
 
 python scripts/label_text.py TEXT_FOLDER work/silver --words 10000000
 
-TEXT_FOLDER has `GENRE-SOURCE.txt.xz` files with a paragraph per line. The output is a file per shard, and
-shards that exist are not made again, so a run can be stopped, and several can share the work by --turn.
+TEXT_FOLDER has `GENRE-SOURCE.txt.xz` files with a paragraph per line. The output is two files per shard, and
+those that exist are not made again, so a run can be stopped, and several can share the work by --turn.
 """
 
 from __future__ import annotations
@@ -14,6 +14,8 @@ import random
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
+
+from english_shapes import in_other_shapes
 
 import deprs
 from deprs import Sentence
@@ -146,6 +148,8 @@ def main() -> None:
         if not file.exists():
             deprs.write(make_shard(student, teacher, own, shard, plain=given.kept_out), file)
             print(file, flush=True)
+        if not (given.kept_out or (shapes := file.with_stem(f"{file.stem}-shapes")).exists()):
+            deprs.write(in_other_shapes(deprs.read(file), random.Random(shard)), shapes)
 
 
 if __name__ == "__main__":

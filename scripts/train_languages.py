@@ -3,7 +3,7 @@
     python scripts/train_languages.py TREEBANKS ENTITIES TEXT work/ [CODE...]
     python scripts/bundle.py de work/de.deprs
 
-The first three are folders, as train_multilingual.sh takes them. A run that was interrupted goes on.
+The first three are folders, as train_multilingual.py takes them. A run that was interrupted goes on.
 """
 
 from __future__ import annotations
@@ -16,18 +16,18 @@ import deprs
 
 #: Each language's leading treebank, its entities if it has any, and how its run differs from the usual.
 LANGUAGES: dict[str, tuple[str, str | None, dict[str, Any]]] = {
-    "de": ("de_gsd", "de_germeval", {"silver_words": 16_000, "words": 500_000, "epochs": 8}),
-    "es": ("es_gsd", None, {"silver_words": 11_000}),
-    "fr": ("fr_gsd", None, {"silver_words": 11_000, "words": 500_000, "epochs": 8}),
-    "pt": ("pt_bosque", "pt_bosque", {"silver_words": 5000, "words": 300_000}),
+    "de": ("de_gsd", "de_germeval", {"silver_words": 22_000}),
+    "es": ("es_gsd", None, {"silver_words": 16_000}),
+    "fr": ("fr_gsd", None, {"silver_words": 16_000}),
+    "pt": ("pt_bosque", "pt_bosque", {"silver_words": 7000, "words": 700_000}),
     "it": ("it_markit", None, {}),
     "nl": ("nl_alpino", None, {}),
-    "ru": ("ru_gsd", "ru_factrueval", {"silver_words": 16_000}),
-    "zh": ("zh_gsdsimp", "zh_gsdsimp", {"silver_words": 6000}),
-    "ja": ("ja_gsd", "ja_gsd", {"silver_words": 4000, "words": 300_000}),
+    "ru": ("ru_gsd", "ru_factrueval", {"silver_words": 22_000}),
+    "zh": ("zh_gsdsimp", "zh_gsdsimp", {"silver_words": 10_000}),
+    "ja": ("ja_gsd", "ja_gsd", {"silver_words": 6000, "words": 700_000}),
 }
 #: More words give a better model, at about fifteen minutes of one core for each million.
-USUAL: dict[str, Any] = {"words": 400_000, "epochs": 9}
+USUAL: dict[str, Any] = {"words": 1_000_000, "epochs": 8, "silver_words": 18_000}
 
 
 def scored_files(code: str, *collections: Path) -> list[Path]:
