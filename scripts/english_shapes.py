@@ -10,6 +10,7 @@ import random
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from deprs import Sentence
 
@@ -162,7 +163,7 @@ def question(nodes: Nodes, chance: random.Random) -> Nodes | None:
 
 
 def order(nodes: Nodes, chance: random.Random) -> Nodes | None:
-    """Turns "She booked flights to Oslo" into "Book flights to Oslo."."""
+    """Turns "She watered the plants" into "Water the plants."."""
     if not (clause := core_clause(nodes, chance)):
         return None
     verb = root_of(clause)
@@ -191,7 +192,7 @@ def third_person(lemma: str) -> str:
 
 
 def headline(nodes: Nodes, chance: random.Random) -> Nodes | None:
-    """Turns "The council has backed the plans" into "Council backs plans"."""
+    """Turns "The mayor has opened a school" into "Mayor opens school"."""
     if not (clause := core_clause(nodes, chance)):
         return None
     verb = root_of(clause)
@@ -212,7 +213,7 @@ def headline(nodes: Nodes, chance: random.Random) -> Nodes | None:
 
 
 def fronted(nodes: Nodes, chance: random.Random) -> Nodes | None:
-    """Turns "Workers left after the storm" into "After the storm workers left."."""
+    """Turns "Prices rose in the spring" into "In the spring prices rose."."""
     if not (clause := core_clause(nodes, chance)):
         return None
     verb = root_of(clause)
@@ -231,7 +232,7 @@ def fronted(nodes: Nodes, chance: random.Random) -> Nodes | None:
 
 def bare_relative(nodes: Nodes, _: random.Random) -> Nodes | None:
     """Turns "The man that she hired left" into "The man she hired left"."""
-    for before, node in zip(nodes, nodes[1:], strict=False):
+    for before, node in pairwise(nodes):
         is_object = node.deprel == "obj" and node.head is not None and node.head.deprel == "acl:relcl"
         if (
             is_object
@@ -244,7 +245,7 @@ def bare_relative(nodes: Nodes, _: random.Random) -> Nodes | None:
 
 
 def related_object(nodes: Nodes, chance: random.Random) -> Nodes | None:
-    """Turns "The firm hired the woman" into "The woman the firm hired left.", with a verb of its own."""
+    """Turns "We sent the parcel" into "The parcel we sent arrived.", with a verb of its own."""
     if not (clause := core_clause(nodes, chance)):
         return None
     verb = root_of(clause)
