@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from common import (
+    COPIES,
     command_line,
     official_scores,
     paragraphs,
@@ -25,6 +26,7 @@ from common import (
     ratios,
     run_deprs,
     spread,
+    time_peer,
     write_blanked,
     write_text,
 )
@@ -52,6 +54,7 @@ class Bench:
     entities: Path
     split: str
     rounds: int
+    spacy: str
 
     def gold(self, treebank: str) -> Path:
         """The split as a plain file, which the official scorer needs."""
@@ -173,6 +176,17 @@ def speed(bench: Bench) -> None:
     print_table(["Treebank", "Words/s", "Times English `fast`", "The same, from raw text"], rows)
 
 
+def german(bench: Bench) -> None:
+    """From raw text, with entities on both sides. Only `deprs` is timed with its start-up."""
+    gold, work = bench.gold("de_gsd"), bench.work
+    once, many = write_text(gold, work / "once.txt"), write_text(gold, work / "many.txt", COPIES)
+    gains = []
+    for _ in range(bench.rounds):
+        ours = run_deprs("parse", many, "-o", work / "timed.conllu", "--entities", "--threads", 1).seconds
+        gains.append(COPIES * time_peer("spacy-text", bench.spacy, once, work / "peer.tsv") / ours)
+    print(f"German: {spread(gains, 1)} times spaCy\n")
+
+
 def mixed(bench: Bench) -> None:
     """What it costs to identify languages, and to have them take turns."""
 
@@ -201,12 +215,18 @@ def mixed(bench: Bench) -> None:
         ]
         for values, ratio in zip(found.values(), measured, strict=True):
             values.append(ratio)
-    peak = run_deprs("parse", shuffled, "-o", bench.work / "timed.jsonl", "--threads", 1).peak_megabytes
+
+    def peak(source: Path, *options: str) -> str:
+        cost = run_deprs("parse", source, "-o", bench.work / "timed.jsonl", "--threads", 1, *options)
+        return f"{cost.peak_megabytes:.0f}"
+
     print_table(
         ["With `fast`", "Result"],
         [
             *([name, spread(values, 2)] for name, values in found.items()),
-            ["Peak MB with ten languages", f"{peak:.0f}"],
+            ["Peak MB with ten languages and `default`", peak(shuffled)],
+            ["Peak MB with English", peak(plain, "-m", "fast")],
+            ["The same with `--language en`", peak(plain, "-m", "fast", "--language", "en")],
         ],
     )
 
@@ -238,7 +258,8 @@ def identification(bench: Bench) -> None:
 
 def main() -> None:
     parts = {
-        part.__name__: part for part in (english, small, multilingual, others, identification, speed, mixed)
+        part.__name__: part
+        for part in (english, small, multilingual, others, identification, speed, german, mixed)
     }
     arguments = command_line(__doc__)
     arguments.add_argument("treebanks", type=Path)
@@ -246,10 +267,11 @@ def main() -> None:
     arguments.add_argument("--only", choices=list(parts), action="append")
     arguments.add_argument("--split", choices=["dev", "test"], default="test")
     arguments.add_argument("--rounds", type=int, default=3)
+    arguments.add_argument("--spacy", default="de_core_news_sm", help="the German pipeline, for `german`")
     given = arguments.parse_args()
 
     print_machine()
-    bench = Bench(given.work, given.treebanks, given.entities, given.split, given.rounds)
+    bench = Bench(given.work, given.treebanks, given.entities, given.split, given.rounds, given.spacy)
     for name in given.only or parts:
         parts[name](bench)
 

@@ -1,6 +1,8 @@
 """Parse a CoNLL-U file with spaCy or UDPipe on one thread, and print the seconds without model loading.
 
-python benches/peers.py spacy|udpipe MODEL INPUT OUTPUT
+python benches/peers.py spacy|spacy-text|udpipe MODEL INPUT OUTPUT
+
+`spacy-text` takes a paragraph on each line, and runs the whole pipeline.
 """
 
 from __future__ import annotations
@@ -10,21 +12,36 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 Convert = Callable[[str], str]
 
 
-def load_spacy(model: str) -> Convert:
+def spacy_pipeline(model: str) -> Any:
     # spaCy at its best: NumPy's own BLAS kernel, since BLIS falls back to a generic one on some CPUs.
     for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
         os.environ.pop(name, None)
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     import spacy
-    from spacy.tokens import Doc
     from thinc.api import NumpyOps, set_current_ops
 
     set_current_ops(NumpyOps(use_blis=False))
-    pipeline = spacy.load(model)
+    return spacy.load(model)
+
+
+def load_spacy_for_text(model: str) -> Convert:
+    pipeline = spacy_pipeline(model)
+
+    def convert(text: str) -> str:
+        docs = pipeline.pipe(filter(None, text.split("\n")), batch_size=64)
+        return "".join(f"{t}\t{t.lemma_}\t{t.pos_}\t{t.head.i}\t{t.ent_type_}\n" for doc in docs for t in doc)
+
+    return convert
+
+
+def load_spacy(model: str) -> Convert:
+    pipeline = spacy_pipeline(model)
+    from spacy.tokens import Doc
 
     def convert(text: str) -> str:
         blocks = [[line.split("\t") for line in block.split("\n")] for block in text.strip().split("\n\n")]
@@ -55,7 +72,9 @@ def load_udpipe(path: str) -> Convert:
 
 def main() -> None:
     peer, model, source, target = sys.argv[1:]
-    convert = {"spacy": load_spacy, "udpipe": load_udpipe}[peer.lower()](model)
+    convert = {"spacy": load_spacy, "spacy-text": load_spacy_for_text, "udpipe": load_udpipe}[peer.lower()](
+        model
+    )
     convert("1\tWarm\t_\t_\t_\t_\t_\t_\t_\t_\n2\tup\t_\t_\t_\t_\t_\t_\t_\t_\n\n")
     start = time.perf_counter()
     Path(target).write_text(convert(Path(source).read_text("utf-8")), "utf-8")

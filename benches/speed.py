@@ -1,8 +1,6 @@
-"""Time dep-rs, an earlier release, spaCy and UDPipe side by side, and score the very output that is timed.
+"""Time dep-rs, spaCy and UDPipe side by side, and score the very output that is timed.
 
-python benches/speed.py work/ UD_English-EWT --release earlier/ --spacy spacy-ewt/ --udpipe ewt.udpipe
-
-`--release` is a virtual environment with the earlier release installed.
+python benches/speed.py work/ UD_English-EWT --spacy spacy-ewt/ --udpipe ewt.udpipe
 """
 
 from __future__ import annotations
@@ -14,14 +12,13 @@ from pathlib import Path
 
 from common import (
     COPIES,
-    PROGRAMS,
     command_line,
     count_words,
     official_scores,
     print_machine,
     print_table,
     ratios,
-    run,
+    run_deprs,
     split,
     spread,
     time_peer,
@@ -56,7 +53,6 @@ class Peer(Row):
 
 @dataclass
 class Ours(Row):
-    program: Path = PROGRAMS / "deprs"
     copies: int = COPIES
     threads: int = 1
     from_text: bool = False
@@ -65,7 +61,7 @@ class Ours(Row):
         write, name = (write_text, "copies.txt") if self.from_text else (write_blanked, "copies.conllu")
         source = write(gold, work / name, self.copies)
         options = ["-m", str(self.model), "--threads", str(self.threads)]
-        cost = run([self.program, "parse", source, "-o", self.output(work), *options])
+        cost = run_deprs("parse", source, "-o", self.output(work), *options)
         self.speeds.append(self.copies * count_words(gold) / cost.seconds)
 
     def scores(self, gold: Path, work: Path) -> dict[str, float]:
@@ -107,7 +103,6 @@ def draw(rows: list[Peer | Ours], las: dict[str, float], path: Path) -> None:
 def main() -> None:
     arguments = command_line(__doc__)
     arguments.add_argument("treebank", type=Path, help="the folder of UD English-EWT")
-    arguments.add_argument("--release", type=Path, required=True)
     arguments.add_argument("--spacy", type=Path, required=True, help="a spaCy pipeline trained on EWT")
     arguments.add_argument("--udpipe", type=Path, help="a UDPipe 1 model trained on EWT")
     arguments.add_argument("--model", type=Path, action="append", help="time these, not the bundled ones")
@@ -116,8 +111,6 @@ def main() -> None:
     given = arguments.parse_args()
 
     gold, work = split(given.treebank, "test"), given.work
-    earlier_model = next(given.release.glob("lib/*/site-packages/deprs/models/english.deprs"))
-    release = Ours("earlier release", earlier_model, program=given.release / "bin" / "deprs")
     if given.model:
         ours = [Ours(model.stem, model) for model in given.model]
     else:
@@ -127,11 +120,10 @@ def main() -> None:
             Ours("fast", "fast"),
             Ours("fast, from raw text", "fast", from_text=True),
             Ours("large", "large", copies=1),
-            Ours("the earlier release's model", earlier_model),
         ]
     one, two = ours[0], Ours(f"{ours[0].name}, two threads", ours[0].model, threads=2)
     peers = [Peer("spaCy", given.spacy), *([Peer("UDPipe", given.udpipe)] if given.udpipe else [])]
-    everyone: list[Peer | Ours] = [two, *ours, release, *peers]
+    everyone: list[Peer | Ours] = [two, *ours, *peers]
     # Rounds, so that a machine whose speed drifts slows all alike.
     for _ in range(given.rounds):
         for row in everyone:
@@ -140,13 +132,13 @@ def main() -> None:
 
     print_machine()
     print_table(
-        ["Parser", "UPOS", "UAS", "LAS", "Words/s", "Times the earlier release", "Times spaCy"],
+        ["Parser", "UPOS", "UAS", "LAS", "Words/s", "Times spaCy"],
         (
             [
                 row.name,
                 *(scores[row.name][metric] for metric in ("UPOS", "UAS", "LAS")),
                 spread(row.speeds),
-                *(spread(ratios(row.speeds, base.speeds), 2) for base in (release, peers[0])),
+                spread(ratios(row.speeds, peers[0].speeds), 2),
             ]
             for row in everyone
         ),

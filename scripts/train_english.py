@@ -69,11 +69,12 @@ def main() -> None:
     given.work.mkdir(parents=True, exist_ok=True)
     last = {"entities": given.entities, "entity_labels": ["PER", "ORG", "LOC"], "decoder": "crossing"}
     if given.name == "large":
-        both = {"adapter_only": True, "text": given.text, "lexicon": given.lexicon}
+        both = {"text": given.text, "lexicon": given.lexicon}
         trees = stage("large-trees", arch="transformer", base="FacebookAI/roberta-base", **both)
         stage(
             "large",
             init=trees,
+            adapter_only=True,
             epochs=1,
             batch_size=16,
             learning_rate=0.0005,

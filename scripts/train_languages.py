@@ -19,15 +19,15 @@ LANGUAGES: dict[str, tuple[str, str | None, dict[str, Any]]] = {
     "de": ("de_gsd", "de_germeval", {"silver_words": 22_000}),
     "es": ("es_gsd", None, {"silver_words": 16_000}),
     "fr": ("fr_gsd", None, {"silver_words": 16_000}),
-    "pt": ("pt_bosque", "pt_bosque", {"silver_words": 7000, "words": 700_000}),
+    "pt": ("pt_bosque", "pt_bosque", {"silver_words": 7000, "words": 600_000}),
     "it": ("it_markit", None, {}),
     "nl": ("nl_alpino", None, {}),
     "ru": ("ru_gsd", "ru_factrueval", {"silver_words": 22_000}),
     "zh": ("zh_gsdsimp", "zh_gsdsimp", {"silver_words": 10_000}),
-    "ja": ("ja_gsd", "ja_gsd", {"silver_words": 6000, "words": 700_000}),
+    "ja": ("ja_gsd", "ja_gsd", {"silver_words": 6000, "words": 600_000}),
 }
 #: More words give a better model, at about fifteen minutes of one core for each million.
-USUAL: dict[str, Any] = {"words": 1_000_000, "epochs": 8, "silver_words": 18_000}
+USUAL: dict[str, Any] = {"words": 800_000, "epochs": 8, "silver_words": 18_000}
 
 
 def scored_files(code: str, *collections: Path) -> list[Path]:

@@ -49,7 +49,6 @@ def main() -> None:
             entities=folders(given.entities, LEFT_OUT_ENTITIES),
             entity_labels=["PER", "ORG", "LOC"],
             focus=FOCUS,
-            adapter_only=True,
             resume=True,
             threads=given.threads,
             on_epoch=lambda epoch: print(epoch.number, epoch.scores, flush=True),
@@ -80,7 +79,8 @@ def main() -> None:
     if not final.exists():
         # As its own teacher, the model keeps its segmenters and lemmatisers.
         start = deprs.load(first, threads=given.threads)
-        stage(final, init=start, teacher=start, seed=1, epochs=1, focus_weight=4.0, learning_rate=0.0007)
+        settings = {"seed": 1, "epochs": 1, "focus_weight": 4.0, "learning_rate": 0.0007}
+        stage(final, init=start, teacher=start, adapter_only=True, **settings)
 
 
 if __name__ == "__main__":
