@@ -50,7 +50,7 @@ def test_threads_change_no_byte(format, to):
     ("format", "to"), [("txt", "conllu"), ("csv", "conllu"), ("jsonl", "jsonl"), ("parquet", "parquet")]
 )
 def test_a_run_that_stops_again_and_again_ends_as_an_unbroken_one(format, to):
-    parser, rng, path = deprs.load(SMALL, threads=2), random.Random(0), write_input(format)
+    parser, rng, path = deprs.load(SMALL, threads=2), random.Random(0), write_input(format, 9000)
     deprs.parse_files(parser, path, "whole/", to=to, part_words=2000)
     stops = 0
 
@@ -67,7 +67,7 @@ def test_a_run_that_stops_again_and_again_ends_as_an_unbroken_one(format, to):
         except KeyboardInterrupt:
             stops += 1
     assert not list(Path("out").glob(".*"))
-    assert stops and last.rows == 3000
+    assert stops and last.rows == 9000
     assert len(contents("out")) > 2
     assert contents("out") == contents("whole")
     if to != "parquet":

@@ -1,5 +1,6 @@
 """A resumed job gives the result of an unbroken one, or is refused."""
 
+import gzip
 import json
 import os
 import shutil
@@ -84,7 +85,11 @@ def test_a_job_that_stopped_at_a_bad_row_goes_on_by_skipping_it(command, folder)
     if "parquet" in folder:
         assert pq.read_table(folder).equals(pq.read_table(f"whole-{folder}"))
     else:
-        assert contents(folder) == contents(f"whole-{folder}")
+        # A part that gains its `error` column afterwards is compressed in other blocks.
+        unpack = gzip.decompress if "gz" in folder else bytes
+        found, wanted = (contents(name) for name in (folder, f"whole-{folder}"))
+        assert found.keys() == wanted.keys()
+        assert all(unpack(found[name]) == unpack(wanted[name]) for name in wanted)
     assert "differs in: on_error" in refusal(*arguments, folder)
 
 

@@ -65,7 +65,7 @@ proptest! {
 
 #[test]
 fn chunk_boundaries_change_nothing() {
-    let text = TINY.repeat(100);
+    let text = TINY.repeat(200);
     for ending in ["\n", "\r\n", "\r"] {
         let batches = read(text.replace('\n', ending).as_bytes(), Format::Conllu, false).unwrap();
         assert!(batches.len() > 2);
@@ -75,7 +75,7 @@ fn chunk_boundaries_change_nothing() {
 
 #[test]
 fn faults_in_later_chunks_have_the_right_line() {
-    let text = TINY.repeat(100);
+    let text = TINY.repeat(200);
     let error = read(format!("{text}2\tlost\n").as_bytes(), Format::Conllu, false).unwrap_err();
     assert!(
         matches!(error, Error::Input { line: Some(line), .. } if line as usize == text.lines().count() + 1)
