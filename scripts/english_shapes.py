@@ -1,7 +1,7 @@
 """Rebuilds labelled English statements as sentences that edited text lacks and users bring.
 
-They are questions with a stranded preposition, orders, headlines, fronted phrases without a comma, and
-relative clauses that are bare or far from their noun. Each new tree follows from the old one by rule.
+They are questions with a stranded preposition, orders, headlines, fronted phrases without a comma, "'s" for
+"has", and relative clauses that are bare or far from their noun. Each new tree follows from the old one by rule.
 """
 
 from __future__ import annotations
@@ -276,6 +276,22 @@ def extraposed(nodes: Nodes, _: random.Random) -> Nodes | None:
     return [*rest, *clause, nodes[-1]] if is_clear and clause[0].form in RELATIVE_PRONOUNS else None
 
 
+def contracted_perfect(nodes: Nodes, chance: random.Random) -> Nodes | None:
+    """Turns "The firm has sold it" into "It's sold it.", which looks like a passive."""
+    if not (clause := core_clause(nodes, chance)):
+        return None
+    verb = root_of(clause)
+    subject, auxiliaries = dependents(clause, verb, "nsubj"), dependents(clause, verb, "aux", "aux:pass")
+    if not subject or [node.lemma for node in auxiliaries] != ["have"] or verb.xpos != "VBN":
+        return None
+    form, gender = chance.choice([("it", "Neut"), ("it", "Neut"), ("he", "Masc"), ("she", "Fem")])
+    feats = f"Case=Nom|Gender={gender}|Number=Sing|Person=3|PronType=Prs"
+    has = auxiliaries[0]
+    has.form, has.xpos, has.feats = "'s", "VBZ", DO["VBZ"][1]
+    rest = but(clause, subtree(clause, subject[0]))
+    return [Node(form, form, "PRON", "PRP", feats, verb, "nsubj"), *rest, stop(".", verb)]
+
+
 #: Each shape, and the share of the sentences on which it is tried.
 SHAPES: dict[Shape, float] = {
     question: 0.25,
@@ -285,6 +301,7 @@ SHAPES: dict[Shape, float] = {
     bare_relative: 0.5,
     related_object: 0.3,
     extraposed: 1.0,
+    contracted_perfect: 1.0,
 }
 
 

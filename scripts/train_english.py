@@ -38,6 +38,8 @@ SMALL: dict[str, dict[str, Any]] = {
         },
     },
 }
+#: The last stage of a small model takes so many files of the silver data: a million words.
+LAST_FILES = 40
 
 
 def main() -> None:
@@ -83,16 +85,13 @@ def main() -> None:
             **last,
         )
     else:
-        sources = {"silver": given.silver, "embeddings": given.vectors, "teacher": deprs.load("large")}
-        stage(
-            given.name,
-            batch_size=96,
-            word_dropout=0.02,
-            gold_share=0.12,
-            **sources,
-            **SMALL[given.name],
-            **last,
-        )
+        both = {"teacher": deprs.load("large"), "batch_size": 96, "word_dropout": 0.02, **last}
+        sources = {"silver": given.silver, "embeddings": given.vectors}
+        first = stage(f"{given.name}-first", gold_share=0.12, **sources, **SMALL[given.name], **both)
+        # A short last stage gives the treebank and its entities a larger share.
+        some = sorted(given.silver.iterdir())[:LAST_FILES]
+        settings = {"epochs": 1, "learning_rate": 0.0008, "gold_share": 0.45, "silver_words": 0}
+        stage(given.name, init=first, silver=some, **settings, **both)
 
 
 if __name__ == "__main__":
