@@ -1,7 +1,7 @@
 """Rebuilds labelled English statements as sentences that edited text lacks and users bring.
 
 They are questions with a stranded preposition, orders, headlines, fronted phrases without a comma, "'s" for
-"has", and relative clauses that are bare or far from their noun. Each new tree follows from the old one by rule.
+"has", and relative clauses that are bare or far from their noun. Each new tree follows by rule.
 """
 
 from __future__ import annotations

@@ -27,6 +27,8 @@ CASES = {
     "It/PRON/2/nsubj has/VERB/0/root no/DET/5/det good/ADJ/5/amod view/NOUN/2/obj": [
         "'view', 'good', negated=True"
     ],
+    "cracked/VERB/2/amod//Tense=Past|VerbForm=Part screen/NOUN/0/root": ["'screen', 'cracked'"],
+    "running/VERB/2/amod//VerbForm=Ger water/NOUN/0/root": [],
     "Soup/NOUN/2/nsubj tastes/VERB/0/root/taste great/ADJ/2/xcomp": ["'Soup', 'great'"],
     "Tea/NOUN/4/nsubj would/AUX/4/aux be/AUX/4/cop nice/ADJ/0/root": ["'Tea', 'nice', qualifier='would'"],
     "other/ADJ/2/amod guests/NOUN/0/root": [],

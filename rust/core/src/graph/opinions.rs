@@ -77,7 +77,11 @@ fn judgement(tree: &Tree, stances: &[Stance], edge: &Edge) -> Option<(usize, usi
 }
 
 fn is_judging(tree: &Tree, id: usize) -> bool {
-    tree.upos(id) == "ADJ"
+    // Treebanks tag the participle in "a cracked screen" as a verb.
+    let is_attributive_participle = tree.relation(id) == Relation::Amod
+        && tree.has_feature(id, "VerbForm=Part")
+        && tree.has_feature(id, "Tense=Past");
+    (tree.upos(id) == "ADJ" || is_attributive_participle)
         && !tree.is(id, WordClass::Neutral)
         && !tree.has_feature(id, "NumType=Ord")
         && tree.entity_tag(id).is_none()
