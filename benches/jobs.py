@@ -66,6 +66,18 @@ class Timing(NamedTuple):
         return self.words / self.seconds
 
 
+def write_each_format(gold: Path, work: Path, copies: int = 1) -> None:
+    """The same text as `in.conllu`, `in.txt`, `in.jsonl`, `in.csv` and `in.parquet`."""
+    texts = paragraphs(gold) * copies
+    write_blanked(gold, work / "in.conllu", copies)
+    write_text(gold, work / "in.txt", copies)
+    records = [{"id": id, "text": text} for id, text in enumerate(texts)]
+    (work / "in.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
+    with (work / "in.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
+    pq.write_table(pa.Table.from_pylist(records), work / "in.parquet")
+
+
 @dataclass
 class Bench:
     gold: Path
@@ -76,15 +88,7 @@ class Bench:
     articles: int
 
     def write_inputs(self, copies: int) -> None:
-        """The same text in each format."""
-        texts = paragraphs(self.gold) * copies
-        write_blanked(self.gold, self.work / "in.conllu", copies)
-        write_text(self.gold, self.work / "in.txt", copies)
-        records = [{"id": id, "text": text} for id, text in enumerate(texts)]
-        (self.work / "in.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
-        with (self.work / "in.csv").open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
-        pq.write_table(pa.Table.from_pylist(records), self.work / "in.parquet")
+        write_each_format(self.gold, self.work, copies)
 
     def write_inputs_lasting(self, seconds: float) -> None:
         """Inputs that take one thread about so long. The trial runs also warm up imports and the model."""

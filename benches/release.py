@@ -7,13 +7,10 @@ python benches/release.py work/ UD_English-EWT earlier/
 
 from __future__ import annotations
 
-import csv
-import json
 import statistics
 from dataclasses import dataclass
 from pathlib import Path
 
-import pyarrow as pa
 import pyarrow.parquet as pq
 from common import (
     COPIES,
@@ -29,6 +26,7 @@ from common import (
     write_blanked,
     write_text,
 )
+from jobs import write_each_format
 
 
 @dataclass
@@ -87,15 +85,9 @@ def start(bench: Bench) -> None:
 
 def outputs(bench: Bench) -> None:
     """Both parse with the earlier release's model, so only the program differs."""
-    work, texts = bench.work, paragraphs(bench.gold)
+    work = bench.work
     model = next(bench.earlier.glob("lib/*/site-packages/deprs/models/english.deprs"))
-    records = [{"id": id, "text": text} for id, text in enumerate(texts)]
-    write_blanked(bench.gold, work / "in.conllu")
-    write_text(bench.gold, work / "in.txt")
-    (work / "in.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
-    with (work / "in.csv").open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
-    pq.write_table(pa.Table.from_pylist(records), work / "in.parquet")
+    write_each_format(bench.gold, work)
 
     def rows_of(path: Path) -> list[object]:
         if path.suffix == ".parquet":
