@@ -178,7 +178,9 @@ fn lstm_steps_match() {
     for backend in Backend::available() {
         for (kind, units) in [LstmCell::Standard, LstmCell::Coupled].into_iter().flat_map(with_sizes) {
             let columns = kind.gates() * units;
-            let (inputs, before) = (random(2, columns, 7.0), random(1, units, 1.0).to_vec());
+            // Only a coupled cell's state stays within ±1.
+            let largest = if kind == LstmCell::Coupled { 1.0 } else { 3.0 };
+            let (inputs, before) = (random(2, columns, 7.0), random(1, units, largest).to_vec());
             let (cells, outputs): (Vec<_>, Vec<_>) = (0..units)
                 .map(|unit| {
                     let gate =
