@@ -184,9 +184,9 @@ def test_a_token_that_would_break_the_file_is_never_written():
     assert not list(Path().iterdir())
 
 
-@pytest.mark.parametrize("form", [" ", "a\0b"])
-def test_a_form_that_read_would_refuse_is_never_written(form):
-    with pytest.raises(deprs.InputError, match=r"CoNLL-U cannot|only white space"):
+@pytest.mark.parametrize(("form", "cause"), [(" ", "only white space"), ("\t", "a tab"), ("a\0b", "a NUL")])
+def test_a_form_that_read_would_refuse_is_never_written(form, cause):
+    with pytest.raises(deprs.InputError, match=cause):
         deprs.write([deprs.Sentence(["fine", form])], "out.conllu")
 
 

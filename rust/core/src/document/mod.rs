@@ -186,9 +186,6 @@ impl Batch {
         if cells[0].is_empty() {
             return Err(Error::input("a token is empty"));
         }
-        if cells[0].trim().is_empty() {
-            return Err(Error::input(format!("the token {} is only white space", quoted(cells[0]))));
-        }
         self.check_capacity(cells.iter().map(|cell| cell.len()).sum())?;
         let start = self.text.len();
         let spans = cells.map(|cell| self.store(cell));
@@ -198,6 +195,9 @@ impl Batch {
                 "{} holds a tab or line break, which CoNLL-U cannot",
                 quoted(cell)
             )));
+        }
+        if cells[0].trim().is_empty() {
+            return Err(Error::input(format!("the token {} is only white space", quoted(cells[0]))));
         }
         self.push_spans(spans);
         Ok(())
