@@ -18,6 +18,8 @@ pub(crate) enum Isa {
     Avx512 {
         simd: pulp::x86::V4,
         vnni: bool,
+        /// Only Linux is asked for the tiles.
+        amx: bool,
     },
     #[cfg(target_arch = "aarch64")]
     Neon {
@@ -39,9 +41,13 @@ impl Backend {
                 }
             }
             if let Some(simd) = pulp::x86::V4::try_new() {
-                found.push(Isa::Avx512 { simd, vnni: false });
+                found.push(Isa::Avx512 { simd, vnni: false, amx: false });
                 if is_x86_feature_detected!("avx512vnni") {
-                    found.push(Isa::Avx512 { simd, vnni: true });
+                    found.push(Isa::Avx512 { simd, vnni: true, amx: false });
+                    #[cfg(target_os = "linux")]
+                    if super::int8::amx::is_usable() {
+                        found.push(Isa::Avx512 { simd, vnni: true, amx: true });
+                    }
                 }
             }
         }
@@ -77,6 +83,8 @@ impl Backend {
             Isa::Avx2 { vnni: false, .. } => "avx2",
             #[cfg(target_arch = "x86_64")]
             Isa::Avx2 { vnni: true, .. } => "avx-vnni",
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512 { amx: true, .. } => "amx",
             #[cfg(target_arch = "x86_64")]
             Isa::Avx512 { vnni: false, .. } => "avx512",
             #[cfg(target_arch = "x86_64")]

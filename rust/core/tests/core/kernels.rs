@@ -2,8 +2,9 @@
 
 use deprs_core::kernel::{Activation, Backend, Fixed, Int8Matrix, Int8Rows, Left, LstmCell, Matrix, Start};
 
-const ROWS: [usize; 8] = [0, 1, 3, 5, 6, 7, 13, 25];
-const DEPTHS: [usize; 7] = [1, 3, 4, 17, 96, 97, 200];
+const ROWS: [usize; 10] = [0, 1, 3, 5, 6, 7, 13, 16, 25, 50];
+/// AMX takes the last four, in steps of 64, 16, 32 and 48 bytes.
+const DEPTHS: [usize; 10] = [1, 3, 4, 17, 96, 97, 192, 200, 224, 240];
 const COLUMNS: [usize; 7] = [1, 15, 16, 17, 48, 65, 130];
 
 fn random(rows: usize, columns: usize, range: f32) -> Matrix {

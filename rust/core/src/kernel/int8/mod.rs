@@ -5,6 +5,8 @@
 //! weights of any run add up to at most 128, and likewise the negative ones. No sum can then
 //! overflow (128 · 255 < 2¹⁵), and every instruction set gives the same integers.
 
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+pub(super) mod amx;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
@@ -41,6 +43,9 @@ impl Backend {
             // SAFETY: as above, and AVX-VNNI was detected too.
             #[cfg(target_arch = "x86_64")]
             Isa::Avx2 { vnni: true, .. } => unsafe { x86::avx_vnni(operands) },
+            // SAFETY: the backend exists only where AVX-512 was detected and the tiles are usable.
+            #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+            Isa::Avx512 { amx: true, .. } if amx::suits(&operands) => unsafe { amx::product(operands) },
             // SAFETY: the backend exists only where AVX-512 F and BW were detected.
             #[cfg(target_arch = "x86_64")]
             Isa::Avx512 { vnni: false, .. } => unsafe { x86::avx512(operands) },

@@ -1,7 +1,10 @@
 //! The left factor: rows rounded to bytes around a zero point.
 
+use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
+
 use super::SMALLEST_SCALE;
 use crate::kernel::lanes::nearest;
+use crate::kernel::matrix::Block;
 use crate::kernel::{Backend, Lanes, Matrix, padded, vectorize};
 
 const LARGEST_INPUT: f32 = 127.0;
@@ -11,8 +14,8 @@ const STRETCH: usize = 1024;
 /// A product's rounded inputs, with a scale per row.
 #[derive(Default)]
 pub struct Int8Rows {
-    /// `[row][padded column]`. It never shrinks, so that it is zeroed only once.
-    bytes: Vec<u8>,
+    /// `[row][padded column]`, from the start of a cache line. It never shrinks, so it is zeroed only once.
+    blocks: Vec<Block>,
     columns: usize,
     scales: Vec<f32>,
 }
@@ -24,7 +27,7 @@ impl Int8Rows {
     /// Changes the shape, and gives every row `scale`. Bytes survive if the width stays.
     pub fn reshape(&mut self, rows: usize, columns: usize, scale: f32) {
         let size = rows.checked_mul(padded(columns)).expect("a size that fits in memory");
-        self.bytes.resize(self.bytes.len().max(size), 0);
+        self.blocks.resize(self.blocks.len().max(size.div_ceil(size_of::<Block>())), Block::zeroed());
         self.columns = columns;
         self.scales.clear();
         self.scales.resize(rows, scale);
@@ -43,13 +46,13 @@ impl Int8Rows {
     /// One row, with its padding.
     #[inline]
     pub fn row(&self, row: usize) -> &[u8] {
-        &self.bytes[row * padded(self.columns)..][..padded(self.columns)]
+        &cast_slice(&self.blocks)[row * padded(self.columns)..][..padded(self.columns)]
     }
 
     /// One row, with its padding.
     #[inline]
     pub fn row_mut(&mut self, row: usize) -> &mut [u8] {
-        &mut self.bytes[row * padded(self.columns)..][..padded(self.columns)]
+        &mut cast_slice_mut(&mut self.blocks)[row * padded(self.columns)..][..padded(self.columns)]
     }
 
     /// Becomes these rows of `source`.
@@ -62,7 +65,7 @@ impl Int8Rows {
     }
 
     pub(super) fn bytes(&self) -> &[u8] {
-        &self.bytes[..self.rows() * padded(self.columns)]
+        &cast_slice(&self.blocks)[..self.rows() * padded(self.columns)]
     }
 
     pub(super) fn scales(&self) -> &[f32] {
@@ -98,7 +101,8 @@ impl Backend {
         let count = terms.len() as f32;
         sum.reshape(terms[0].rows(), terms[0].columns, count * Int8Rows::UNIT_SCALE);
         let size = sum.bytes().len();
-        vectorize!(self, |_| for (index, means) in sum.bytes[..size].chunks_mut(STRETCH).enumerate() {
+        let bytes: &mut [u8] = cast_slice_mut(&mut sum.blocks);
+        vectorize!(self, |_| for (index, means) in bytes[..size].chunks_mut(STRETCH).enumerate() {
             let mut totals = [0_u16; STRETCH];
             for term in terms {
                 for (total, &byte) in totals.iter_mut().zip(&term.bytes()[index * STRETCH..]) {

@@ -1,5 +1,7 @@
 //! The product's loops, written once over the few instructions that differ between CPUs.
 
+use std::ops::Range;
+
 use super::{Int8Matrix, Int8Rows, QUAD, QUADS_PER_BLOCK};
 use crate::kernel::matrix::BLOCK;
 use crate::kernel::tiles::{TILE_ROWS, with_tile_shape};
@@ -39,20 +41,20 @@ pub(super) trait ByteDot {
     unsafe fn store(sums: Self::Register, row_scale: f32, scales: *const f32, bias: *const f32, to: *mut f32);
 }
 
-/// Operands whose shapes agree: [`Operands::new`] is the only way to make them.
+/// Operands whose shapes agree, as [`Operands::new`] has checked.
 pub(super) struct Operands<'a> {
     /// `[row][depth]`, and a scale per row.
-    inputs: &'a [u8],
-    row_scales: &'a [f32],
-    depth: usize,
+    pub inputs: &'a [u8],
+    pub row_scales: &'a [f32],
+    pub depth: usize,
     /// As in [`Int8Matrix`].
-    quads: &'a [i32],
+    pub quads: &'a [i32],
     /// A value per padded column.
-    offsets: &'a [i32],
-    scales: &'a [f32],
-    bias: &'a [f32],
+    pub offsets: &'a [i32],
+    pub scales: &'a [f32],
+    pub bias: &'a [f32],
     /// `[row][padded column]`
-    target: &'a mut [f32],
+    pub target: &'a mut [f32],
 }
 
 impl<'a> Operands<'a> {
@@ -77,9 +79,11 @@ impl<'a> Operands<'a> {
         }
     }
 
-    #[cfg(target_arch = "x86_64")]
-    pub fn depth(&self) -> usize {
-        self.depth
+    /// The rows, in bands of a multiple of `height`.
+    pub fn bands(&self, height: usize) -> impl Iterator<Item = Range<usize>> + use<> {
+        let (rows, bands) = (self.row_scales.len(), self.inputs.len().div_ceil(BAND_BYTES).max(1));
+        let band_rows = rows.div_ceil(bands).max(1).next_multiple_of(height);
+        (0..rows).step_by(band_rows).map(move |first| first..rows.min(first + band_rows))
     }
 }
 
@@ -87,11 +91,8 @@ impl<'a> Operands<'a> {
 /// The CPU must have `D`'s instructions.
 #[inline(always)]
 pub(super) unsafe fn product<D: ByteDot>(mut operands: Operands) {
-    let (rows, stride) = (operands.row_scales.len(), operands.bias.len());
-    let bands = operands.inputs.len().div_ceil(BAND_BYTES).max(1);
-    let band_rows = rows.div_ceil(bands).max(1).next_multiple_of(TILE_ROWS);
-    for first in (0..rows).step_by(band_rows) {
-        let end = rows.min(first + band_rows);
+    let stride = operands.bias.len();
+    for Range { start: first, end } in operands.bands(TILE_ROWS) {
         for column in (0..stride).step_by(D::REGISTERS * D::LANES) {
             let registers = D::REGISTERS.min((stride - column) / D::LANES);
             for row in (first..end).step_by(D::ROWS) {

@@ -9,7 +9,7 @@ pub(super) fn avx2(operands: Operands) {
     // SAFETY: this function runs only with the instructions that it enables.
     unsafe {
         // Two rows leave registers to spare. Three share more of a panel that outgrows the first-level cache.
-        if operands.depth() <= 1024 {
+        if operands.depth <= 1024 {
             product::<Avx2<2, false>>(operands)
         } else {
             product::<Avx2<3, false>>(operands)
