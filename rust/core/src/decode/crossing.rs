@@ -10,7 +10,7 @@ pub fn move_to_better_heads<T: Score>(arcs: &ArcScores<T>, heads: &mut [u32], ma
     for dependent in 1..=heads.len() {
         let (scores, present) = (arcs.heads_of(dependent), heads[dependent - 1] as usize);
         let needed = scores[present] + margin;
-        if present == 0 || !scores.iter().fold(false, |found, &score| found | (score > needed)) {
+        if present == 0 || arcs.best_score(dependent) <= needed {
             continue;
         }
         let is_below = |word: usize| {

@@ -1,9 +1,7 @@
 //! The best projective tree with one root (Eisner, 2000).
 
-use super::{ArcScores, NoTree, Score, arcs_cross, best, larger};
+use super::{ArcScores, LANES, NoTree, Score, arcs_cross, best, larger};
 
-/// Span starts that are computed together.
-const LANES: usize = 8;
 /// Tables come in pairs: the span's head is its first word, or its last.
 const FIRST: usize = 0;
 const LAST: usize = 1;
@@ -47,6 +45,7 @@ fn best_splits<T: Score>(
 
 impl<T: Score> Eisner<T> {
     /// Writes the best tree to `heads`.
+    #[inline(always)]
     pub fn decode(&mut self, scores: &ArcScores<T>, heads: &mut Vec<u32>) -> Result<(), NoTree> {
         let n = scores.words();
         let is_tree = scores.greedy_tree(heads);
@@ -71,6 +70,7 @@ impl<T: Score> Eisner<T> {
         Ok(())
     }
 
+    #[inline(always)]
     fn fill(&mut self, scores: &ArcScores<T>, stride: usize) {
         let n = scores.words();
         let Self { complete, incomplete, .. } = self;

@@ -7,6 +7,7 @@ mod crossing;
 mod eisner;
 mod mst;
 mod sibling;
+mod spans;
 mod viterbi;
 
 use std::hint::select_unpredictable;
@@ -15,12 +16,16 @@ pub use crossing::move_to_better_heads;
 pub use eisner::Eisner;
 pub use mst::ChuLiuEdmonds;
 pub use sibling::{SiblingEisner, SiblingScores};
+pub use spans::LikelySpans;
 pub use viterbi::Viterbi;
 pub(crate) use viterbi::bounds;
 
 /// `f32` or `f64`.
 pub trait Score: num_traits::Float + Default {}
 impl<T: num_traits::Float + Default> Score for T {}
+
+/// So many scores are compared together.
+const LANES: usize = 8;
 
 /// The scores forbid every tree.
 #[derive(Debug, PartialEq, Eq)]
@@ -30,6 +35,8 @@ pub struct NoTree;
 #[derive(Clone, Debug, Default)]
 pub struct ArcScores<T> {
     words: usize,
+    /// The length of a row: whole lanes, so that no loop over one has a tail.
+    stride: usize,
     /// `[dependent - 1][head]`
     scores: Vec<T>,
 }
@@ -37,9 +44,9 @@ pub struct ArcScores<T> {
 impl<T: Score> ArcScores<T> {
     /// Forbids every arc of a sentence of `words` words.
     pub fn reset(&mut self, words: usize) {
-        self.words = words;
+        (self.words, self.stride) = (words, (words + 1).next_multiple_of(LANES));
         self.scores.clear();
-        self.scores.resize(words * (words + 1), T::neg_infinity());
+        self.scores.resize(words * self.stride, T::neg_infinity());
     }
 
     /// The table of `score(head, dependent)`.
@@ -59,7 +66,17 @@ impl<T: Score> ArcScores<T> {
 
     /// The scores of all heads of one word.
     pub fn heads_of(&self, dependent: usize) -> &[T] {
-        &self.scores[(dependent - 1) * (self.words + 1)..][..=self.words]
+        &self.scores[(dependent - 1) * self.stride..][..=self.words]
+    }
+
+    /// The score of a word's best head.
+    #[inline(always)]
+    fn best_score(&self, dependent: usize) -> T {
+        let mut top = [T::neg_infinity(); LANES];
+        for scores in self.scores[(dependent - 1) * self.stride..][..self.stride].as_chunks::<LANES>().0 {
+            top = std::array::from_fn(|lane| larger(scores[lane], top[lane]));
+        }
+        top.into_iter().fold(T::neg_infinity(), larger)
     }
 
     /// The score of one arc.
@@ -69,7 +86,7 @@ impl<T: Score> ArcScores<T> {
 
     /// Sets the score of one arc.
     pub fn set(&mut self, head: usize, dependent: usize, score: T) {
-        self.scores[(dependent - 1) * (self.words + 1) + head] = score;
+        self.scores[(dependent - 1) * self.stride + head] = score;
     }
 
     /// Gives each word its best head. Whether that is a tree, which then is the best tree.

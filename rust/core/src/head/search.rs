@@ -8,7 +8,7 @@ use super::scorer::{LabelScorer, ScorerScratch};
 use crate::decode::{
     ArcScores, ChuLiuEdmonds, Eisner, NoTree, SiblingEisner, SiblingScores, all_arcs, move_to_better_heads,
 };
-use crate::kernel::Backend;
+use crate::kernel::{Backend, vectorize};
 
 /// Long sentences have millions of sibling parts, so they are scored about so many at a time.
 const PARTS_AT_A_TIME: usize = 4096;
@@ -75,16 +75,15 @@ impl Search {
     }
 
     /// Decodes `self.arcs` into `self.heads`.
-    pub fn decode_arcs(&mut self, decoder: Decoder) -> Result<(), NoTree> {
-        match decoder {
-            Decoder::Eisner => self.eisner.decode(&self.arcs, &mut self.heads),
-            Decoder::Mst => self.mst.decode(&self.arcs, &mut self.heads),
-            Decoder::Crossing => {
-                self.eisner.decode(&self.arcs, &mut self.heads)?;
-                move_to_better_heads(&self.arcs, &mut self.heads, CROSSING_MARGIN);
-                Ok(())
-            }
+    pub fn decode_arcs(&mut self, backend: Backend, decoder: Decoder) -> Result<(), NoTree> {
+        if decoder == Decoder::Mst {
+            return self.mst.decode(&self.arcs, &mut self.heads);
         }
+        vectorize!(backend, |_| self.eisner.decode(&self.arcs, &mut self.heads))?;
+        if decoder == Decoder::Crossing {
+            move_to_better_heads(&self.arcs, &mut self.heads, CROSSING_MARGIN);
+        }
+        Ok(())
     }
 
     /// The probability of the head that `self.heads` gives `dependent`, by `self.arcs` over `temperature`.

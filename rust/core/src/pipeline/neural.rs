@@ -192,7 +192,7 @@ impl NeuralParser {
             _ => list_arcs(terms.words, |_| |_| true, &mut search.candidates),
         }
         self.arcs.score(&terms, search);
-        search.decode_arcs(job.pack.decoding.decoder).map_err(not_finite)
+        search.decode_arcs(self.arithmetic.backend, job.pack.decoding.decoder).map_err(not_finite)
     }
 
     /// Leaves that tree's labels in `scratch.labels`. To fit them, its UPOS may change.

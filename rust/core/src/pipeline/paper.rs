@@ -159,15 +159,16 @@ impl PaperParser {
     /// Leaves the tree of the sentence in `rows` in `scratch.search`.
     fn find_heads(&self, rows: &Range<usize>, job: &Job, scratch: &mut PaperScratch) -> Result<(), NoTree> {
         let (terms, search) = (SentenceTerms::new(&scratch.terms, rows), &mut scratch.search);
+        let backend = self.scorer.hidden.backend;
         let no_cost = |_: Part, _: &mut [f32]| 0.0;
         let Some(pruner) = &self.pruner else {
             search.score_labelled_arcs(&self.scorer, &terms, no_cost);
-            return search.decode_arcs(job.pack.decoding.decoder);
+            return search.decode_arcs(backend, job.pack.decoding.decoder);
         };
         list_arcs(terms.words, |_| |_| true, &mut search.candidates);
         let pruner_terms = SentenceTerms::new(&scratch.pruner_terms, rows);
         pruner.scorer.score(&pruner_terms, &search.candidates, &mut search.scorer, &mut search.arcs);
-        search.decode_arcs(Decoder::Eisner)?;
+        search.decode_arcs(backend, Decoder::Eisner)?;
         search.decode_siblings(&self.scorer, &terms, (!job.options.exact).then_some(PRUNING_BEAM), no_cost)
     }
 

@@ -75,7 +75,7 @@ impl Losses {
             search.decode_siblings(scorer, terms, None, cost)?;
         } else {
             search.score_labelled_arcs(scorer, terms, cost);
-            search.decode_arcs(Decoder::Eisner)?;
+            search.decode_arcs(backend, Decoder::Eisner)?;
         }
 
         parts_of_tree(&search.heads, siblings, &mut predicted.parts);

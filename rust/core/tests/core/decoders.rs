@@ -1,9 +1,10 @@
 //! Every decoder against enumeration.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use deprs_core::decode::{
-    ArcScores, ChuLiuEdmonds, Eisner, NoTree, SiblingEisner, SiblingScores, Viterbi, all_arcs,
+    ArcScores, ChuLiuEdmonds, Eisner, LikelySpans, NoTree, SiblingEisner, SiblingScores, Viterbi, all_arcs,
 };
 use proptest::prelude::*;
 
@@ -130,6 +131,40 @@ proptest! {
         let best = sequences(length, tags).map(|path| score(&path)).fold(f64::NEG_INFINITY, f64::max);
         assert_eq!((found, score(&path)), (best, best));
     }
+
+    #[test]
+    fn likely_spans_are_those_of_most_sequences(length in 1..6usize, seed: u64) {
+        const TAGS: usize = 5;
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let weights: Vec<f32> = (0..length * TAGS).map(|_| 0.001 + rng.f32().powi(6)).collect();
+        let (mut total, mut by_span) = (0.0, BTreeMap::new());
+        for path in sequences(length, TAGS) {
+            let Some(spans) = spans_of(&path) else { continue };
+            let each = path.iter().enumerate().map(|(at, &tag)| f64::from(weights[at * TAGS + tag as usize]));
+            let weight: f64 = each.product();
+            total += weight;
+            for span in spans {
+                *by_span.entry(span).or_insert(0.0) += weight;
+            }
+        }
+        by_span.retain(|_, weight| *weight > 0.6 * total);
+        let mut path = Vec::new();
+        LikelySpans::default().decode(length, |at| &weights[at * TAGS..][..TAGS], 0.6, &mut path);
+        assert_eq!(spans_of(&path), Some(by_span.into_keys().collect()));
+    }
+}
+
+/// Each entity's first word, last word and `B` tag, if IOB2 allows `path`.
+fn spans_of(path: &[u32]) -> Option<Vec<(usize, usize, u32)>> {
+    let mut spans = Vec::new();
+    for (at, &tag) in path.iter().enumerate() {
+        if tag % 2 == 1 {
+            spans.push((at, at, tag));
+        } else if tag != 0 {
+            spans.last_mut().filter(|(_, last, begin)| last + 1 == at && begin + 1 == tag)?.1 = at;
+        }
+    }
+    Some(spans)
 }
 
 fn sibling_table(words: usize, part: impl Fn(usize, usize, usize) -> f64) -> SiblingScores<f64> {
