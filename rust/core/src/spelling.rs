@@ -51,7 +51,7 @@ pub(crate) fn lower_case(word: &str) -> String {
 /// `form` with its accents composed, as treebanks have them and as some systems do not save them.
 #[inline]
 pub(crate) fn composed(form: &str) -> Cow<'_, str> {
-    if form.is_ascii() || is_nfc(form) { form.into() } else { form.nfc().collect::<String>().into() }
+    if is_plain(form) || is_nfc(form) { form.into() } else { form.nfc().collect::<String>().into() }
 }
 
 /// Soft hyphens, zero-width spaces, direction marks and the like: hints for typesetting.
@@ -63,10 +63,10 @@ pub(crate) fn is_invisible(c: char) -> bool {
     )
 }
 
-/// Whether `form` surely looks as it is spelled.
+/// Whether `form` surely looks as it is spelled: it has only ASCII, and whole Latin or Cyrillic letters.
 #[inline]
 pub(crate) fn is_plain(form: &str) -> bool {
-    form.bytes().all(|byte| byte.is_ascii() && byte != b'`')
+    form.chars().all(|c| matches!(c, '\0'..='_' | 'a'..='\x7f' | 'À'..='ɏ' | 'Ѐ'..='џ'))
 }
 
 fn is_ligature(c: char) -> bool {
@@ -201,8 +201,20 @@ pub(crate) fn suffix(text: &str, characters: usize) -> &str {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
+    #[test]
+    fn no_plain_character_needs_another_spelling() {
+        for c in ('\0'..=char::MAX).filter(|c| is_plain(&c.to_string())) {
+            assert!(
+                is_nfc(&format!("a{c}")) && straight(c) == c && !is_invisible(c) && !is_ligature(c),
+                "{c}"
+            );
+        }
+    }
+
     #[test]
     fn every_character_is_lowered_as_the_library_does_it() {
-        assert!(('\0'..=char::MAX).all(|c| Some(super::lower(c)) == c.to_lowercase().next()));
+        assert!(('\0'..=char::MAX).all(|c| Some(lower(c)) == c.to_lowercase().next()));
     }
 }

@@ -31,7 +31,7 @@ impl Query {
         self.form.clear();
         self.lower.clear();
         self.features.clear();
-        if is_plain(form) {
+        if form.is_ascii() && is_plain(form) {
             self.form.push_str(form);
             self.lower.push_str(form);
             self.lower.make_ascii_lowercase();
