@@ -325,6 +325,14 @@ def test_a_ud_folder_gives_its_splits_name_and_licence():
     assert (data["name"], data["license"], data["sentences"]) == ("UD_Toy-One", "CC BY 4.0", len(TRAIN))
 
 
+def test_going_on_keeps_the_words_that_occurred_once():
+    first = deprs.train(TINY, dev=TINY, epochs=1, **SMALL)
+    known = first._model.vocabulary("words")
+    assert any(word.startswith("\0") for word in known)
+    second = deprs.train(list(deprs.read(TINY))[:3], dev=TINY, init=first, epochs=1)
+    assert second._model.vocabulary("words") == known
+
+
 def test_a_word_that_occurs_once_is_not_kept_in_clear_text():
     secret = deprs.Sentence(["Zyxwvut", "left"], heads=[2, 0], deprels=["nsubj", "root"])
     for count in (1, 2):

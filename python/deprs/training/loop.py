@@ -238,8 +238,8 @@ def _choose_settings(arch: str | None, given: dict[str, Any], data: Data, start:
         defaults = defaults.for_continuing(words, old)
     if start and not data.has_gold:
         defaults = defaults.for_adapting(words)
-    if data.corrects:
-        defaults = defaults.for_correcting()
+    if start and data.corrects:
+        defaults = defaults.for_correcting(len(start._model.vocabulary("words")))
     return defaults.override(shapes).override(given)
 
 

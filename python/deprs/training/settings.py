@@ -60,6 +60,8 @@ class Settings:
     affix_dropout: float = 0.0
     #: The learning rate of embeddings, as a share of the other weights'.
     embedding_rate: float = 8.0
+    #: So many of the commonest words and affixes learn more slowly, in proportion to their rank.
+    common_rows: int = 0
     #: Weights start within ± this; with 0, at a scale that suits each layer.
     init_range: float = 0.0
     #: Where AdaGrad's accumulators start.
@@ -219,15 +221,19 @@ class Settings:
         """Whether corrections get settings of their own, and a rate that rises until they are learned."""
         return self.arch == "context"
 
-    def for_correcting(self) -> Settings:
-        """These defaults, changed to learn a few sentences by heart.
+    def for_correcting(self, vocabulary: int) -> Settings:
+        """These defaults, changed for a model that knows so many words to learn a few sentences by heart.
 
-        The embeddings of their words take most of the change, since every other weight bears on all text.
+        The embeddings of their rarer words take most of the change. Every other weight bears on all text.
         """
         if not self.corrects_by_heart:
             return self
         plain: dict[str, Any] = dict.fromkeys((*_DROPOUTS, "l2"), 0.0)
-        return replace(self, embedding_rate=60.0, batch_size=16, average_steps=0, **plain)
+        # In a small vocabulary no word is rare enough for large steps.
+        rate, common_rows = (600.0, 5000) if vocabulary > 10_000 else (60.0, 0)
+        return replace(
+            self, embedding_rate=rate, common_rows=common_rows, batch_size=16, average_steps=0, **plain
+        )
 
     def override(self, given: dict[str, Any]) -> Settings:
         """These settings with the `given` ones, which are checked. None means the default."""
@@ -306,6 +312,7 @@ class Settings:
                 "rule": {"kind": "adamw"} if is_context else {"kind": "adagrad", "start": self.adagrad_start},
                 "l2": self.l2,
                 "table_rate": self.embedding_rate,
+                "common_rows": self.common_rows,
                 "clip_norm": self.clip_norm or None,
                 "average_steps": self.average_steps,
             },

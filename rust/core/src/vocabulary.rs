@@ -71,6 +71,10 @@ pub(crate) fn digest(word: &str) -> String {
     format!("{DIGEST}{:016x}", key_of(word))
 }
 
+pub(crate) fn is_digest(string: &str) -> bool {
+    string.starts_with(DIGEST)
+}
+
 fn key_of(string: &str) -> u64 {
     let digits = string.strip_prefix(DIGEST).filter(|digits| digits.len() == 16);
     digits.and_then(|digits| u64::from_str_radix(digits, 16).ok()).unwrap_or_else(|| hash(string))

@@ -46,6 +46,7 @@ fn settings(network: NetworkSettings) -> Settings {
             rule: UpdateRule::AdamW,
             l2: 0.0,
             table_rate: 1.0,
+            common_rows: 0,
             clip_norm: None,
             average_steps: 0,
         },

@@ -100,9 +100,10 @@ impl Moments {
     pub fn apply(&mut self, update: &Update, weights: &mut Weights) {
         let values = &mut weights.values;
         if self.kind == Kind::Embeddings {
-            let update =
-                Update { learning_rate: update.learning_rate * update.settings.table_rate, ..*update };
+            let OptimizerSettings { table_rate, common_rows, .. } = update.settings;
             for (place, &row) in self.touched.keys().iter().enumerate() {
+                let rarity = ((row + 1) as f32 / common_rows.max(1) as f32).min(1.0);
+                let update = Update { learning_rate: update.learning_rate * table_rate * rarity, ..*update };
                 let (square, values) = (self.square.row_mut(row as usize), values.row_mut(row as usize));
                 update.descend(0.0, self.sum.row(place), &mut [], square, values);
             }

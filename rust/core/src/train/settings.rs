@@ -99,6 +99,8 @@ pub(super) struct OptimizerSettings {
     pub l2: f32,
     /// The learning rate of embedding tables, as a share of the others'.
     pub table_rate: f32,
+    /// Tables list their commonest words and affixes first. The rate grows over so many rows, up to that share.
+    pub common_rows: usize,
     /// The largest norm of a gradient.
     pub clip_norm: Option<f32>,
     /// The span of the weights' moving average, in steps; 0 for none.

@@ -25,6 +25,7 @@ const PRUNER_OPTIMIZER: OptimizerSettings = OptimizerSettings {
     rule: UpdateRule::AdamW,
     l2: 0.02,
     table_rate: 1.0,
+    common_rows: 0,
     clip_norm: Some(2.0),
     average_steps: 500,
 };

@@ -9,7 +9,7 @@ use crate::inventory::{FEATS, Inventory, UPOS, XPOS, feature_name};
 use crate::kernel::Matrix;
 use crate::perceptron::MAX_TAGS;
 use crate::spelling::{is_personal, normalize};
-use crate::vocabulary::{Vocabulary, digest};
+use crate::vocabulary::{Vocabulary, digest, is_digest};
 use crate::{Error, Result};
 
 /// Forms whose first BiLSTM layer is precomputed.
@@ -203,7 +203,8 @@ pub(super) fn without_personal_data(forms: &Forms, is_rare: impl Fn(usize) -> bo
     let mut public = Forms { affixes: forms.affixes.clone(), ..Forms::default() };
     let mut rows: Vec<u32> = (0..RESERVED).collect();
     for (word, row) in forms.words.strings().iter().zip(RESERVED..) {
-        if !is_personal(word) && public.words.id(word).is_none() {
+        // The digits of a starting model's digest are no phone number.
+        if (is_digest(word) || !is_personal(word)) && public.words.id(word).is_none() {
             public.words.add(&if is_rare(row as usize) { digest(word) } else { word.clone() });
             rows.push(row);
         }
