@@ -20,6 +20,8 @@ def bundle(name: str, path: Path) -> None:
     model = _core.Model.read(path)
     info = {**json.loads(model.info), "bundled": name}
     model.set_info(json.dumps(info))
+    # The wheel is near PyPI's limit of 100 MB.
+    model.halve_layers()
     file = ENGLISH_FILES.get(name, f"{name}.deprs")
     write_whole(catalogue.FOLDER / file, model.to_bytes())
 

@@ -21,6 +21,15 @@ def test_the_present_format_has_fixtures():
     assert {path.stem for path in folder.glob("*.deprs")} == set(deprs.training.ARCHITECTURES)
 
 
+def test_layers_in_16_bits_give_a_smaller_file_and_the_same_trees():
+    model = deprs._core.Model(MODEL)
+    model.halve_layers()
+    halved, tokens = model.to_bytes(), [sentence.forms for sentence in deprs.read(TINY)]
+    before, after = ([s.deprels for s in deprs.Parser(file).parse(tokens)] for file in (MODEL, halved))
+    assert len(halved) < len(MODEL)
+    assert after == before
+
+
 def name_of(path):
     return f"{path.parent.name}/{path.name}"
 

@@ -198,6 +198,11 @@ impl Model {
         Ok(())
     }
 
+    /// Keeps the parsing network's layers in 16 bits. That is still far finer than the bytes that it parses with.
+    pub fn halve_layers(&mut self) -> Result<()> {
+        self.parser.halve_matrices()
+    }
+
     /// The strings of `words`, `upos`, `xpos`, `feats`, `entities`, `deprel`, or the `tags` that the network reads.
     pub fn vocabulary(&self, name: &str) -> Option<&[String]> {
         let Inventory { tags, labels, input_tags, .. } = &*self.inventory;

@@ -153,6 +153,10 @@ impl Model {
             .map_err(exception)
     }
 
+    fn halve_layers(&mut self) -> PyResult<()> {
+        self.changed().halve_layers().map_err(exception)
+    }
+
     fn vocabulary(&self, name: &str) -> Vec<&String> {
         self.model.vocabulary(name).unwrap_or_default().iter().collect()
     }

@@ -89,6 +89,16 @@ impl Archive {
         self.put_shared(name, &[matrix.rows(), matrix.columns()], &halves);
     }
 
+    /// Stores in 16 bits each matrix that is in 32.
+    pub fn halve_matrices(&mut self) -> Result<()> {
+        let whole =
+            self.tensors.iter().filter(|(_, tensor)| tensor.dtype == Dtype::F32 && tensor.shape.len() == 2);
+        for name in whole.map(|(name, _)| name.clone()).collect::<Vec<_>>() {
+            self.put_half_matrix(&name, &self.any_matrix(&name)?);
+        }
+        Ok(())
+    }
+
     pub fn put_byte_rows(&mut self, name: &str, table: &ByteRows) {
         self.put_shared(name, &[table.rows(), table.columns], &table.bytes);
         self.put_shared(&format!("{name}.scales"), &[table.rows()], &table.scales);
