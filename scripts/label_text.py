@@ -1,6 +1,6 @@
 """Make silver data for the bundled models: choose sentences of raw text, and let `large` label them.
 
-python scripts/label_text.py TEXT_FOLDER work/silver --words 10000000
+python scripts/label_text.py TEXT_FOLDER work/silver --words 11000000
 
 TEXT_FOLDER has `GENRE-SOURCE.txt.xz` files with a paragraph per line. The output is two files per shard, and
 those that exist are not made again, so a run can be stopped, and several can share the work by --turn.

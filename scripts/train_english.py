@@ -21,8 +21,8 @@ SMALL: dict[str, dict[str, Any]] = {
         **{"embedding_size": 96, "lstm_size": 96, "hidden_size": 48, "label_size": 64},
         **{
             "max_vectors": 70_000,
-            "silver_words": 20_000,
-            "epochs": 6,
+            "silver_words": 24_000,
+            "epochs": 5,
             "dropout": 0.04,
             "learning_rate": 0.004,
         },
@@ -32,7 +32,7 @@ SMALL: dict[str, dict[str, Any]] = {
         **{
             "max_vectors": 40_000,
             "silver_words": 20_000,
-            "epochs": 7,
+            "epochs": 6,
             "dropout": 0.01,
             "learning_rate": 0.005,
         },

@@ -14,20 +14,31 @@ from typing import Any
 
 import deprs
 
+#: All of a language's text, and more passes over it, for the models that are furthest behind their teacher.
+LONG = {"words": 2_000_000, "epochs": 12}
 #: Each language's leading treebank, its entities if it has any, and how its run differs from the usual.
 LANGUAGES: dict[str, tuple[str, str | None, dict[str, Any]]] = {
-    "de": ("de_gsd", "de_germeval", {"silver_words": 22_000}),
-    "es": ("es_gsd", None, {"silver_words": 16_000}),
-    "fr": ("fr_gsd", None, {"silver_words": 16_000}),
+    "de": ("de_gsd", "de_germeval", {"silver_words": 34_000, **LONG}),
+    "es": ("es_gsd", None, {"silver_words": 16_000, **LONG}),
+    "fr": ("fr_gsd", None, {"silver_words": 16_000, **LONG}),
     "pt": ("pt_bosque", "pt_bosque", {"silver_words": 7000, "words": 600_000}),
-    "it": ("it_markit", None, {}),
-    "nl": ("nl_alpino", None, {}),
-    "ru": ("ru_gsd", "ru_factrueval", {"silver_words": 22_000}),
+    "it": ("it_markit", None, LONG),
+    "nl": ("nl_alpino", None, {"silver_words": 24_000, **LONG}),
+    "ru": ("ru_gsd", "ru_factrueval", {"silver_words": 28_000, **LONG}),
     "zh": ("zh_gsdsimp", "zh_gsdsimp", {"silver_words": 10_000}),
     "ja": ("ja_gsd", "ja_gsd", {"silver_words": 6000, "words": 600_000}),
 }
 #: More words give a better model, at about fifteen minutes of one core for each million.
 USUAL: dict[str, Any] = {"words": 800_000, "epochs": 8, "silver_words": 18_000}
+#: A short last stage gives the treebank and its entities a larger share.
+WITH_LAST_STAGE = ("de", "zh", "ja")
+LAST_STAGE: dict[str, Any] = {
+    "words": 200_000,
+    "epochs": 3,
+    "silver_words": 0,
+    "learning_rate": 0.001,
+    "gold_share": 0.6,
+}
 
 
 def scored_files(code: str, *collections: Path) -> list[Path]:
@@ -45,10 +56,10 @@ def main() -> None:
     arguments.add_argument("--threads", type=int, default=1)
     given = arguments.parse_args()
 
-    given.work.mkdir(parents=True, exist_ok=True)
-    for code in given.codes:
-        treebank, entities, network = LANGUAGES[code]
-        if not (output := given.work / f"{code}.deprs").exists():
+    def stage(code: str, name: str, **options: Any) -> Path:
+        treebank, entities, _ = LANGUAGES[code]
+        output: Path = given.work / f"{name}.deprs"
+        if not output.exists():
             student = deprs.distil(
                 given.text / code,
                 output,
@@ -62,9 +73,18 @@ def main() -> None:
                 threads=given.threads,
                 data_name=f"{treebank} and model-labelled text; see NOTICE.md",
                 data_license="CC BY-SA 4.0",
-                **(USUAL | network),
+                **options,
             )
-            print(code, student.info["scores"], flush=True)
+            print(name, student.info["scores"], flush=True)
+        return output
+
+    given.work.mkdir(parents=True, exist_ok=True)
+    for code in given.codes:
+        settings = USUAL | LANGUAGES[code][2]
+        if code in WITH_LAST_STAGE:
+            stage(code, code, init=stage(code, f"{code}-first", **settings), **LAST_STAGE)
+        else:
+            stage(code, code, **settings)
 
 
 if __name__ == "__main__":

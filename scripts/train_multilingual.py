@@ -1,4 +1,4 @@
-"""Train the multilingual model, in two stages. A run that was interrupted goes on from its checkpoint.
+"""Train the multilingual model, in three stages. A run that was interrupted goes on from its checkpoint.
 
     python scripts/train_multilingual.py TREEBANKS ENTITIES TEXT LEXICONS work/
     python scripts/bundle.py multilingual work/multilingual.deprs
@@ -26,6 +26,8 @@ LEFT_OUT_TREEBANKS = ("la_perseus", "wo_wtb")
 LEFT_OUT_ENTITIES = ("en_btc", "no_bokmaal")
 #: The languages that have a small model, whose teacher this is.
 FOCUS = ("en", "de", "es", "fr", "pt", "it", "nl", "ru", "zh", "ja")
+#: Those of them whose treebank sentences have entities too, so that one step teaches both.
+LAST_FOCUS = ("en", "pt", "zh", "ja")
 
 
 def folders(collection: Path, left_out: tuple[str, ...]) -> list[Path]:
@@ -48,7 +50,6 @@ def main() -> None:
             output,
             entities=folders(given.entities, LEFT_OUT_ENTITIES),
             entity_labels=["PER", "ORG", "LOC"],
-            focus=FOCUS,
             resume=True,
             threads=given.threads,
             on_epoch=lambda epoch: print(epoch.number, epoch.scores, flush=True),
@@ -62,7 +63,7 @@ def main() -> None:
         )
 
     given.work.mkdir(parents=True, exist_ok=True)
-    first, final = given.work / "first.deprs", given.work / "multilingual.deprs"
+    first, second, final = (given.work / f"{name}.deprs" for name in ("first", "second", "multilingual"))
     if not first.exists():
         stage(
             first,
@@ -71,16 +72,21 @@ def main() -> None:
             transformer_layers=10,
             text=given.text,
             lexicon=given.lexicons,
+            focus=FOCUS,
             epochs=3,
             learning_rate=0.0014,
             warmup_steps=200,
             decoder="mst",
         )
-    if not final.exists():
-        # As its own teacher, the model keeps its segmenters and lemmatisers.
-        start = deprs.load(first, threads=given.threads)
-        settings = {"seed": 1, "epochs": 1, "focus_weight": 4.0, "learning_rate": 0.0007}
-        stage(final, init=start, teacher=start, adapter_only=True, **settings)
+
+    def go_on(source: Path, output: Path, **options: Any) -> None:
+        if not output.exists():
+            # As its own teacher, the model keeps its segmenters and lemmatisers.
+            start = deprs.load(source, threads=given.threads)
+            stage(output, init=start, teacher=start, epochs=1, **options)
+
+    go_on(first, second, seed=1, focus=FOCUS, focus_weight=4.0, learning_rate=0.0007)
+    go_on(second, final, seed=2, focus=LAST_FOCUS, focus_weight=9.0, learning_rate=0.0006, adapter_only=True)
 
 
 if __name__ == "__main__":
