@@ -31,9 +31,20 @@ CASES = {
         "'Al', 'pay', None, negated=True, qualifier='refused'",
     ],
     "Al/PROPN/2/nsubj told/VERB/0/root/tell Bo/PROPN/2/iobj to/PART/5/mark pay/VERB/2/xcomp": [
-        "'Al', 'told', 'Bo'",
+        "'Al', 'told', 'Bo to pay'",
         "'Bo', 'pay', None, qualifier='told'",
     ],
+    "cars/NOUN/0/root that/PRON/4/obj//PronType=Dem,Rel Al/PROPN/4/nsubj sold/VERB/1/acl": [
+        "'Al', 'sold', 'cars'"
+    ],
+    "cars/NOUN/0/root which/PRON/4/obj//Case=Acc Al/PROPN/4/nsubj sold/VERB/1/acl:relcl": [
+        "'Al', 'sold', 'cars'"
+    ],
+    "Roads/NOUN/3/nsubj very/ADV/3/advmod icy/ADJ/0/root": ["'Roads', 'is', 'very icy'"],
+    "songs/NOUN/0/root Al/PROPN/3/nsubj calls/VERB/1/acl:relcl hits/NOUN/3/xcomp": [
+        "'Al', 'calls', 'songs hits'"
+    ],
+    "Al/PROPN/4/nsubj and/CCONJ/3/cc Bo/PROPN/5/compound met/VERB/0/root us/PRON/4/obj": [],
     "It/PRON/2/nsubj made/VERB/0/root Al/PROPN/2/obj sad/ADJ/2/xcomp": ["'It', 'made', 'Al sad'"],
     "Men/NOUN/4/nsubj who/PRON/3/nsubj//PronType=Rel smoke/VERB/1/acl:relcl cough/VERB/0/root": [
         "'Men', 'smoke', None",
@@ -136,6 +147,24 @@ CASES = {
         "'Al', 'won', 'gold'",
         "'Bo', 'won', 'tin'",
     ],
+    "Fox/PROPN/6/nsubj &/CCONJ/3/cc Hale/PROPN/1/conj and/CCONJ/5/cc Bo/PROPN/1/conj won/VERB/0/root": [
+        "'Fox & Hale', 'won', None",
+        "'Bo', 'won', None",
+    ],
+    "Al/PROPN/3/nsubj will/AUX/3/aux pay/VERB/0/root once/SCONJ/6/mark it/PRON/6/nsubj works/VERB/3/advcl//Tense=Pres": [
+        "'Al', 'will pay', 'once it works', qualifier='will'",
+        "'it', 'works', None, qualifier='once'",
+    ],
+    "Al/PROPN/3/nsubj could/AUX/3/aux pay/VERB/0/root once/SCONJ/6/mark it/PRON/6/nsubj sold/VERB/3/advcl//Tense=Past": [
+        "'Al', 'could pay', 'once it sold', qualifier='could'",
+        "'it', 'sold', None",
+    ],
+    "Nobody/PRON/4/nsubj who/PRON/3/nsubj//PronType=Rel smokes/VERB/1/acl:relcl wins/VERB/0/root": [
+        "'Nobody who smokes', 'wins', None, negated=True"
+    ],
+    "Buy/VERB/0/root//Mood=Imp a/DET/3/det//Definite=Ind car/NOUN/1/obj that/PRON/5/nsubj//PronType=Rel flies/VERB/3/acl:relcl": [
+        "'a car', 'flies', None, qualifier='Buy'"
+    ],
     "Fox/PROPN/4/nsubj and/CCONJ/3/cc Hale/PROPN/1/conj sells/VERB/0/root//Number=Sing|Tense=Pres tea/NOUN/4/obj": [
         "'Fox and Hale', 'sells', 'tea'"
     ],
@@ -149,12 +178,59 @@ CASES = {
         "'roofs', 'were added', None, passive=True",
     ],
     "Close/VERB/0/root it/PRON/1/obj": [],
+    "Judges/PROPN/2/nmod:desc//Number=Plur Kim/PROPN/0/root and/CCONJ/4/cc Lee/PROPN/2/conj": [],
+    "In/ADP/2/case spring/NOUN/4/obl it/PRON/4/nsubj depends/VERB/0/root on/ADP/6/case rain/NOUN/4/obl": [
+        "'it', 'depends on rain in', 'spring'",
+        "'it', 'depends on', 'rain'",
+    ],
+    "barn/NOUN/0/root whose/PRON/3/nmod:poss//Poss=Yes|PronType=Rel roof/NOUN/4/nsubj leaks/VERB/1/acl:relcl": [
+        "'barn whose roof', 'leaks', None"
+    ],
+    "data/NOUN/6/nsubj that/PRON/4/obl//PronType=Rel it/PRON/4/nsubj points/VERB/1/acl:relcl to/ADP/2/case moved/VERB/0/root": [
+        "'it', 'points to', 'data'",
+        "'data that it points to', 'moved', None",
+    ],
+    "It/PRON/3/nsubj:pass is/AUX/3/aux:pass referred/VERB/0/root to/ADP/3/obl as/ADP/6/case gum/NOUN/3/obl": [
+        "'It', 'is referred to as', 'gum', passive=True"
+    ],
+    "Al/PROPN/2/nsubj acts/VERB/0/root as/SCONJ/6/mark though/SCONJ/3/fixed he/PRON/6/nsubj won/VERB/2/advcl": [
+        "'Al', 'acts', 'as though he won'",
+        "'he', 'won', None, qualifier='though'",
+    ],
+    "Is/VERB/0/root there/PRON/1/expl a/DET/4/det//Definite=Ind bus/NOUN/1/nsubj serving/VERB/4/acl//VerbForm=Part Ely/PROPN/5/obj ?/PUNCT/1/punct": [
+        "'a bus serving Ely', 'Is there', None, qualifier='?'",
+        "'a bus', 'serving', 'Ely', qualifier='?'",
+    ],
+    "Kim/PROPN/4/nsubj et/CCONJ/3/cc al./PROPN/1/conj study/VERB/0/root bees/NOUN/4/obj etc./NOUN/5/conj": [
+        "'Kim et al.', 'study', 'bees'"
+    ],
+    "As/SCONJ/3/mark Al/PROPN/3/nsubj hoped/VERB/5/advcl/hope it/PRON/5/nsubj won/VERB/0/root": [
+        "'it', 'won', None"
+    ],
+    "changes/NOUN/0/root planned/VERB/1/acl//VerbForm=Part|Voice=Pass": [],
+    "It/PRON/5/nsubj:pass is/AUX/5/aux to/PART/5/mark be/AUX/5/aux:pass sold/VERB/0/root": [
+        "'It', 'is to be sold', None, passive=True"
+    ],
+    "Al/PROPN/2/nsubj sells/VERB/0/root tea/NOUN/2/obj and/CCONJ/5/cc jam/NOUN/3/conj or/CCONJ/7/cc figs/NOUN/5/conj": [
+        "'Al', 'sells', 'tea'",
+        "'Al', 'sells', 'jam', qualifier='or'",
+        "'Al', 'sells', 'figs', qualifier='or'",
+    ],
 }
 
 
 @pytest.mark.parametrize("words", CASES, ids=lambda words: "_".join(w.split("/")[0] for w in words.split()))
 def test_rules(words):
     assert list(map(repr, tree(words).triples)) == [f"Triple({triple})" for triple in CASES[words]]
+
+
+@pytest.mark.parametrize(("misc", "subject"), [("SpaceAfter=No", "son-in-law"), (None, "son")])
+def test_a_hyphen_sets_words_off_only_with_spaces(misc, subject):
+    sentence = tree(
+        "son/NOUN/6/nsubj -/PUNCT/5/punct in/ADP/5/case -/PUNCT/3/punct law/NOUN/1/nmod left/VERB/0/root"
+    )
+    sentence.misc = [misc] * 4 + [None] * 2
+    assert [triple.subject.text for triple in sentence.triples] == [subject]
 
 
 def test_the_text_says_what_qualifies_a_triple_and_what_is_passive():
@@ -168,6 +244,21 @@ def test_the_text_says_what_qualifies_a_triple_and_what_is_passive():
         "Al | used to ski | (used to)",
         "cat | named | Al (passive)",
     ]
+
+
+def test_a_fronted_preposition_loses_its_capital():
+    sentence = tree("In/ADP/2/case 2017/NUM/4/obl Al/PROPN/4/nsubj left/VERB/0/root")
+    deprs.write([sentence], "a.conllu")
+    assert succeed("triples", "a.conllu", "--to", "text") == "Al | left in | 2017\n"
+    assert [triple.predicate.text for triple in sentence.triples] == ["left in"]
+
+
+def test_a_noun_can_name_the_source():
+    sentence = tree(
+        "По/ADP/2/case словам/NOUN/5/parataxis Анны/PROPN/2/nmod он/PRON/5/nsubj ушёл/VERB/0/root"
+    )
+    sentence.language = "ru"
+    assert [triple.qualifier.form for triple in sentence.triples] == ["словам"]
 
 
 def test_phrases_have_roots_and_offsets(parser):

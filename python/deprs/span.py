@@ -44,7 +44,9 @@ class Span:
                 or before.id in joined
                 or (word.start is not None and word.start == before.end)
             )
-            pieces += ["" if touches else " ", word.form]
+            # "In 2017 she left" gives "left in": the capital belongs to the start of the sentence.
+            is_fronted = word.upos == "ADP" and word.sentence is before.sentence and word.id < before.id
+            pieces += ["" if touches else " ", word.form.lower() if is_fronted else word.form]
         # Word n of the span is piece 2n, and the space after it the next.
         ids = [word.id if word.sentence is sentence else 0 for word in self.words]
         for first, last, form in sentence.multiword_tokens:

@@ -20,13 +20,19 @@ fn is_inside_name(tree: &Tree, conjunct: usize) -> bool {
     if first < conjunct && (first + 1..=conjunct).all(|id| tree.continues_entity(id)) {
         return true;
     }
+    if tree.form(conjunct - 1) == "et" && matches!(tree.form(conjunct), "al" | "al.") {
+        return true;
+    }
     let is_capitalised = |id| tree.form(id).starts_with(char::is_uppercase) && tree.upos(id) != "PRON";
     let Some(and) = tree.dependent_in(conjunct, Relation::Cc, WordClass::And) else { return false };
-    let is_pair =
-        tree.dependents_by(first, Relation::Conj).count() == 1 && !tree.has(conjunct, Relation::Det);
-    is_pair
-        && (tree.upos(conjunct) == "PROPN" && is_capitalised(first))
-        && (tree.form(and) == "&" || has_singular_verb(tree, first))
+    let others = || tree.dependents_by(first, Relation::Conj);
+    let is_name = if tree.form(and) == "&" {
+        // In "A & B and C" it joins two names, but in "A, B & C" it ends a list.
+        others().next() == Some(conjunct)
+    } else {
+        others().count() == 1 && has_singular_verb(tree, first)
+    };
+    is_name && !tree.has(conjunct, Relation::Det) && tree.upos(conjunct) == "PROPN" && is_capitalised(first)
 }
 
 /// Two subjects would take a plural.

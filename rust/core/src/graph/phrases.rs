@@ -1,6 +1,7 @@
 //! The words that make up a subject or an object.
 
 use super::negation::is_negation;
+use super::surface::has_no_space;
 use super::tree::{Relation, Tree};
 use crate::document::Column;
 use crate::language::{ImpliedWord, WordClass};
@@ -138,7 +139,9 @@ impl<'a> Phrases<'a> {
         {
             id = last;
         }
-        id
+        // The "to" of "the data that it points to" hangs on "that", across the verb.
+        let before = self.tree.dependents(id).iter().filter(|&&word| word < id);
+        before.map(|&word| self.extents[word].1).fold(id, usize::max)
     }
 
     /// From `first` to `last`, less the punctuation at the ends that pairs with nothing inside.
@@ -207,5 +210,12 @@ impl<'a> Phrases<'a> {
         mark <= self.tree.words()
             && self.tree.relation(mark) == Relation::Punct
             && ASIDE_MARKS.contains(&self.tree.get(Column::Form, mark))
+            && !self.is_inner_hyphen(mark)
+    }
+
+    /// The hyphens of "sister-in-law" set nothing off.
+    fn is_inner_hyphen(&self, id: usize) -> bool {
+        let touches_next = |id| has_no_space(self.tree.get(Column::Misc, id));
+        self.tree.form(id) == "-" && touches_next(id - 1) && touches_next(id)
     }
 }

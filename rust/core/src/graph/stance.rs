@@ -34,7 +34,7 @@ pub(super) fn stances(tree: &Tree) -> Vec<Stance> {
     let mut stances = vec![Stance::default(); tree.words() + 1];
     for &id in tree.top_down() {
         let head = tree.head(id).unwrap_or(0);
-        let given = inherited(tree, id, head, stances[head]);
+        let given = inherited(tree, id, head, &stances);
         let reporter = attribution(tree, id).or(given.reporter);
         let is_denied = denies(tree, id);
         stances[id] = Stance {
@@ -51,7 +51,9 @@ pub(super) fn stances(tree: &Tree) -> Vec<Stance> {
     stances
 }
 
-fn inherited(tree: &Tree, id: usize, head: usize, above: Stance) -> Stance {
+/// `stances` has those of all the words above `id`.
+fn inherited(tree: &Tree, id: usize, head: usize, stances: &[Stance]) -> Stance {
+    let above = stances[head];
     // The verb that is tagged onto a clause is outside its own report.
     let reporter = above.reporter.filter(|&reporter| reporter != id);
     let stance = |negated, qualifier| Stance { negated, qualifier, reporter };
@@ -65,11 +67,18 @@ fn inherited(tree: &Tree, id: usize, head: usize, above: Stance) -> Stance {
         Relation::Csubj => stance(false, Some(head)),
         Relation::Conj | Relation::Parataxis | Relation::Advcl if continues_report(tree, head, id) => report,
         Relation::Acl if tree.label(id) == "acl" && tree.has(id, Relation::Mark) => stance(false, Some(head)),
+        // The car of "does not own a car that flies" or "is there a car that flies?" need not exist.
+        Relation::Acl if is_indefinite_argument(tree, head) => {
+            let verb = tree.head(head).unwrap_or(0);
+            let denial = Some(verb).filter(|_| stances[verb].negated);
+            stance(false, opener(tree, verb, stances[verb]).or(denial))
+        }
         Relation::Advcl => {
             let mark = |class| tree.dependent_in(id, Relation::Mark, class);
             // "would leave, taking the car" is as open as its main clause.
             let shared = above.qualifier.filter(|_| !tree.has(id, Relation::Nsubj));
-            stance(mark(Without).is_some(), mark(Purpose).or(shared))
+            let awaited = opener(tree, head, above).and_then(|_| time_to_come(tree, id));
+            stance(mark(Without).is_some(), mark(Purpose).or(shared).or(awaited))
         }
         Relation::Conj => {
             let is_joined_by = |class| tree.dependent_in(id, Relation::Cc, class).is_some();
@@ -85,6 +94,28 @@ fn inherited(tree: &Tree, id: usize, head: usize, above: Stance) -> Stance {
         }
         _ => stance(false, None),
     }
+}
+
+/// The word that leaves open whether `verb` comes true: its qualifier or, in an order, the verb itself.
+fn opener(tree: &Tree, verb: usize, stance: Stance) -> Option<usize> {
+    stance.qualifier.or_else(|| tree.has_feature(verb, "Mood=Imp").then_some(verb))
+}
+
+/// An object, or the subject of "there is", with "a".
+fn is_indefinite_argument(tree: &Tree, noun: usize) -> bool {
+    let is_existential = |verb| tree.dependent_in(verb, Relation::Expl, Existential).is_some();
+    let relation = tree.relation(noun);
+    (relation == Relation::Obj
+        || (relation == Relation::Nsubj && tree.head(noun).is_some_and(is_existential)))
+        && tree.dependents_by(noun, Relation::Det).any(|article| tree.has_feature(article, "Definite=Ind"))
+}
+
+/// The "when" of "call me when it arrives". Under an open clause, the present tense tells of the future.
+fn time_to_come(tree: &Tree, clause: usize) -> Option<usize> {
+    let finite = tree.dependent_by(clause, Relation::Aux).or(tree.dependent_by(clause, Relation::Cop));
+    let word = tree.dependent_in(clause, Relation::Mark, Temporal);
+    (word.or_else(|| tree.dependent_in(clause, Relation::Advmod, Temporal)))
+        .filter(|_| tree.has_feature(finite.unwrap_or(clause), "Tense=Pres"))
 }
 
 /// Whether `clause`, which hangs on `verb` itself, is part of what that reports.
@@ -119,6 +150,7 @@ pub(super) fn own_qualifier(tree: &Tree, id: usize) -> Option<usize> {
     let auxiliaries = || tree.dependents_by(id, Relation::Aux).chain(tree.dependents_by(id, Relation::Cop));
     (tree.dependents(id).iter().copied().find(is_question))
         .or_else(|| condition(tree, id))
+        .or_else(|| pretence(tree, id))
         .or_else(|| auxiliaries().find(|&aux| tree.label(aux) != "aux:pass" && tree.is(aux, Modal)))
         .or_else(|| tree.dependent_in(id, Relation::Advmod, Doubt))
         .or_else(|| tree.dependents_by(id, Relation::Advcl).find_map(|clause| condition(tree, clause)))
@@ -135,10 +167,19 @@ fn condition(tree: &Tree, clause: usize) -> Option<usize> {
         .or_else(|| is_bare.then(|| inverted_auxiliary(tree, clause)).flatten())
 }
 
+/// The "though" of "as though he had run".
+fn pretence(tree: &Tree, clause: usize) -> Option<usize> {
+    let second = tree.dependent_by(clause, Relation::Mark)? + 1;
+    tree.is(second, Pretence).then_some(second)
+}
+
 /// The word that gives a clause to someone else: "according to Ann", "..., Ann said".
 fn attribution(tree: &Tree, clause: usize) -> Option<usize> {
-    tree.dependents_by(clause, Relation::Obl)
-        .find_map(|source| tree.dependent_in(source, Relation::Case, Source))
+    let is_source_noun = |&noun: &usize| tree.is(noun, Source) && tree.has(noun, Relation::Case);
+    (tree.dependents_by(clause, Relation::Obl).chain(tree.dependents_by(clause, Relation::Parataxis)))
+        .find_map(|source| {
+            tree.dependent_in(source, Relation::Case, Source).or(Some(source).filter(is_source_noun))
+        })
         .or_else(|| tag(tree, clause))
         .or_else(|| (tree.head(clause) == Some(0)).then(|| final_tag(tree, clause)).flatten())
 }
@@ -169,8 +210,13 @@ fn reports_nothing_below(tree: &Tree, verb: usize) -> bool {
 
 /// The "or" that makes `id` one of several possibilities.
 pub(super) fn alternative(tree: &Tree, id: usize) -> Option<usize> {
-    let last = tree.dependents_by(tree.first_conjunct(id), Relation::Conj).next_back()?;
-    tree.dependent_in(last, Relation::Cc, Or).filter(|_| !tree.has(last, Relation::Nsubj))
+    let after = |first| {
+        let last = tree.dependents_by(first, Relation::Conj).next_back()?;
+        tree.dependent_in(last, Relation::Cc, Or).filter(|_| !tree.has(last, Relation::Nsubj))
+    };
+    // In "A and either B or C", B heads a list of its own, which C is the end of.
+    let own_list = tree.head(id).filter(|_| tree.relation(id) == Relation::Conj);
+    after(tree.first_conjunct(id)).or_else(|| after(id)).or_else(|| after(own_list?))
 }
 
 /// A qualifier's lemma, unless that would mislead: "according to", "not all", and "if" for "had he run".
@@ -182,6 +228,8 @@ pub(crate) fn qualifier_name(tree: &Tree, id: usize) -> String {
         tree.dependent_by(id, Relation::Fixed).map_or_else(|| tree.form(id).to_owned(), with)
     } else if let Some(mark) = infinitive_mark().filter(|_| tree.is(id, SemiModal)) {
         with(mark)
+    } else if tree.is(id, Pretence) {
+        format!("{} {}", tree.form(id - 1), tree.form(id))
     } else if tree.is(id + 1, Quantifier) && (tree.is(id, Negation) || tree.is(id, Doubt)) {
         with(id + 1)
     } else if condition(tree, clause) == Some(id) && !tree.is(id, Condition) && !tree.is(id, Modal) {

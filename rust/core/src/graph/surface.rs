@@ -10,6 +10,8 @@ use crate::io::view::{Located, Value};
 pub(crate) struct Surface<'a> {
     /// Per id, with nothing at 0.
     forms: Vec<&'a str>,
+    /// Per id, whether it is a preposition or a postposition.
+    is_adposition: Vec<bool>,
     /// Per id, whether the next word follows without a space.
     touches_next: Vec<bool>,
     /// Per id, in code points of the row's text.
@@ -42,6 +44,7 @@ impl<'a> Surface<'a> {
         };
         let mut surface = Self {
             touches_next: (0..=words).map(touches).collect(),
+            is_adposition: (0..=words).map(|id| cell(Column::Upos, id) == "ADP").collect(),
             forms,
             offsets,
             whole: "".into(),
@@ -87,8 +90,13 @@ impl<'a> Surface<'a> {
         let mut open: Option<(usize, &Token)> = None;
         for id in ids {
             self.push_word(&mut text, before, id);
+            let start = text.len() - self.forms[id].len();
+            // "In 2017 she left" gives "left in": the capital belongs to the start of the sentence.
+            if self.is_adposition[id] && before.is_some_and(|before| id < before) {
+                text.replace_range(start.., &self.forms[id].to_lowercase());
+            }
             open = match self.contractions.iter().find(|token| *token.ids.start() == id) {
-                Some(token) => Some((text.len() - self.forms[id].len(), token)),
+                Some(token) => Some((start, token)),
                 None => open.filter(|_| before == Some(id - 1)),
             };
             if let Some((start, token)) = open.take_if(|(_, token)| *token.ids.end() == id) {
@@ -117,7 +125,7 @@ impl<'a> Surface<'a> {
     }
 }
 
-fn has_no_space(misc: &str) -> bool {
+pub(super) fn has_no_space(misc: &str) -> bool {
     entries(misc).any(|entry| entry == NO_SPACE)
 }
 

@@ -43,15 +43,19 @@ pub(crate) enum WordClass {
     Doubt,
     /// "if", "unless".
     Condition,
+    /// After another conjunction it opens a clause that only seems true: the "though" of "as though".
+    Pretence,
     /// It opens a clause that need not come true: "to", "until".
     Purpose,
+    /// It opens a clause that says when: "before", "once".
+    Temporal,
     /// A particle that makes a question: Chinese "吗".
     Question,
     /// A verb of saying or thinking.
     Reporting,
     /// Without an object it only comments on another clause: "you know".
     Comment,
-    /// A preposition that names a source: "according".
+    /// A preposition that names a source, as "according" does, or a noun that does so after one: "по словам".
     Source,
     /// "that", before a clause.
     Complementizer,

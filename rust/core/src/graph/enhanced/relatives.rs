@@ -59,9 +59,15 @@ pub(super) fn resolve<'a>(tree: &Tree<'a>, edges: &mut Vec<Edge<'a>>) {
 }
 
 fn is_relative_clause(tree: &Tree, id: usize) -> bool {
+    // Some treebanks, such as the German one, have no subtype for it.
+    let has_pronoun = || tree.dependents(id).iter().any(|&word| is_marked_relative(tree, word));
     matches!(tree.relation(id), Relation::Acl | Relation::Advcl)
-        && tree.label(id).ends_with(":relcl")
+        && (tree.label(id).ends_with(":relcl") || (tree.label(id) == "acl" && has_pronoun()))
         && tree.head(id).is_some_and(|noun| noun != 0)
+}
+
+fn is_marked_relative(tree: &Tree, id: usize) -> bool {
+    tree.feature(id, "PronType").is_some_and(|kinds| kinds.contains("Rel"))
 }
 
 fn is_pronoun(tree: &Tree, id: usize) -> bool {
@@ -69,10 +75,12 @@ fn is_pronoun(tree: &Tree, id: usize) -> bool {
         "" => {
             !matches!(tree.relation(id), Relation::Mark | Relation::Det) && tree.is(id, WordClass::Relative)
         }
-        // Taggers take some relatives for question words.
+        // Taggers take some relatives for question words, and some treebanks do not mark them.
         _ => {
-            tree.feature(id, "PronType").is_some_and(|kinds| kinds.contains("Rel"))
-                || (tree.relation(id) == Relation::Nsubj && tree.is(id, WordClass::AmbiguousRelative))
+            use Relation::{Iobj, Nmod, Nsubj, Obj, Obl};
+            is_marked_relative(tree, id)
+                || (matches!(tree.relation(id), Nsubj | Obj | Iobj | Obl | Nmod)
+                    && tree.is(id, WordClass::AmbiguousRelative))
                 || (tree.relation(id) == Relation::Advmod
                     && tree.is(id, WordClass::Relative)
                     && is_first_in_clause(tree, id))

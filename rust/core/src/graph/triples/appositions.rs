@@ -53,8 +53,11 @@ fn is_title(tree: &Tree, id: usize, name: usize) -> bool {
     let is_marked = tree.label(id) == "nmod:desc";
     let is_before_full_name =
         tree.relation(id) == Relation::Compound && tree.upos(id) == "NOUN" && tree.has(name, Relation::Flat);
+    // "Senators Lee and Kim" does not call Lee senators, and "Victims Sue Landlord" has no title at all.
     id < name
         && is_name(tree, name)
+        && !tree.has_feature(id, "Number=Plur")
+        && tree.form(name - 1) != "-"
         && (is_marked || is_before_full_name)
         && !tree.is(id, WordClass::Honorific)
 }

@@ -40,7 +40,10 @@ pub(super) fn read(tree: &Tree) -> Result<Vec<Triple>, &'static str> {
         if subjects.is_empty() {
             subjects = unsaid_subjects(clause, graph.incoming(id), tree.head(id).map_or(&[], edges_from));
         }
-        if !subjects.is_empty() {
+        // "Nobody who works here smokes" does not say that nobody works here.
+        let describes_nothing =
+            tree.label(id) == "acl:relcl" && tree.head(id).is_some_and(|noun| is_negative(tree, noun));
+        if !subjects.is_empty() && !describes_nothing {
             reader.read_clause(clause, &subjects)?;
         }
     }
@@ -172,7 +175,9 @@ impl Reader<'_> {
             && tree.upos(tree.first_conjunct(id)) != "VERB"
             && matches!(tree.upos(id), "ADJ" | "NOUN" | "PROPN" | "ADV");
         let Some(copula) = tree.lists().implied.copula.as_ref().filter(|_| is_clause) else { return Ok(()) };
-        predicate.words.retain(|&word| word != id);
+        // The "very" of "very dear" stays with its adjective.
+        let is_degree = |word| tree.relation(word) == Relation::Advmod && !is_negation(tree, word);
+        predicate.words.retain(|&word| word != id && !is_degree(word));
         predicate.implied = Some(copula);
         let stance = self.stances[id].or_qualified(Some(id).filter(|&id| tree.is(id, WordClass::Modal)));
         self.push(subjects, &[clause.copular(predicate)], stance, false)
@@ -199,7 +204,7 @@ impl Reader<'_> {
         let tree = self.tree;
         let respectively = self.respectively.filter(|_| subjects.len() > 1);
         for (place, subject) in subjects.iter().enumerate() {
-            for Predication { predicate, object } in said {
+            for Predication { predicate, object } in said.iter().filter(|one| !is_garbled(tree, one)) {
                 let words = subject.words.len() + object.as_ref().map_or(0, |object| object.words.len());
                 self.words_left = self.words_left.checked_sub(words + 1).ok_or(TOO_MANY)?;
                 // "respectively" pairs conjuncts in order. Where they do not pair up, it is a qualifier.
@@ -228,6 +233,12 @@ impl Reader<'_> {
         }
         Ok(())
     }
+}
+
+/// An object that opens with "and" comes of a wrong parse, and would be a false fact.
+fn is_garbled(tree: &Tree, said: &Predication) -> bool {
+    let first = said.object.as_ref().and_then(|object| object.words.first());
+    first.is_some_and(|&word| tree.relation(word) == Relation::Cc && tree.is(word, WordClass::And))
 }
 
 /// Whether the open complement `id` is in another triple's object already: "made him leave", "is able to pay".

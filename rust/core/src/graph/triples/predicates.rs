@@ -1,6 +1,8 @@
 //! What one verb or copula says of its subject: its predicates, each with an object.
 
-use super::verbs::{is_oblique, light_object, object_complement, preposition_words, prepositions};
+use super::verbs::{
+    is_oblique, is_passive, light_object, object_complement, preposition_words, prepositions,
+};
 use crate::graph::enhanced::Edge;
 use crate::graph::negation::has_negative_determiner;
 use crate::graph::phrases::{Phrase, Phrases, Reach};
@@ -39,9 +41,23 @@ impl<'a> Clause<'a> {
             };
             let reach = if is_clause { Reach::Clause } else { Reach::Nominal };
             let is_repeated = is_clause && tree.relation(id) == Relation::Conj && id > edge.head;
-            (!is_repeated).then(|| self.phrases.around(id, reach, edge.head))
+            let names_nothing = tree.lemma(id).trim_end_matches('.') == "etc";
+            (!is_repeated && !names_nothing)
+                .then(|| self.with_owner(self.phrases.around(id, reach, edge.head)))
         };
         self.edges.iter().filter(|edge| is_wanted(edge)).filter_map(phrase).collect()
+    }
+
+    /// "whose roof" names nothing alone, so it gets the noun that its clause is about: "a barn whose roof".
+    fn with_owner(&self, mut phrase: Phrase) -> Phrase {
+        let (tree, clause) = (self.tree, self.tree.first_conjunct(self.head));
+        let is_owned = tree.label(clause) == "acl:relcl"
+            && matches!(tree.upos(phrase.root), "NOUN" | "PROPN")
+            && self.phrases.has_relative_word(phrase.root);
+        if let Some(owner) = tree.head(clause).filter(|&owner| is_owned && owner < phrase.root) {
+            phrase.add(&self.phrases.around(owner, Reach::Nominal, clause).words);
+        }
+        phrase
     }
 
     /// "is in" and "Paris", given the `predicate` "is".
@@ -87,15 +103,26 @@ impl<'a> Clause<'a> {
         let first_of = |edge: &Edge| tree.first_conjunct(edge.dependent);
         let main = obliques.iter().filter(|edge| !self.stands_apart(edge)).map(first_of).min();
         let mut said = Vec::new();
-        for edge in obliques.iter().filter(|edge| Some(first_of(edge)) == main || self.stands_apart(edge)) {
-            let Some(mut one) = self.oblique(&predicate, edge) else { continue };
-            if let Some(object) = one.object.as_mut().filter(|_| !self.stands_apart(edge)) {
-                self.add_circumstances(&one.predicate, object);
-            }
-            said.push(one);
+        if main.is_none() {
+            said.extend(obliques.iter().filter_map(|edge| self.oblique(&predicate, edge)));
         }
-        if said.is_empty() && !tree.is(verb, WordClass::Comment) {
-            said.push(self.intransitive(predicate));
+        // The others need it as they would an object: "In spring it depends on rain" is not "depends in spring".
+        for edge in obliques.iter().filter(|edge| Some(first_of(edge)) == main) {
+            if let Some(one) = self.oblique(&predicate, edge) {
+                said.extend(self.with_obliques(&one.predicate, Vec::from_iter(one.object)));
+            }
+        }
+        // "you know" and "as Darwin hoped" only comment on another clause.
+        let is_tagged_on =
+            matches!(tree.relation(verb), Relation::Advcl | Relation::Parataxis) && !is_passive(tree, verb);
+        let comments =
+            tree.is(verb, WordClass::Comment) || (is_tagged_on && tree.is(verb, WordClass::Reporting));
+        if said.is_empty() && !comments {
+            // The participle of "the changes planned" only narrows its noun.
+            let is_attribute = tree.label(verb) == "acl" && !tree.has(verb, Relation::Nsubj);
+            said.extend(
+                Some(self.intransitive(predicate)).filter(|one| one.object.is_some() || !is_attribute),
+            );
         }
         said
     }
@@ -152,11 +179,15 @@ impl<'a> Clause<'a> {
         let mut objects =
             kinds.into_iter().map(of_kind).find(|objects| !objects.is_empty()).unwrap_or_default();
         // What "made him angry" made is not him.
-        if let (Some(complement), [object]) = (object_complement(tree, verb), &mut objects[..])
-            && (verb..complement).contains(&object.root)
-        {
-            let end = self.phrases.around(complement, Reach::Clause, verb).words.pop().unwrap_or(complement);
-            *object = self.phrases.between(object.words[0], end, object.root);
+        if let (Some(complement), [object]) = (object_complement(tree, verb), &mut objects[..]) {
+            let mut said = self.phrases.around(complement, Reach::Clause, verb).words;
+            if (verb..complement).contains(&object.root) {
+                *object =
+                    self.phrases.between(object.words[0], said.pop().unwrap_or(complement), object.root);
+            } else if object.root < verb && verb < complement {
+                // "a style that he calls gum"
+                object.add(&said);
+            }
         }
         objects
     }
@@ -169,6 +200,12 @@ impl<'a> Clause<'a> {
             return None;
         }
         let mut predicate = verb.clone();
+        // "is referred to as"
+        let next = self.head + 1;
+        let is_stranded = tree.dependents(self.head).contains(&next) && tree.is_stranded(next);
+        if is_stranded && next != edge.marker && !predicate.words.contains(&next) {
+            predicate.add(&[next]);
+        }
         let marker = Some(edge.marker).filter(|&marker| marker != 0);
         match marker.or_else(|| prepositions(tree, edge.dependent).find(|_| !self.is_antecedent(edge))) {
             Some(marker) => predicate.words.extend(preposition_words(tree, marker)),

@@ -55,6 +55,8 @@ pub(super) fn verb_group(tree: &Tree, head: usize, copula: Option<usize>) -> Vec
             Relation::Advmod => copula.is_none() && is_lone && tree.is(id, Direction),
             Relation::Compound => copula.is_none() && tree.label(id) != "compound",
             Relation::Expl => tree.has_feature(id, "Reflex=Yes") || tree.label(id) == "expl:pv",
+            // "is to be sold"
+            Relation::Mark if id < verb => tree.dependent_by(head, Relation::Aux).is_some_and(|aux| aux < id),
             // Japanese endings are words of their own.
             Relation::Mark => copula.is_none() && id > head,
             Relation::Advcl => id + 1 == head && tree.is(head, NegativeVerb),
@@ -101,11 +103,10 @@ pub(super) fn acts_as_modal(tree: &Tree, verb: usize) -> bool {
     (tree.is(verb, Modal) || tree.is(verb, SemiModal)) && !is_tool
 }
 
-/// What `verb` says of its object: "made him angry", "kept him from leaving".
+/// What `verb` says of its object: "made him angry", "told him to pay", "kept him from leaving".
 pub(super) fn object_complement(tree: &Tree, verb: usize) -> Option<usize> {
     let is_prevented = |&clause: &usize| tree.dependent_in(clause, Relation::Mark, Preventing).is_some();
     tree.dependent_by(verb, Relation::Xcomp)
-        .filter(|_| !tree.is(verb, ObjectControl))
         .or_else(|| tree.dependents_by(verb, Relation::Advcl).find(is_prevented))
 }
 
