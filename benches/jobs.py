@@ -25,6 +25,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 from common import (
+    COPIES,
     PROGRAMS,
     command_line,
     count_words,
@@ -219,6 +220,18 @@ def memory(bench: Bench) -> None:
     print_table(["Run", "Peak MB"], rows)
 
 
+def flatness(bench: Bench) -> None:
+    """Each route's peak memory on an input of about a million words, and on one of ten times that size."""
+    peaks: dict[str, list[str]] = {}
+    for copies in (COPIES, 10 * COPIES):
+        bench.write_inputs(copies)
+        for source, target in (("conllu", "conllu"), ("jsonl", "jsonl"), ("parquet", "parquet")):
+            files = bench.work / f"in.{source}", "-o", bench.work / f"out.{target}"
+            cost = run_deprs("parse", *files, "-m", bench.model)
+            peaks.setdefault(f"{source} to {target}", []).append(f"{cost.peak_megabytes:.0f}")
+    print_table(["Route", "Peak MB", "At ten times the size"], ([name, *row] for name, row in peaks.items()))
+
+
 def parts_in(folder: Path) -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
@@ -256,7 +269,7 @@ def kills(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (simulated, cores, views, scoring, memory, kills)}
+    parts = {part.__name__: part for part in (simulated, cores, views, scoring, memory, flatness, kills)}
     arguments = command_line(__doc__)
     arguments.add_argument("treebank", type=Path, help="the folder of UD English-EWT")
     arguments.add_argument("--only", choices=list(parts), action="append")
