@@ -1,10 +1,9 @@
-"""Train the multilingual model, in three stages. A run that was interrupted goes on from its checkpoint.
+"""Train the network of the multilingual model. A run that was interrupted goes on from its checkpoint.
 
-    python scripts/train_multilingual.py TREEBANKS ENTITIES TEXT LEXICONS work/
-    python scripts/bundle.py multilingual work/multilingual.deprs
+    python scripts/train_multilingual.py TREEBANKS ENTITIES SPACY_SILVER work/ [--start MODEL]
 
 TREEBANKS and ENTITIES hold a folder for each corpus, named as in Universal Dependencies (de_gsd).
-TEXT holds a folder of raw text for each language that has some. make_lexicons.py writes LEXICONS.
+ontonotes_entities.py describes SPACY_SILVER. Afterwards, train_packs.py adds the segmenters and lemmatisers.
 """
 
 from __future__ import annotations
@@ -13,80 +12,71 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+import ontonotes_entities
+from corpora import LEFT_OUT_ENTITIES, folders, treebanks_in
+
 import deprs
 
-#: Of a language's treebanks, the first sets its tokens, lemmas, features and subtypes.
-LEADS = (
-    *("en_ewt", "de_gsd", "es_gsd", "fr_gsd", "pt_bosque", "it_markit", "nl_alpino", "ru_gsd", "zh_gsdsimp"),
-    *("ja_gsd", "cs_cac", "fa_perdt", "fi_tdt", "he_iahltwiki", "id_gsd", "is_modern", "ko_kaist", "tr_boun"),
-)
-#: The Latin treebank forbids commercial use, and the base has not seen Wolof.
-LEFT_OUT_TREEBANKS = ("la_perseus", "wo_wtb")
-#: The tweets tag @-mentions as entities, and the Norwegian entities have no training file.
-LEFT_OUT_ENTITIES = ("en_btc", "no_bokmaal")
-#: The languages that have a small model, whose teacher this is.
-FOCUS = ("en", "de", "es", "fr", "pt", "it", "nl", "ru", "zh", "ja")
-#: Those of them whose treebank sentences have entities too, so that one step teaches both.
-LAST_FOCUS = ("en", "pt", "zh", "ja")
-
-
-def folders(collection: Path, left_out: tuple[str, ...]) -> list[Path]:
-    return [path for path in sorted(collection.iterdir()) if path.is_dir() and path.name not in left_out]
+#: How many times its usual share of an epoch each of the main languages gets. Those get most that have
+#: most to learn: their treebanks disagree, or are far from what the base has seen.
+FOCUS = {
+    **dict.fromkeys(("cs", "da", "el", "fa", "fi", "he", "no", "ro", "sv", "th", "uk", "vi"), 1.5),
+    **dict.fromkeys(("en", "de", "ja", "pt", "id", "ar", "hi", "pl"), 2.0),
+    **dict.fromkeys(("es", "fr", "it", "nl", "ru", "tr"), 3.0),
+    **dict.fromkeys(("ko", "zh"), 5.0),
+}
+COMMON: dict[str, Any] = {"frozen_layers": 3, "dropout": 0.1, "batch_size": 32, "decoder": "mst", "epochs": 1}
+FROM_THE_BASE: dict[str, Any] = {
+    "arch": "transformer",
+    "base": "FacebookAI/xlm-roberta-base",
+    "transformer_layers": 10,
+    "epochs": 3,
+    "learning_rate": 0.0014,
+    "warmup_steps": 200,
+}
+STAGES: dict[str, dict[str, Any]] = {
+    "middle": {"seed": 1, "learning_rate": 0.001},
+    "network": {"seed": 2, "learning_rate": 0.0007},
+}
 
 
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    for name in ("treebanks", "entities", "text", "lexicons", "work"):
+    for name in ("treebanks", "entities", "spacy_silver", "work"):
         arguments.add_argument(name, type=Path)
+    arguments.add_argument("--start", help="a multilingual model to go on from, which saves most of the time")
     arguments.add_argument("--threads", type=int, default=1)
     given = arguments.parse_args()
 
-    treebanks = [given.treebanks / name for name in LEADS if (given.treebanks / name).is_dir()]
-    treebanks += folders(given.treebanks, LEADS + LEFT_OUT_TREEBANKS)
+    ontonotes = given.work / "en_ontonotes"
+    if not ontonotes.exists():
+        ontonotes_entities.convert(given.spacy_silver, ontonotes)
 
-    def stage(output: Path, **options: Any) -> None:
-        deprs.train(
-            treebanks,
-            output,
-            entities=folders(given.entities, LEFT_OUT_ENTITIES),
-            entity_labels=["PER", "ORG", "LOC"],
-            resume=True,
-            threads=given.threads,
-            on_epoch=lambda epoch: print(epoch.number, epoch.scores, flush=True),
-            data_name="Universal Dependencies and Universal NER; see NOTICE.md",
-            data_license="CC BY-SA 4.0",
-            frozen_layers=3,
-            dropout=0.1,
-            batch_size=32,
-            shards=given.threads,
-            **options,
-        )
-
-    given.work.mkdir(parents=True, exist_ok=True)
-    first, second, final = (given.work / f"{name}.deprs" for name in ("first", "second", "multilingual"))
-    if not first.exists():
-        stage(
-            first,
-            arch="transformer",
-            base="FacebookAI/xlm-roberta-base",
-            transformer_layers=10,
-            text=given.text,
-            lexicon=given.lexicons,
-            focus=FOCUS,
-            epochs=3,
-            learning_rate=0.0014,
-            warmup_steps=200,
-            decoder="mst",
-        )
-
-    def go_on(source: Path, output: Path, **options: Any) -> None:
+    def stage(name: str, **options: Any) -> Path:
+        output: Path = given.work / f"{name}.deprs"
         if not output.exists():
-            # As its own teacher, the model keeps its segmenters and lemmatisers.
-            start = deprs.load(source, threads=given.threads)
-            stage(output, init=start, teacher=start, epochs=1, **options)
+            deprs.train(
+                treebanks_in(given.treebanks),
+                output,
+                entities=[*folders(given.entities, LEFT_OUT_ENTITIES), ontonotes],
+                entity_labels=ontonotes_entities.LABELS,
+                focus=FOCUS,
+                adapter_only=True,
+                resume=True,
+                threads=given.threads,
+                shards=given.threads,
+                on_epoch=lambda epoch: print(name, epoch.scores, epoch.languages, flush=True),
+                data_name="Universal Dependencies, Universal NER and model-labelled text; see NOTICE.md",
+                data_license="CC BY-SA 4.0",
+                **COMMON | options,
+            )
+        return output
 
-    go_on(first, second, seed=1, focus=FOCUS, focus_weight=4.0, learning_rate=0.0007)
-    go_on(second, final, seed=2, focus=LAST_FOCUS, focus_weight=9.0, learning_rate=0.0006, adapter_only=True)
+    model = given.start or stage("first", **FROM_THE_BASE)
+    for name, options in STAGES.items():
+        start = deprs.load(model, base=None, threads=given.threads)
+        # As its own teacher, the model spends no time on segmenters and lemmatisers.
+        model = stage(name, init=start, teacher=start, **options)
 
 
 if __name__ == "__main__":

@@ -65,10 +65,18 @@ class Data:
         return self.silver.words if self.silver else 0
 
     def corpora_for_core(self) -> str:
-        first, corpora = 0, []
+        first, corpora, leading = 0, [], leads(self.corpora)
         for corpus in self.corpora:
             end = first + len(corpus.sentences)
-            corpora.append({"language": corpus.language, "sentences": {"start": first, "end": end}})
+            # Parsing takes the vector that is named after the language.
+            name = corpus.language if corpus is leading[corpus.language] else corpus.name
+            corpora.append(
+                {
+                    "language": corpus.language,
+                    "treebank": name if corpus.has_trees else None,
+                    "sentences": {"start": first, "end": end},
+                }
+            )
             first = end
         return json.dumps(corpora)
 

@@ -22,7 +22,7 @@ def with_entities(
     """`treebanks`, with the entities of the files and folders at `paths`. Only `labels` are kept, if given.
 
     A sentence that a treebank has too gets its tags there, so that one pass teaches both. The others
-    make further corpora.
+    make further corpora. A corpus teaches the labels that it has, so a treebank takes only one scheme's.
     """
     corpora = [
         replace(
@@ -33,6 +33,7 @@ def with_entities(
         for corpus in treebanks
     ]
     languages = {corpus.language for corpus in corpora}
+    schemes = {index: labels_in(corpus.sentences) for index, corpus in enumerate(corpora)}
     for path in paths:
         entities = _read(path, labels, reading)
         if len(languages) == 1 and (UNDETERMINED in (*languages, entities.language) or not corpora[0].words):
@@ -43,11 +44,13 @@ def with_entities(
                 "its files' names must start with a code and an underscore, such as de_news.iob2"
             )
         unshared = {tuple(sentence.forms): sentence for sentence in entities.sentences}
-        tagged = unshared.copy()
-        for corpus in corpora:
+        tagged, scheme = unshared.copy(), labels_in(entities.sentences)
+        for number, corpus in enumerate(corpora):
             if corpus.language == entities.language and corpus.has_trees:
                 for index, sentence in enumerate(corpus.sentences):
-                    if twin := tagged.get(tuple(sentence.forms)):
+                    twin = tagged.get(tuple(sentence.forms))
+                    if twin and schemes[number] in (scheme, set()):
+                        schemes[number] = scheme
                         corpus.sentences[index] = with_tags(sentence, tags_of(twin))
                         unshared.pop(tuple(sentence.forms), None)
                 # A sentence that is scored is never learned from.
@@ -74,6 +77,10 @@ def with_own_trees(corpora: list[Corpus], start: Parser) -> list[Corpus]:
 
 def tags_of(sentence: Sentence) -> list[str | None]:
     return [word.ner for word in sentence]
+
+
+def labels_in(sentences: Iterable[Sentence]) -> set[str]:
+    return {tag[2:] for sentence in sentences for tag in tags_of(sentence) if tag and tag != "O"}
 
 
 def with_tags(sentence: Sentence, tags: Iterable[str | None]) -> Sentence:

@@ -6,7 +6,7 @@ import json
 import os
 import tempfile
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
@@ -44,8 +44,8 @@ if TYPE_CHECKING:
     from .transformer import AdapterTrainer
 
 Paths = PathLike | Iterable[PathLike]
-#: Of each of several languages, so many dev words are scored after an epoch.
-_EPOCH_DEV_WORDS = 1600
+#: Of each of several languages, so many dev words are scored after an epoch, and at the end.
+_EPOCH_DEV_WORDS, _FINAL_DEV_WORDS = 1600, 4000
 
 
 def train(
@@ -61,7 +61,7 @@ def train(
     lexicon: PathLike | None = None,
     teacher: Parser | None = None,
     language: str | None = None,
-    focus: Iterable[str] = (),
+    focus: Iterable[str] | Mapping[str, float] = (),
     entities: Paths = (),
     entity_labels: Iterable[str] | None = None,
     base: PathLike | None = None,
@@ -84,8 +84,8 @@ def train(
     With a `teacher`, the model takes over its segmenter and lemmatiser, and learns none of its own.
 
     A folder's files tell its language, unless `language` names that of all the data. Of several
-    languages, those in `focus` get a larger share of the steps. `entities` are IOB2 files or folders,
-    of whose labels only `entity_labels` are learned, if that is given.
+    languages, those in `focus` get a larger share of the steps; a mapping says how many times larger.
+    `entities` are IOB2 files or folders, of whose labels only `entity_labels` are learned, if that is given.
 
     `base` is a transformer's pretrained model, by its name on the hub or its folder; with `adapter_only`,
     `output` lacks its weights. Other keywords are fields of `Settings`. With `output` the model is saved
@@ -156,9 +156,11 @@ def train(
                 sentences, lambda model: Parser._of(runnable(model), Tuning(), threads), tags_only=tags_only
             )
 
-        dev_data = dev_set(data.dev)
-        epoch_dev = dev_data.sample(_EPOCH_DEV_WORDS) if len(data.languages) > 1 else dev_data
-        gold_shares = shares(data.corpora, set(listed(focus)), chosen.focus_weight) if data.has_gold else []
+        epoch_dev = dev_data = dev_set(data.dev)
+        if len(data.languages) > 1:
+            epoch_dev, dev_data = dev_data.sample(_EPOCH_DEV_WORDS), dev_data.sample(_FINAL_DEV_WORDS)
+        weights = focus if isinstance(focus, Mapping) else dict.fromkeys(listed(focus), chosen.focus_weight)
+        gold_shares = shares(data.corpora, weights) if data.has_gold else []
         schedule = Schedule(chosen, gold_shares, data.silver_range)
         corrections = None
         if data.corrects:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Collection
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import groupby
 
 from .. import _core
 from .corpora import Corpus, leads
+from .entities import labels_in
 
 #: A language's share grows with this power of its words, as in XLM-R (Conneau et al., 2020).
 _EXPONENT = 0.3
@@ -16,8 +17,8 @@ _EXPONENT = 0.3
 _PIVOT_WORDS = 10_000
 #: How many times its usual share goes to a language's leading treebank.
 _LEAD = 2.0
-#: Entities alone teach less for the same work.
-_ENTITIES = 0.5
+#: Entities alone teach less for the same work: so much for each label that they have.
+_PER_ENTITY_LABEL = 1 / 6
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,8 @@ class Share:
         return taken
 
 
-def shares(corpora: list[Corpus], focus: Collection[str], focus_weight: float) -> list[Share]:
-    """With one language, an epoch is a pass over everything."""
+def shares(corpora: list[Corpus], focus: Mapping[str, float]) -> list[Share]:
+    """`focus` multiplies some languages' shares. With one language, an epoch is a pass over everything."""
     first, lead_of, found = 0, leads(corpora), []
 
     def weight(corpus: Corpus) -> float:
@@ -53,8 +54,8 @@ def shares(corpora: list[Corpus], focus: Collection[str], focus_weight: float) -
             total = sum(other.words for other in kin)
             words = min(_PIVOT_WORDS * (total / _PIVOT_WORDS) ** _EXPONENT, 2 * total)
             if not corpus.has_trees:
-                words = _ENTITIES * min(words, total)
-            words *= focus_weight if corpus.language in focus else 1.0
+                words = _PER_ENTITY_LABEL * len(labels_in(corpus.sentences)) * min(words, total)
+            words *= focus.get(corpus.language, 1.0)
             passes = words * weight(corpus) / sum(map(weight, kin)) / corpus.words
         found.append(Share(range(first, first + size), max(round(passes * size), min(size, 1))))
         first += size

@@ -108,6 +108,8 @@ class Settings:
     single_features: int = 1
     #: 1 to cut words with the core's unigram model if the base has one, and 0 to use its own tokeniser.
     own_pieces: int = 1
+    #: 1 to tell a transformer which of several treebanks a sentence is from, by a learned vector for each.
+    treebank_vectors: int = 1
 
     @classmethod
     def default(cls, arch: str, words: int) -> Settings:
@@ -327,7 +329,7 @@ def as_saved(settings: dict[str, Any]) -> dict[str, Any]:
     """The settings in a model or checkpoint, with what its release did where it had no setting."""
     warmup_steps = 100 if settings["arch"] == "context" else 0
     earlier = {"int8_steps": 0, "single_features": 0, "own_pieces": 0, "lstm_cell": "standard"}
-    return {"warmup_steps": warmup_steps, **earlier, **settings}
+    return {"warmup_steps": warmup_steps, "treebank_vectors": 0, **earlier, **settings}
 
 
 _POSITIVE = {
@@ -349,6 +351,7 @@ _BELOW = {
     "int8_steps": 2,
     "single_features": 2,
     "own_pieces": 2,
+    "treebank_vectors": 2,
     "shards": 257,
     "seed": 2**64,
 }

@@ -24,6 +24,9 @@ pub(crate) struct Inventory {
     /// The labels of named entities, such as `PER`.
     #[serde(default)]
     pub entities: Vocabulary,
+    /// The treebanks that have a learned vector. A language's lead is named by the language's code.
+    #[serde(default)]
+    pub treebanks: Vocabulary,
     /// The root's label, then all others. An unlabelled treebank has two empty ones.
     pub labels: Vec<String>,
     /// The label that joins the pieces of a sentence too long to parse whole.

@@ -203,7 +203,8 @@ impl Model {
         self.parser.halve_matrices()
     }
 
-    /// The strings of `words`, `upos`, `xpos`, `feats`, `entities`, `deprel`, or the `tags` that the network reads.
+    /// The strings of `words`, `upos`, `xpos`, `feats`, `entities`, `deprel`, `treebanks`, or the `tags` that
+    /// the network reads.
     pub fn vocabulary(&self, name: &str) -> Option<&[String]> {
         let Inventory { tags, labels, input_tags, .. } = &*self.inventory;
         Some(match name {
@@ -212,6 +213,7 @@ impl Model {
             "xpos" => tags[XPOS].strings(),
             "feats" => self.inventory.feats_outputs(),
             "entities" => self.inventory.entities.strings(),
+            "treebanks" => self.inventory.treebanks.strings(),
             "tags" => tags[*input_tags].strings(),
             "deprel" => labels,
             _ => return None,

@@ -24,6 +24,8 @@ class Pieces:
     #: `[row]`: its first and last piece.
     first: Tensor
     last: Tensor
+    #: `[piece]`: the row of its sentence's treebank vector.
+    treebanks: Tensor
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,7 @@ class Encoder(nn.Module):
         epsilon: float,
         rank: int,
         frozen_layers: int,
+        treebanks: int,
     ) -> None:
         super().__init__()
         self.frozen_layers = frozen_layers
@@ -122,6 +125,7 @@ class Encoder(nn.Module):
             Layer(base, f"encoder.layer.{index}", heads, epsilon, rank) for index in range(layers)
         )
         self.width = positions.shape[1]
+        self.treebanks = nn.Parameter(torch.zeros(treebanks, self.width)) if treebanks else None
         self.word_norm = nn.LayerNorm(self.width, epsilon)
         # States of full size would saturate the heads' tanh-cube from the first step.
         nn.init.constant_(self.word_norm.weight, 0.5)
@@ -129,10 +133,13 @@ class Encoder(nn.Module):
     def forward(self, pieces: Pieces, dropout: Dropout) -> Tensor:
         """`[row, width]`"""
         states = self.input_norm(self.pieces[pieces.ids] + self.positions[pieces.positions])
-        with torch.no_grad():
-            for layer in self.layers[: self.frozen_layers]:
-                states = layer(states, pieces.filled, Dropout(0.0, None))
-        for layer in self.layers[self.frozen_layers :]:
-            states = layer(states, pieces.filled, dropout)
+        for index, layer in enumerate(self.layers):
+            if self.treebanks is not None and index == len(self.layers) // 3:
+                states = states + functional.embedding(pieces.treebanks, self.treebanks)
+            if index < self.frozen_layers:
+                with torch.no_grad():
+                    states = layer(states, pieces.filled, Dropout(0.0, None))
+            else:
+                states = layer(states, pieces.filled, dropout)
         states = self.word_norm(states[pieces.first] + states[pieces.last])
         return states

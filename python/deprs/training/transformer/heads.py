@@ -47,6 +47,8 @@ class Outputs:
     #: `[corpus, output]`: 0 if the corpus uses it, and otherwise so low that it leaves the loss.
     label_masks: Tensor
     feats_masks: Tensor
+    #: `[corpus, entity tag]`: 0 for `O` and for the types that the corpus does not label, and otherwise low.
+    outside_masks: Tensor
 
 
 class Scorer(nn.Module):
@@ -152,6 +154,12 @@ class Heads(nn.Module):
             scores, tags = layer(states[words.rows]), words.tags[:, column]
             if name == "feats":
                 scores = scores + self.outputs.feats_masks[words.corpora]
+            if name == "entities":
+                # A corpus teaches only the types that it labels: its `O` is the sum of all the others.
+                outside = (scores + self.outputs.outside_masks[words.corpora]).logsumexp(1)
+                right = torch.where(tags == 0, outside, scores.gather(1, tags[:, None])[:, 0])
+                loss = loss + _WEIGHTS[column] * (scores.logsumexp(1) - right).sum()
+                continue
             by_feature = name == "feats" and len(self.outputs.features)
             loss = loss + _WEIGHTS[column] * (self._feature_loss if by_feature else _cross_entropy)(
                 scores, tags

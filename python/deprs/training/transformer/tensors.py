@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -43,8 +44,10 @@ def to_array(tensor: Tensor) -> NDArray[np.float32]:
     return np.atleast_2d(tensor.detach().cpu().numpy())
 
 
-def read_minibatch(text: str, device: torch.device) -> tuple[Pieces, Answers]:
-    """From what `_core.AdapterData.minibatch` gives."""
+def read_minibatch(
+    text: str, treebank_of: Callable[[int], int], device: torch.device
+) -> tuple[Pieces, Answers]:
+    """From what `_core.AdapterData.minibatch` gives. `treebank_of` gives a corpus' treebank vector."""
     minibatch = json.loads(text)
 
     def tensor(values: object) -> Tensor:
@@ -55,14 +58,6 @@ def read_minibatch(text: str, device: torch.device) -> tuple[Pieces, Answers]:
 
     lengths = [window["end"] - window["start"] for window in minibatch["pieces"]["windows"]]
     first, last = tensor(minibatch["pieces"]["rows"]).unbind(1)
-    pieces = Pieces(
-        ids=tensor(minibatch["pieces"]["ids"]),
-        positions=tensor([position for length in lengths for position in range(length)]),
-        filled=torch.arange(max(lengths), device=device) < tensor(lengths)[:, None],
-        first=first,
-        last=last,
-    )
-
     words, root = [], 0
     for sentence, corpus in zip(minibatch["targets"], minibatch["corpora"], strict=True):
         size = len(sentence) + 1
@@ -72,6 +67,16 @@ def read_minibatch(text: str, device: torch.device) -> tuple[Pieces, Answers]:
         root += size
     columns = tensor(words)
     corpora, rows, roots, sizes, heads, labels = columns[:, :6].unbind(1)
+    # A sentence's pieces start with its ROOT's.
+    starts = [*first[roots.unique()].tolist(), sum(lengths)]
+    pieces = Pieces(
+        ids=tensor(minibatch["pieces"]["ids"]),
+        positions=tensor([position for length in lengths for position in range(length)]),
+        filled=torch.arange(max(lengths), device=device) < tensor(lengths)[:, None],
+        first=first,
+        last=last,
+        treebanks=tensor([*map(treebank_of, minibatch["corpora"])]).repeat_interleave(tensor(starts).diff()),
+    )
     return pieces, Answers(rows, roots, sizes, heads, labels, columns[:, 6:], corpora)
 
 
@@ -90,4 +95,5 @@ def read_outputs(text: str, device: torch.device) -> Outputs:
         return torch.where(torch.tensor(used, dtype=torch.bool, device=device), 0.0, -1e4)
 
     features, bundles = members(outputs["feature_groups"]).T, members(outputs["bundles"])
-    return Outputs(features, bundles, masks(outputs["used_labels"]), masks(outputs["used_feats"]))
+    outside = masks(outputs["outside_tags"])
+    return Outputs(features, bundles, masks(outputs["used_labels"]), masks(outputs["used_feats"]), outside)

@@ -7,6 +7,7 @@ import math
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import torch
@@ -19,9 +20,9 @@ from ...files import PathLike
 from ..settings import Settings
 from ..trainer import Sources, census_of
 from . import base_files
-from .encoder import Adapted, Dropout, Encoder
+from .encoder import Adapted, Dropout, Encoder, Pieces
 from .frozen import STATISTICS
-from .heads import Heads
+from .heads import Answers, Heads
 from .tensors import Matrices, as_in_core, core_name, read_minibatch, read_outputs, to_array
 
 _ENGLISH_BASE, _MULTILINGUAL_BASE = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
@@ -55,6 +56,7 @@ class AdapterTrainer:
                     "encoder": spec,
                     "heads": settings.heads_for_core(),
                     "single_features": bool(settings.single_features),
+                    "treebank_vectors": bool(settings.treebank_vectors),
                 }
             ),
             self._base.file(TOKENIZER).read_bytes(),
@@ -85,7 +87,9 @@ class AdapterTrainer:
             epsilon=spec["epsilon"],
             rank=settings.adapter_rank,
             frozen_layers=settings.frozen_layers,
+            treebanks=len(inventory.vocabulary("treebanks")),
         )
+        self._treebanks: list[int | None] = json.loads(self._data.outputs())["treebanks"]
         outputs = {name: len(inventory.vocabulary(name)) for name in ("upos", "xpos", "feats", "entities")}
         # There is O, and B and I of each label.
         outputs["entities"] = 2 * outputs["entities"] + bool(outputs["entities"])
@@ -101,9 +105,10 @@ class AdapterTrainer:
 
     @torch.no_grad()
     def _continue_from(self, start: _core.Model) -> None:
-        """New tags and labels are further columns, and keep their random weights."""
+        """New tags, labels and treebanks come after the old ones, and keep their first weights."""
         for name, parameter in self._network.named_parameters():
-            if not name.startswith("heads.tags.") or start.vocabulary(name.split(".")[2]):
+            is_optional = name.startswith(("heads.tags.", "encoder.treebanks"))
+            if not is_optional or start.vocabulary(core_name(name).partition(".")[0]):
                 old = torch.from_numpy(start.weights(core_name(name)))
                 as_in_core(name, parameter)[: old.shape[0], : old.shape[1]] = old
 
@@ -135,9 +140,18 @@ class AdapterTrainer:
         self._optimizer.step()
         return loss
 
+    def _minibatch(self, sentences: list[int]) -> tuple[Pieces, Answers]:
+        """A sentence that has only entities takes any treebank's vector, so that they carry over to all."""
+        chance, rows = Random(sum(sentences) + self._steps), [row or 0 for row in self._treebanks]
+
+        def treebank_of(corpus: int) -> int:
+            return chance.choice(rows) if self._treebanks[corpus] is None else rows[corpus]
+
+        return read_minibatch(self._data.minibatch(sentences), treebank_of, self._device)
+
     def _gradients(self, shard: int, sentences: list[int]) -> tuple[int, float, tuple[Tensor, ...]]:
         """The number of words in `sentences`, the sum of their losses, and its gradient by parameter."""
-        pieces, answers = read_minibatch(self._data.minibatch(sentences), self._device)
+        pieces, answers = self._minibatch(sentences)
         # Dropout depends on the step and the shard alone, so that a resumed run goes on as an unbroken one.
         random = torch.Generator(self._device).manual_seed(hash((self._settings.seed, self._steps, shard)))
         states = self._encoder(pieces, Dropout(_LAYER_DROPOUT, random))
@@ -170,7 +184,7 @@ class AdapterTrainer:
         ]
         sentences = census_of(self)["sentences"]
         sample = list(range(0, sentences, math.ceil(sentences / _MEASURED_SENTENCES)))
-        self._encoder(read_minibatch(self._data.minibatch(sample), self._device)[0], Dropout(0.0, None))
+        self._encoder(self._minibatch(sample)[0], Dropout(0.0, None))
         for hook in hooks:
             hook.remove()
         return measures

@@ -106,15 +106,17 @@ impl Encoder {
         }
     }
 
+    /// `treebank` is the vector that tells a transformer whose conventions to follow (Stymne et al., 2018).
     pub fn encode<'a>(
         &self,
         batch: &Batch,
         group: &Group,
+        treebank: Option<&[f32]>,
         scratch: &'a mut EncoderScratch,
     ) -> Result<States<'a>> {
         match self {
             Self::BiLstm(encoder) => Ok(encoder.encode(batch, group, &mut scratch.bilstm)),
-            Self::Transformer(encoder) => encoder.encode(batch, group, &mut scratch.transformer),
+            Self::Transformer(encoder) => encoder.encode(batch, group, treebank, &mut scratch.transformer),
         }
     }
 }

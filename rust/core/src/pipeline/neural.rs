@@ -12,7 +12,7 @@ use crate::head::{
 };
 use crate::inventory::{FEATS, UPOS, XPOS};
 use crate::kernel::{Int8Rows, Matrix};
-use crate::language::Pack;
+use crate::language::{Language, Pack};
 use crate::layer::{Arithmetic, Linear};
 use crate::model::Model;
 
@@ -28,8 +28,9 @@ pub(super) struct NeuralParser {
     arithmetic: Arithmetic,
 }
 
-/// The output layers of one language.
+/// The output layers of one language, and the vector of its leading treebank.
 pub(super) struct LanguageHeads {
+    treebank: Option<Vec<f32>>,
     tags: TagHead,
     labels: LabelScorer,
 }
@@ -83,10 +84,16 @@ impl NeuralParser {
         })
     }
 
-    pub fn heads_for(&self, model: &Model, pack: &Pack) -> Result<LanguageHeads> {
+    pub fn heads_for(&self, model: &Model, language: Language, pack: &Pack) -> Result<LanguageHeads> {
         let weights = narrowed(&model.parser, &model.inventory, &pack.inventory)?;
         let labels = pack.inventory.labels.len();
+        let treebanks = &model.inventory.treebanks;
+        let vector = |row: u32| {
+            let vectors = weights.matrix("treebanks", treebanks.len(), self.width);
+            vectors.map(|vectors| vectors.row(row as usize).to_vec())
+        };
         Ok(LanguageHeads {
+            treebank: treebanks.id(&language.to_string()).map(vector).transpose()?,
             tags: TagHead::load(&weights, self.width, pack, self.arithmetic)?,
             labels: self.spec.label_scorer(&weights.section("labels"), labels, self.arithmetic)?,
         })
@@ -100,7 +107,7 @@ impl NeuralParser {
         scratch: &mut NeuralScratch,
     ) -> Result<()> {
         let NeuralScratch { encoder, tags, entities, rounded, row_words, trees } = scratch;
-        let states = self.encoder.encode(job.batch, group, encoder)?;
+        let states = self.encoder.encode(job.batch, group, heads.treebank.as_deref(), encoder)?;
         heads.tags.choose_upos(states.for_tags, tags, &mut trees.upos_scores, &mut trees.upos);
 
         if !job.options.tags_only {

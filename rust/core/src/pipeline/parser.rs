@@ -103,7 +103,7 @@ impl Parser {
         let load = || {
             let pack = self.model.pack(language)?;
             let heads = match &self.network {
-                Network::Neural(parser) => Some(parser.heads_for(&self.model, &pack)?),
+                Network::Neural(parser) => Some(parser.heads_for(&self.model, language, &pack)?),
                 _ if pack.inventory == self.model.inventory => None,
                 _ => return Err(Error::damaged("its language has other tags than its network")),
             };

@@ -11,7 +11,7 @@ use crate::kernel::Shared;
 use crate::{Error, Result};
 
 /// The newest layout that this release reads, and the one that it writes.
-pub const FORMAT_VERSION: u32 = 3;
+pub const FORMAT_VERSION: u32 = 4;
 
 /// A number type that tensors hold.
 pub(crate) trait Element: Pod {

@@ -29,6 +29,8 @@ pub struct AdapterSpec {
     heads: HeadsSpec,
     /// Whether a new network scores single features, and not whole bundles.
     single_features: bool,
+    /// Whether each of several treebanks gets a vector.
+    treebank_vectors: bool,
 }
 
 /// Some sentences' inputs, and each one's answers and corpus.
@@ -49,6 +51,10 @@ pub struct Outputs {
     /// `[corpus][output]`: whether the corpus uses it. The others are left out of its loss.
     used_labels: Vec<Vec<bool>>,
     used_feats: Vec<Vec<bool>>,
+    /// `[corpus][entity tag]`: whether the corpus' `O` may stand for it.
+    outside_tags: Vec<Vec<bool>>,
+    /// Per corpus, the row of its treebank vector.
+    treebanks: Vec<Option<u32>>,
 }
 
 /// Treebanks, ready for an adapter to learn.
@@ -75,7 +81,15 @@ impl Outputs {
             used_labels.push(used(&all.labels, &own.labels));
             used_feats.push(used(all.feats_outputs(), own.feats_outputs()));
         }
-        Ok(Self { feature_groups: feature_groups(all), bundles: bundles.collect(), used_labels, used_feats })
+        let corpora = || data.corpora.iter();
+        Ok(Self {
+            feature_groups: feature_groups(all),
+            bundles: bundles.collect(),
+            used_labels,
+            used_feats,
+            outside_tags: corpora().map(|corpus| data.outside_tags(corpus, all)).collect(),
+            treebanks: corpora().map(|corpus| all.treebanks.id(corpus.treebank.as_ref()?)).collect(),
+        })
     }
 }
 
@@ -97,6 +111,12 @@ impl AdapterData {
         let mut inventory = start.map(|start| (*start.inventory).clone()).unwrap_or_default();
         let feats = if spec.single_features { FeatsOutputs::Features } else { FeatsOutputs::Bundles };
         extend_inventory(&mut inventory, &Counts::of(data.batch), feats)?;
+        let treebanks: Vec<_> = data.corpora.iter().filter_map(|corpus| corpus.treebank.as_ref()).collect();
+        if (spec.treebank_vectors && treebanks.len() > 1) || !inventory.treebanks.is_empty() {
+            for treebank in treebanks {
+                inventory.treebanks.add(treebank);
+            }
+        }
         let (inventory, mut census, mut examples) = (Arc::new(inventory), Census::default(), Vec::new());
         for (index, corpus) in data.corpora.iter().enumerate() {
             let of_corpus = data.examples(corpus, &inventory, &Forms::default(), &mut census)?;

@@ -23,6 +23,8 @@ use crate::store::Archive;
 #[serde(deny_unknown_fields)]
 pub struct Corpus {
     pub(super) language: Language,
+    /// The name of its treebank vector. Sentences that have only entities have none.
+    pub(super) treebank: Option<String>,
     /// Its sentences in the batch of all the training data.
     pub(super) sentences: Range<usize>,
 }
@@ -58,6 +60,11 @@ impl Corpora<'_> {
         Ok(admitted.into_iter().map(|words| numbering.example_in(self.batch, words)).collect())
     }
 
+    /// Per entity tag of `all`, whether the `O` of `corpus` may stand for it.
+    pub(super) fn outside_tags(&self, corpus: &Corpus, all: &Inventory) -> Vec<bool> {
+        self.counts(corpus).outside_tags(all)
+    }
+
     fn of_language(&self, language: Language) -> impl Iterator<Item = &Corpus> {
         self.corpora.iter().filter(move |corpus| corpus.language == language)
     }
@@ -79,7 +86,7 @@ impl Corpora<'_> {
         counts.keep_tags_of(all);
         let outputs = if all.features.is_empty() { FeatsOutputs::None } else { FeatsOutputs::Features };
         extend_inventory(&mut inventory, &counts, outputs)?;
-        inventory.entities = Default::default();
+        (inventory.entities, inventory.treebanks) = Default::default();
         Ok(inventory)
     }
 

@@ -95,6 +95,13 @@ impl Counts {
         self.filled(FEATS) > 0 && 4 * self.filled(FEATS) < self.filled(UPOS)
     }
 
+    /// Per entity tag of `inventory`, whether an `O` in this data may stand for it. Data says nothing of
+    /// the types that it never labels.
+    pub fn outside_tags(&self, inventory: &Inventory) -> Vec<bool> {
+        let is_outside = |tag: &String| tag.split_once('-').is_none_or(|(_, label)| self.entities.get(label) == 0);
+        inventory.entity_tags().iter().map(is_outside).collect()
+    }
+
     /// Takes from `other` the tags in `column` that these counts lack, and the labels of missing relations.
     pub fn borrow_missing(&mut self, other: &Self, column: usize) {
         let relation = |label: &str| label.split(':').next().map(str::to_owned);

@@ -96,6 +96,7 @@ impl Transformer {
         &self,
         batch: &Batch,
         group: &Group,
+        treebank: Option<&[f32]>,
         scratch: &'a mut Scratch,
     ) -> Result<States<'a>> {
         let Scratch { pieces, states, wide, attended, change, attention, smoothed, words } = scratch;
@@ -114,7 +115,10 @@ impl Transformer {
         }
         self.input_norm.apply(backend, states);
 
-        for block in &self.blocks {
+        for (layer, block) in self.blocks.iter().enumerate() {
+            if let Some(vector) = treebank.filter(|_| layer == self.spec.treebank_layer()) {
+                (0..states.rows()).for_each(|piece| backend.add(states.row_mut(piece), vector));
+            }
             block.query_key_value.forward(states, smoothed, wide);
             attend(backend, wide, self.spec.attention_heads, &pieces.windows, attention, attended);
             block.attention_output.forward(attended, smoothed, change);

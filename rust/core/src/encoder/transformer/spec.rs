@@ -57,6 +57,11 @@ impl TransformerSpec {
         }
     }
 
+    /// The layer whose input gets the treebank's vector. Those below may stay frozen in training.
+    pub(super) fn treebank_layer(&self) -> usize {
+        self.layers / 3
+    }
+
     pub(super) fn linear_layers(&self) -> [LinearPlan; 4] {
         let (width, inner) = (self.width, self.inner_width);
         [
