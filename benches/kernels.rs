@@ -3,8 +3,8 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput};
-use deprs_core::decode::{ArcScores, ChuLiuEdmonds, Eisner};
-use deprs_core::kernel::{Activation, Backend, Int8Matrix, Int8Rows, Left, LstmCell, Matrix, Start};
+use deprs_kernel::decode::{ArcScores, ChuLiuEdmonds, Eisner};
+use deprs_kernel::{Activation, Backend, Int8Matrix, Int8Rows, Left, LstmCell, Matrix, Start};
 
 fn random(rows: usize, columns: usize) -> Matrix {
     let mut rng = fastrand::Rng::with_seed(0);

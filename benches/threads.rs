@@ -12,16 +12,18 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use deprs_core::io::{AtomicFile, Format, Location};
-use deprs_core::kernel::Backend;
-use deprs_core::options::{ParseOptions, ReadOptions, WriteOptions};
-use deprs_core::run::{Input, Job, Models, Outcome, Output, Rows, StandIn};
-use deprs_core::{Model, Parser, Result, Tuning, Workers};
+use deprs_batch::io::{AtomicFile, Format, Location};
+use deprs_batch::options::{ReadOptions, WriteOptions};
+use deprs_batch::run::{Input, Job, Models, Outcome, Output, Rows, StandIn};
+use deprs_document::{Result, Workers};
+use deprs_kernel::Backend;
+use deprs_model::ParseOptions;
+use deprs_model::{Model, Parser, Tuning};
 
 const THREADS: usize = 16;
 const COPIES: usize = 32;
 
-/// The time and the result of each chunk, and of each packing.
+/// The time and the result of each chunk, and of each task.
 type Recording = [Vec<(Duration, Outcome)>; 2];
 
 struct Timing {
@@ -63,7 +65,7 @@ fn run(
         Rows::Words,
     );
     // The first copy tells the columns of all.
-    let columns = job.survey(&inputs[..1], Workers::ALONE, &mut |_| Ok(()))?;
+    let columns = job.infer_schema(&inputs[..1], Workers::ALONE, &mut |_| Ok(()))?;
     job.stand_in = Some(stand_in);
     let output =
         Output::File(Box::new(AtomicFile::new(path.with_file_name("threads.out"))?), "output".into());
@@ -80,16 +82,16 @@ fn run(
 /// The gain of sixteen threads over one, and the serial share in percent.
 fn measure(models: &Models, route: (&Path, Format)) -> Result<(f64, f64)> {
     let recording = Mutex::new(Recording::default());
-    let real = run(models, route, 1, 1, &|is_packing, work| {
+    let real = run(models, route, 1, 1, &|is_encoding, work| {
         let (start, outcome) = (Instant::now(), work()?);
-        recording.lock().unwrap()[usize::from(is_packing)].push((start.elapsed(), outcome.clone()));
+        recording.lock().unwrap()[usize::from(is_encoding)].push((start.elapsed(), outcome.clone()));
         Ok(outcome)
     })?;
     let (recording, next) = (recording.into_inner().unwrap(), AtomicUsize::new(0));
-    let replayed = run(models, route, COPIES, THREADS, &|is_packing, _| {
-        // Each packing but a run's last is of full size, as the first one is.
-        let place = if is_packing { 0 } else { next.fetch_add(1, Ordering::Relaxed) % recording[0].len() };
-        let (time, outcome) = &recording[usize::from(is_packing)][place];
+    let replayed = run(models, route, COPIES, THREADS, &|is_encoding, _| {
+        // Each task but a run's last is of full size, as the first one is.
+        let place = if is_encoding { 0 } else { next.fetch_add(1, Ordering::Relaxed) % recording[0].len() };
+        let (time, outcome) = &recording[usize::from(is_encoding)][place];
         std::thread::sleep(*time);
         Ok(outcome.clone())
     })?;

@@ -3,12 +3,12 @@
 
 mod run;
 
-use deprs_core::io::Format;
-use deprs_core::kernel::Backend;
-use deprs_core::options::ReadOptions;
-use deprs_core::run::Models;
-use deprs_core::store::reseal;
-use deprs_core::{Model, ParseOptions, Parser, Tuning};
+use deprs_batch::io::Format;
+use deprs_batch::options::ReadOptions;
+use deprs_batch::run::Models;
+use deprs_kernel::Backend;
+use deprs_model::store::reseal;
+use deprs_model::{Model, ParseOptions, Parser, Tuning};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     drop(Model::from_bytes(bytes));

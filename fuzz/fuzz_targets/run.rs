@@ -4,10 +4,11 @@ use std::io::{Cursor, Read, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use deprs_core::io::{Format, Location, Opener, ReadAt, TableColumns, Target};
-use deprs_core::options::{ParseOptions, ReadOptions, WriteOptions};
-use deprs_core::run::{Input, Job, Models, Output, Rows};
-use deprs_core::{Result, Workers};
+use deprs_batch::io::{Format, Location, Opener, ReadAt, TableColumns, Target};
+use deprs_batch::options::{ReadOptions, WriteOptions};
+use deprs_batch::run::{Input, Job, Models, Output, Rows};
+use deprs_document::{Result, Workers};
+use deprs_model::ParseOptions;
 
 #[derive(Clone, Default)]
 struct Memory(Arc<Mutex<Vec<u8>>>);

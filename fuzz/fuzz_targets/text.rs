@@ -5,12 +5,13 @@ mod run;
 
 use std::sync::LazyLock;
 
-use deprs_core::io::{Format, Layout, read_treebank};
-use deprs_core::kernel::Backend;
-use deprs_core::options::ReadOptions;
-use deprs_core::run::Models;
-use deprs_core::segment::Markup;
-use deprs_core::{Error, Model, ParseOptions, Parser, Tuning};
+use deprs_batch::io::{Format, Layout, read_treebank};
+use deprs_batch::options::ReadOptions;
+use deprs_batch::run::Models;
+use deprs_document::Error;
+use deprs_kernel::Backend;
+use deprs_model::segment::Markup;
+use deprs_model::{Model, ParseOptions, Parser, Tuning};
 
 const FORMATS: [Format; 6] =
     [Format::Text, Format::Lines, Format::Tokens, Format::Jsonl, Format::Csv, Format::Tsv];

@@ -1,9 +1,9 @@
 //! The treebank readers. What they accept is written as CoNLL-U that reads back the same.
 #![no_main]
 
-use deprs_core::io::{Format, TreebankReader, write_conllu};
+use deprs_batch::io::{Format, TreebankReader, write_conllu};
 
-fn rewritten(bytes: &[u8], format: Format, trees: bool) -> deprs_core::Result<Vec<u8>> {
+fn rewritten(bytes: &[u8], format: Format, trees: bool) -> deprs_document::Result<Vec<u8>> {
     let mut reader =
         TreebankReader::new(Box::new(std::io::Cursor::new(bytes.to_vec())), format, "utf-8", trees)?;
     let mut written = Vec::new();

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Int64Array, LargeBinaryArray, RecordBatch, StringArray};
-use deprs_core::io::{Format, Location};
-use deprs_core::run::Input;
+use deprs_batch::io::{Format, Location};
+use deprs_batch::run::Input;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 use pyo3_arrow::PyTable;

@@ -1,6 +1,6 @@
 //! The decoders over NumPy scores. `deprs.decode` checks shapes and values first.
 
-use deprs_core::decode::{
+use deprs_kernel::decode::{
     ArcScores, ChuLiuEdmonds, Eisner, NoTree, SiblingEisner, SiblingScores, Viterbi, all_arcs,
 };
 use numpy::{PyArray1, PyReadonlyArray2, PyReadonlyArray3};

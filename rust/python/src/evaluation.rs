@@ -1,6 +1,7 @@
 //! Scoring.
 
-use deprs_core::evaluation::{self, Count};
+use deprs_document::evaluation;
+use deprs_document::evaluation::Count;
 use pyo3::prelude::*;
 use pyo3::types::PyIterator;
 
@@ -31,7 +32,7 @@ fn groups<K>(counts: impl IntoIterator<Item = (K, Count)>) -> Vec<Group<K>> {
         .collect()
 }
 
-fn next_batch(side: &Py<PyIterator>) -> deprs_core::Result<Option<deprs_core::Batch>> {
+fn next_batch(side: &Py<PyIterator>) -> deprs_document::Result<Option<deprs_document::Batch>> {
     call_back(|py| {
         py.check_signals()?;
         let Some(sentences) = side.bind(py).clone().next().transpose()? else { return Ok(None) };

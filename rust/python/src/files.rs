@@ -4,9 +4,9 @@ use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use deprs_core::Error;
-use deprs_core::io::{self, Compression, Opener, ReadAt, Target};
-use deprs_core::run::Store;
+use deprs_batch::io;
+use deprs_batch::io::{Compression, Opener, ReadAt, Target};
+use deprs_document::Error;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
@@ -119,19 +119,6 @@ impl Write for PyTarget {
 impl Target for PyTarget {
     fn commit(self: Box<Self>, path: Option<&Path>) -> std::io::Result<()> {
         Ok(call_back(|py| self.0.call_method1(py, "commit", (path.map(Path::as_os_str),)).map(drop))?)
-    }
-}
-
-/// A `deprs.jobs.store.BucketStore`.
-pub struct PyStore(pub Py<PyAny>);
-
-impl Store for PyStore {
-    fn create(&self, path: &Path) -> std::io::Result<Box<dyn Target>> {
-        Ok(Box::new(PyTarget(call_back(|py| self.0.call_method1(py, "create", (path.as_os_str(),)))?)))
-    }
-
-    fn mark(&self, name: &str) -> std::io::Result<()> {
-        Ok(call_back(|py| self.0.call_method1(py, "mark", (name,)).map(drop))?)
     }
 }
 

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::time::{Duration, Instant};
 
-use deprs_core::{Error, Workers};
+use deprs_document::{Error, Workers};
 use pyo3::prelude::*;
 
 pyo3::import_exception!(deprs.errors, ArgumentError);
@@ -40,7 +40,7 @@ fn exception_in(error: Error, file: Option<OsString>) -> PyErr {
 }
 
 /// Calls into Python from work that runs without the GIL. An exception stops that work, and comes out as it is.
-pub fn call_back<T>(call: impl FnOnce(Python) -> PyResult<T>) -> deprs_core::Result<T> {
+pub fn call_back<T>(call: impl FnOnce(Python) -> PyResult<T>) -> deprs_document::Result<T> {
     Python::attach(call).map_err(|raised| Error::Stopped(raised.into()))
 }
 
@@ -48,7 +48,7 @@ pub fn call_back<T>(call: impl FnOnce(Python) -> PyResult<T>) -> deprs_core::Res
 pub fn detached<T: Send>(
     py: Python,
     threads: usize,
-    work: impl FnOnce(Workers) -> deprs_core::Result<T> + Send,
+    work: impl FnOnce(Workers) -> deprs_document::Result<T> + Send,
 ) -> PyResult<T> {
     py.detach(|| {
         let last_look = Cell::new(Instant::now());

@@ -2,33 +2,38 @@
 
 mod arrow;
 mod decode;
+mod document;
 mod evaluation;
 mod files;
-mod graph;
+mod folder;
 mod interpreter;
 mod model;
 mod parser;
 mod run;
-mod sentences;
 mod spacy;
 mod text_stages;
 mod trainer;
 mod treebank;
+mod views;
 
-use deprs_core::io::{self, Format};
-use deprs_core::language::identify;
+use std::path::PathBuf;
+
+use deprs_batch::io;
+use deprs_batch::io::Format;
+use deprs_document::{WordLists, language};
+use deprs_model::identify;
 use pyo3::prelude::*;
 
 #[pyfunction]
 fn normalize(form: &str) -> String {
     let mut normal = String::new();
-    deprs_core::normalize(form, &mut normal);
+    deprs_document::spelling::normalize(form, &mut normal);
     normal
 }
 
 #[pyfunction]
 fn kernels() -> Vec<&'static str> {
-    deprs_core::kernel::Backend::available().into_iter().map(|backend| backend.name()).collect()
+    deprs_kernel::Backend::available().into_iter().map(|backend| backend.name()).collect()
 }
 
 /// The CPUs that this process may use, by its affinity and its container's quota.
@@ -55,7 +60,31 @@ fn matching_columns(wanted: &str, names: Vec<String>) -> Vec<usize> {
 
 #[pyfunction]
 fn has_word_lists(language: &str) -> PyResult<bool> {
-    model::language_of(language).map(deprs_core::language::has_word_lists)
+    model::language_of(language).map(WordLists::can_tell_negation)
+}
+
+#[pyfunction]
+fn register_rules(files: Vec<(String, PathBuf)>) -> PyResult<()> {
+    let files = files.into_iter().map(|(code, path)| Ok((model::language_of(&code)?, path)));
+    files.collect::<PyResult<Vec<_>>>().map(language::register_rules)
+}
+
+#[pyfunction]
+fn check_rules(bytes: &[u8]) -> PyResult<()> {
+    language::from_toml::<WordLists>(bytes).map(drop).map_err(interpreter::exception)
+}
+
+/// Python reads TOML only from 3.11 on.
+#[pyfunction]
+fn toml_as_json(bytes: &[u8]) -> PyResult<String> {
+    language::from_toml(bytes)
+        .map(|value: serde_json::Value| value.to_string())
+        .map_err(interpreter::exception)
+}
+
+#[pyfunction]
+fn language_name(code: &str) -> Option<&'static str> {
+    model::language_of(code).ok()?.name()
 }
 
 /// For each word of a text, its rows in the model that identifies languages. That model's training needs them.
@@ -73,7 +102,8 @@ mod _core {
 
     #[pymodule_init]
     fn register(module: &Bound<PyModule>) -> PyResult<()> {
-        super::graph::register(module)?;
+        super::document::register(module)?;
+        super::views::register(module)?;
         super::model::register(module)?;
         super::text_stages::register(module)?;
         super::trainer::register(module)
@@ -81,25 +111,29 @@ mod _core {
 
     #[pymodule_export]
     use super::{
-        available_threads,
+        available_threads, check_rules,
         decode::{eisner, mst, sibling_eisner, viterbi},
         evaluation::tally,
         files::{AtomicFile, BlockReader, FileLock, compress},
-        formats, has_word_lists, is_encoding, kernels, language_features, matching_columns, normalize,
+        folder::part_path,
+        formats, has_word_lists, is_encoding, kernels, language_features, language_name, matching_columns,
+        normalize,
         parser::{Models, Parser},
-        run::{Inputs, Job, changed_marker, part_path, read_marker},
+        register_rules,
+        run::{Inputs, Job},
         spacy::annotate_docs,
+        toml_as_json,
         treebank::{Sentences, TreebankReader},
     };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
-    const FORMAT_VERSION: u32 = deprs_core::store::FORMAT_VERSION;
+    const FORMAT_VERSION: u32 = deprs_model::store::FORMAT_VERSION;
     #[pymodule_export]
-    const MAX_MODEL_BYTES: usize = deprs_core::store::MAX_MODEL_BYTES;
+    const MAX_MODEL_BYTES: usize = deprs_model::store::MAX_MODEL_BYTES;
     #[pymodule_export]
-    const MAX_RECORD_BYTES: usize = deprs_core::MAX_RECORD_BYTES;
+    const MAX_RECORD_BYTES: usize = deprs_document::MAX_RECORD_BYTES;
     #[pymodule_export]
-    const MAX_WORDS: usize = deprs_core::MAX_WORDS;
+    const MAX_WORDS: usize = deprs_model::MAX_WORDS;
 }

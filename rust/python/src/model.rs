@@ -3,8 +3,9 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use deprs_core::kernel::{Backend, Matrix, Shared};
-use deprs_core::{Decoding, Language, Precision, Tuning};
+use deprs_document::Language;
+use deprs_kernel::{Backend, Matrix, Shared};
+use deprs_model::{Decoding, Precision, Tuning};
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -17,7 +18,7 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
 }
 
 pub fn backend(kernel: Option<&str>) -> PyResult<Backend> {
-    kernel.map_or_else(|| Ok(Backend::best()), Backend::named).map_err(exception)
+    kernel.map_or_else(|| Ok(Backend::best()), Backend::named).map_err(ArgumentError::new_err)
 }
 
 pub fn language_of(code: &str) -> PyResult<Language> {
@@ -42,23 +43,23 @@ fn mapped(path: &Path) -> std::io::Result<Shared<u8>> {
 
 #[pyclass(module = "deprs._core")]
 pub struct Model {
-    pub model: deprs_core::Model,
+    pub model: deprs_model::Model,
     /// What it was read from, as long as it is unchanged.
     file: Option<Shared<u8>>,
 }
 
-impl From<deprs_core::Model> for Model {
-    fn from(model: deprs_core::Model) -> Self {
+impl From<deprs_model::Model> for Model {
+    fn from(model: deprs_model::Model) -> Self {
         Self { model, file: None }
     }
 }
 
 impl Model {
-    fn open(file: Shared<u8>) -> deprs_core::Result<Self> {
-        Ok(Self { model: deprs_core::Model::open(&file)?, file: Some(file) })
+    fn open(file: Shared<u8>) -> deprs_document::Result<Self> {
+        Ok(Self { model: deprs_model::Model::open(&file)?, file: Some(file) })
     }
 
-    fn changed(&mut self) -> &mut deprs_core::Model {
+    fn changed(&mut self) -> &mut deprs_model::Model {
         self.file = None;
         &mut self.model
     }
@@ -69,9 +70,11 @@ impl Model {
         py: Python,
         kernel: Option<&str>,
         int8: bool,
-    ) -> PyResult<(deprs_core::Parser, &'static str)> {
+    ) -> PyResult<(deprs_model::Parser, &'static str)> {
         let tuning = Tuning { backend: backend(kernel)?, int8, caches: true };
-        detached(py, 1, |_| Ok((deprs_core::Parser::new(self.model.clone(), tuning)?, tuning.backend.name())))
+        detached(py, 1, |_| {
+            Ok((deprs_model::Parser::new(self.model.clone(), tuning)?, tuning.backend.name()))
+        })
     }
 }
 
@@ -138,7 +141,7 @@ impl Model {
     }
 
     fn set_text_stages(&mut self, language: &str, stages: &TextStages) -> PyResult<()> {
-        self.changed().set_text_stages(language_of(language)?, stages.0.clone()).map_err(exception)
+        self.changed().set_text_stages(language_of(language)?, &stages.0).map_err(exception)
     }
 
     fn set_info(&mut self, json: &str) -> PyResult<()> {
@@ -148,13 +151,35 @@ impl Model {
 
     fn set_decoding(&mut self, language: &str, decoder: &str, temperature: f32) -> PyResult<()> {
         let decoder = serde_json::from_value(decoder.into()).map_err(bad_json)?;
-        self.changed()
-            .set_decoding(language_of(language)?, Decoding { decoder, temperature })
-            .map_err(exception)
+        let change = |own: &mut Decoding| (own.decoder, own.temperature) = (decoder, temperature);
+        self.changed().change_decoding(language_of(language)?, change).map_err(exception)
     }
 
-    fn halve_layers(&mut self) -> PyResult<()> {
-        self.changed().halve_layers().map_err(exception)
+    fn set_entity_thresholds(&mut self, language: &str, handicap: f32, probability: f32) -> PyResult<()> {
+        let change =
+            |own: &mut Decoding| (own.outside_handicap, own.entity_probability) = (handicap, probability);
+        self.changed().change_decoding(language_of(language)?, change).map_err(exception)
+    }
+
+    #[getter]
+    fn borrowed_texts(&self) -> Vec<String> {
+        self.model.borrowed_texts.iter().copied().map(String::from).collect()
+    }
+
+    /// A file that `is_fixed` is mapped, and any other read.
+    fn attach_text(&mut self, py: Python, language: &str, path: PathBuf, is_fixed: bool) -> PyResult<()> {
+        let (language, model) = (language_of(language)?, self.changed());
+        detached(py, 1, |_| {
+            model.attach_text(
+                language,
+                &if is_fixed { mapped(&path) } else { Shared::read(&File::open(path)?) }?,
+            )
+        })
+    }
+
+    fn compacted(&self, borrowed: Vec<String>) -> PyResult<Self> {
+        let borrowed = borrowed.iter().map(|code| language_of(code)).collect::<PyResult<Vec<_>>>()?;
+        self.model.compacted(&borrowed).map(Self::from).map_err(exception)
     }
 
     fn vocabulary(&self, name: &str) -> Vec<&String> {

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use deprs_core::{Language, run};
+use deprs_batch::run;
+use deprs_document::Language;
 use pyo3::prelude::*;
 
 use crate::interpreter::call_back;
@@ -10,7 +11,7 @@ use crate::model::{Model, language_of};
 
 #[pyclass(module = "deprs._core", frozen)]
 pub struct Parser {
-    pub parser: Arc<deprs_core::Parser>,
+    pub parser: Arc<deprs_model::Parser>,
     #[pyo3(get)]
     kernel: &'static str,
 }

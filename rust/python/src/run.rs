@@ -2,26 +2,27 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use deprs_core::io::{Location, TableColumns, Target};
-use deprs_core::options::{ParseOptions, ReadOptions, WriteOptions};
-use deprs_core::run::{
-    self, Folder, Input, LocalStore, Output, Part, Place, Report, Reporter, Rows, RunStats, Store,
-};
-use deprs_core::{Batch, Workers};
+use deprs_batch::io::{Location, TableColumns, Target};
+use deprs_batch::options::{ReadOptions, WriteOptions};
+use deprs_batch::run;
+use deprs_batch::run::{Folder, Input, Output, Report, Reporter, Rows, RunStats};
+use deprs_document::{Batch, Workers};
+use deprs_model::ParseOptions;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList};
+use pyo3::types::PyList;
 use pyo3_arrow::PyTable;
 
-use crate::files::{AtomicFile, PyOpener, PyStore, PyTarget};
-use crate::graph::View;
-use crate::interpreter::{ArgumentError, bad_json, call_back, detached, exception, named};
+use crate::document::Sentence;
+use crate::files::{AtomicFile, PyOpener, PyTarget};
+use crate::folder::{self, PartFields, PyStore};
+use crate::interpreter::{bad_json, call_back, detached, exception, named};
 use crate::parser::Models;
-use crate::{arrow, sentences};
+use crate::views::View;
+use crate::{arrow, document};
 
-/// In running text, with its space.
+/// A word of running text takes about this many bytes, with its space.
 const BYTES_PER_WORD: usize = 6;
 
 /// `deprs.jobs.inputs.Input`
@@ -39,7 +40,7 @@ struct GivenInput {
     is_replaced: bool,
 }
 
-/// The inputs of a job, with what a survey has found out about them.
+/// The inputs of a job, with their schema once it has been inferred.
 #[pyclass(module = "deprs._core")]
 pub struct Inputs(Vec<Input>, TableColumns);
 
@@ -69,7 +70,7 @@ impl Inputs {
         Ok(Self(vec![arrow::counts_input(keys, counts)?], TableColumns::default()))
     }
 
-    /// After a survey, each carried column's name and type.
+    /// Each carried column's name and type, once the schema has been inferred.
     #[getter]
     fn columns(&self) -> Vec<(String, String)> {
         self.1.describe()
@@ -97,9 +98,7 @@ impl From<RunStats> for Stats {
 }
 
 /// Per text: its sentences, its language and its fault.
-type Documents = Vec<(Vec<Py<PyDict>>, Option<String>, Option<String>)>;
-/// The sentences that could be taken; per input, why it could not; and the counts.
-type Parsed<'py> = (Vec<Bound<'py, PyDict>>, Vec<Option<String>>, Stats);
+type Documents = Vec<(Vec<Sentence>, Option<String>, Option<String>)>;
 
 /// Each method tells its `observer`, a `deprs.reports.Observer`, what happens along the way.
 #[pyclass(module = "deprs._core", frozen)]
@@ -131,7 +130,7 @@ impl Job {
     fn observed<T: Send>(
         &self,
         observer: &Bound<PyAny>,
-        work: impl FnOnce(run::Job, Workers, Reporter) -> deprs_core::Result<T> + Send,
+        work: impl FnOnce(run::Job, Workers, Reporter) -> deprs_document::Result<T> + Send,
     ) -> PyResult<T> {
         let (py, wants_progress, observer) =
             (observer.py(), !observer.getattr("on_progress")?.is_none(), observer.as_unbound());
@@ -200,8 +199,9 @@ impl Job {
         Ok(self.job().annotator().map_err(exception)?.identifies())
     }
 
-    fn survey(&self, inputs: &mut Inputs, observer: &Bound<PyAny>) -> PyResult<()> {
-        inputs.1 = self.observed(observer, |job, workers, report| job.survey(&inputs.0, workers, report))?;
+    fn infer_schema(&self, inputs: &mut Inputs, observer: &Bound<PyAny>) -> PyResult<()> {
+        inputs.1 =
+            self.observed(observer, |job, workers, report| job.infer_schema(&inputs.0, workers, report))?;
         Ok(())
     }
 
@@ -220,25 +220,17 @@ impl Job {
         self.write(inputs, || Output::File(target, name), (&form.0, &form.1), observer)
     }
 
-    /// `store` is the path of a local journal, or a bucket's store. Each input's place is its path without
-    /// the ending, its key, and the marker of its last finished part.
+    /// `store` is a bucket's store or None, and a function that is told of each finished part.
     fn write_folder(
         &self,
         inputs: &Inputs,
-        store: &Bound<PyAny>,
-        places: Vec<(OsString, String, Option<String>)>,
+        store: (Option<Py<PyAny>>, Py<PyAny>),
+        places: Vec<(OsString, Option<PartFields>)>,
         form: (String, String),
         observer: &Bound<PyAny>,
     ) -> PyResult<Stats> {
-        let store: Box<dyn Store> = store.extract::<PathBuf>().map_or_else(
-            |_| Box::new(PyStore(store.clone().unbind())) as _,
-            |path| Box::new(LocalStore(path)) as _,
-        );
-        let places = places
-            .into_iter()
-            .map(|(stem, key, done)| Place { stem, key, done: done.as_deref().and_then(Part::named) })
-            .collect();
-        let folder = Folder { store: &*store, ending: format!(".{}{}", form.0, form.1), places };
+        let (store, places) = (PyStore { bucket: store.0, on_part: store.1 }, folder::places(places)?);
+        let folder = Folder { store: &store, ending: format!(".{}{}", form.0, form.1), places };
         self.write(inputs, || Output::Folder(folder), (&form.0, &form.1), observer)
     }
 
@@ -258,62 +250,45 @@ impl Job {
     fn parse_texts(&self, texts: &Bound<PyList>, observer: &Bound<PyAny>) -> PyResult<(Documents, Stats)> {
         let (input, mut documents) = (arrow::texts_input(texts)?, Vec::new());
         let take = |(batch, rows): run::ParsedRows| {
-            call_back(|py| {
-                let all = sentences::unpack(py, &batch)?;
-                let own = |range: std::ops::Range<usize>| {
-                    all[range].iter().map(|fields| fields.clone().unbind()).collect()
-                };
-                documents.extend(
-                    rows.into_iter()
-                        .map(|(range, language, fault)| (own(range), language.map(String::from), fault)),
-                );
-                Ok(())
-            })
+            let batch: Arc<Batch> = batch.into();
+            for (range, language, fault) in rows {
+                let sentences =
+                    range.enumerate().map(|(number, index)| Sentence::of(batch.clone(), index, number));
+                documents.push((sentences.collect(), language.map(String::from), fault));
+            }
+            Ok(())
         };
         let stats =
             self.observed(observer, |job, workers, report| job.to_sentences(input, workers, report, take))?;
         Ok((documents, stats.into()))
     }
 
-    fn parse_sentences<'py>(
+    /// Each of `given` is a `Sentence` or a list of tokens. A bad one gives an empty sentence with an `error`.
+    fn parse_sentences(
         &self,
-        given: &Bound<'py, PyAny>,
+        given: &Bound<PyAny>,
         observer: &Bound<PyAny>,
-    ) -> PyResult<Parsed<'py>> {
+    ) -> PyResult<(Vec<Sentence>, Stats)> {
         let (py, mut batches, mut faults) = (given.py(), vec![Batch::default()], Vec::new());
         for sentence in given.try_iter()? {
             if batches.last().is_some_and(|batch| batch.words() >= self.task_words()) {
                 py.check_signals()?;
                 batches.push(Batch::default());
             }
-            let pushed = sentences::push(batches.last_mut().expect("never empty"), &sentence?.extract()?);
+            let (sentence, batch) = (sentence?, batches.last_mut().expect("never empty"));
+            let pushed = match sentence.cast::<Sentence>() {
+                Ok(sentence) => sentence.borrow_mut().push_onto(py, batch),
+                Err(_) => document::push_tokens(sentence.cast()?, batch),
+            };
             faults.push(pushed.err().map(|fault| fault.to_string()));
         }
         let stats = self
             .observed(observer, |job, workers, report| job.annotate_batches(&mut batches, workers, report))?;
-        let mut parsed = Vec::new();
-        for batch in batches {
-            parsed.extend(sentences::unpack(py, &batch)?);
-        }
-        Ok((parsed, faults, stats.into()))
+        let mut parsed = batches.into_iter().flat_map(document::views);
+        let sentences = faults.into_iter().map(|fault| match fault {
+            None => parsed.next().expect("one for each that was pushed"),
+            Some(_) => Sentence::empty(fault),
+        });
+        Ok((sentences.collect(), stats.into()))
     }
-}
-
-/// What the name of a file in a journal says: the input's key, the part's number, whether it is the last, and its size.
-#[pyfunction]
-pub fn read_marker(name: &str) -> Option<(String, usize, bool, u64)> {
-    Part::named(name).map(|part| (part.key, part.number, part.is_last, part.size))
-}
-
-/// The name of a marker, with another key and size.
-#[pyfunction]
-pub fn changed_marker(name: &str, key: String, size: u64) -> PyResult<String> {
-    let mut part = Part::named(name).ok_or_else(|| ArgumentError::new_err("this is no marker"))?;
-    (part.key, part.size) = (key, size);
-    Ok(part.to_string())
-}
-
-#[pyfunction]
-pub fn part_path(stem: OsString, number: usize, is_last: bool, ending: &str) -> OsString {
-    run::part_path(&stem, number, is_last, ending)
 }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use deprs_core::run::Annotator;
-use deprs_core::{Batch, Check, Column, Language, Result};
+use deprs_batch::run::Annotator;
+use deprs_document::{Batch, Check, Column, Language, Result};
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;

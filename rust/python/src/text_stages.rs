@@ -1,12 +1,12 @@
 //! The segmenter and the lemmatiser, in training.
 
-use deprs_core::text_stages::{self, Sources};
-use deprs_core::{lexicon, segment};
+use deprs_model::text_stages::Sources;
+use deprs_model::{lexicon, segment, text_stages};
 use pyo3::prelude::*;
 
+use crate::document;
 use crate::interpreter::{ArgumentError, detached};
 use crate::model::language_of;
-use crate::sentences;
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<Lexicon>()?;
@@ -43,6 +43,10 @@ impl TextCounts {
         py.detach(|| self.0.add(lines));
     }
 
+    fn contradicted_spaces(&self, treebank: Bound<PyAny>) -> PyResult<usize> {
+        Ok(self.0.contradicted_spaces(&document::gather(&treebank)?))
+    }
+
     #[getter]
     fn total(&self) -> u64 {
         self.0.total()
@@ -64,7 +68,7 @@ impl TextStages {
         start: Option<PyRef<Self>>,
         seed: u64,
     ) -> PyResult<Self> {
-        let corpora = corpora.iter().map(sentences::gather).collect::<PyResult<Vec<_>>>()?;
+        let corpora = corpora.iter().map(document::gather).collect::<PyResult<Vec<_>>>()?;
         let (treebank, others) = corpora.split_first().ok_or_else(|| ArgumentError::new_err("no corpus"))?;
         let sources = Sources {
             language: language_of(language)?,
@@ -76,5 +80,9 @@ impl TextStages {
         let start = start.map(|start| start.0.clone()).unwrap_or_default();
         detached(py, 1, |workers| text_stages::TextStages::learn(sources, &start, seed, workers.check))
             .map(Self)
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        self.0.to_bytes()
     }
 }

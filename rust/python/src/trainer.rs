@@ -3,17 +3,17 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use deprs_core::io::{Format, TreebankReader};
-use deprs_core::kernel::Matrix;
-use deprs_core::train::{self, Corpora, Corpus, Sources, Vectors};
+use deprs_batch::io::{Format, TreebankReader};
+use deprs_kernel::Matrix;
+use deprs_train::{Corpora, Corpus, Sources, Vectors};
 use numpy::{PyArray2, PyReadonlyArray2, PyReadwriteArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
+use crate::document;
 use crate::files::decompressed;
 use crate::interpreter::{ArgumentError, bad_json, detached, exception};
 use crate::model::{Model, array_of, backend, matrix_of};
-use crate::sentences;
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<AdapterData>()?;
@@ -24,13 +24,13 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
 }
 
 #[pyclass(module = "deprs._core", frozen)]
-pub struct Checkpoint(train::Checkpoint);
+pub struct Checkpoint(deprs_train::Checkpoint);
 
 #[pymethods]
 impl Checkpoint {
     #[new]
     fn new(bytes: &[u8]) -> PyResult<Self> {
-        train::Checkpoint::from_bytes(bytes).map(Self).map_err(exception)
+        deprs_train::Checkpoint::from_bytes(bytes).map(Self).map_err(exception)
     }
 
     fn progress(&self) -> &str {
@@ -44,10 +44,10 @@ impl Checkpoint {
 
 /// It is empty once a trainer has taken it.
 #[pyclass(module = "deprs._core")]
-pub struct Silver(Option<train::Silver>);
+pub struct Silver(Option<deprs_train::Silver>);
 
 impl Silver {
-    fn store(&mut self) -> PyResult<&mut train::Silver> {
+    fn store(&mut self) -> PyResult<&mut deprs_train::Silver> {
         self.0.as_mut().ok_or_else(|| ArgumentError::new_err("a trainer has taken this silver data"))
     }
 }
@@ -56,7 +56,7 @@ impl Silver {
 impl Silver {
     #[new]
     fn new(path: PathBuf) -> PyResult<Self> {
-        Ok(Self(Some(train::Silver::new(&path).map_err(exception)?)))
+        Ok(Self(Some(deprs_train::Silver::new(&path).map_err(exception)?)))
     }
 
     /// Adds the CoNLL-U that `read` gives.
@@ -81,7 +81,7 @@ impl Silver {
 #[derive(FromPyObject)]
 struct GivenSources<'py> {
     gold: Bound<'py, PyAny>,
-    /// As JSON.
+    /// The corpora's descriptions are JSON.
     corpora: String,
     silver: Option<PyRefMut<'py, Silver>>,
     vectors: Option<(Vec<String>, PyReadonlyArray2<'py, f32>)>,
@@ -90,7 +90,7 @@ struct GivenSources<'py> {
 
 #[pyclass(module = "deprs._core")]
 pub struct Trainer {
-    run: train::Run,
+    run: deprs_train::Run,
     threads: usize,
 }
 
@@ -112,12 +112,13 @@ impl Trainer {
         });
         let corpora: Vec<Corpus> = serde_json::from_str(&given.corpora).map_err(bad_json)?;
         let sources = Sources {
-            gold: Corpora { batch: &sentences::gather(&given.gold)?, corpora: &corpora },
+            gold: Corpora { batch: &document::gather(&given.gold)?, corpora: &corpora },
             silver: given.silver.and_then(|mut silver| silver.0.take()),
             vectors: vectors.as_ref(),
             start: given.start.as_ref().map(|start| &start.model),
         };
-        let run = detached(py, threads, |workers| train::Run::new(sources, settings, backend, workers))?;
+        let run =
+            detached(py, threads, |workers| deprs_train::Run::new(sources, settings, backend, workers))?;
         Ok(Self { run, threads })
     }
 
@@ -156,7 +157,7 @@ fn matrices(arrays: GivenArrays) -> Vec<(String, Matrix)> {
 }
 
 #[pyclass(module = "deprs._core", frozen)]
-pub struct AdapterData(train::AdapterData);
+pub struct AdapterData(deprs_train::AdapterData);
 
 #[pymethods]
 impl AdapterData {
@@ -164,9 +165,9 @@ impl AdapterData {
     fn new(given: GivenSources, spec: &str, tokenizer: &[u8], base_hash: &str) -> PyResult<Self> {
         let spec = serde_json::from_str(spec).map_err(bad_json)?;
         let corpora: Vec<Corpus> = serde_json::from_str(&given.corpora).map_err(bad_json)?;
-        let data = Corpora { batch: &sentences::gather(&given.gold)?, corpora: &corpora };
+        let data = Corpora { batch: &document::gather(&given.gold)?, corpora: &corpora };
         let start = given.start.as_ref().map(|start| &start.model);
-        train::AdapterData::new(data, &spec, tokenizer, base_hash, start).map(Self).map_err(exception)
+        deprs_train::AdapterData::new(data, &spec, tokenizer, base_hash, start).map(Self).map_err(exception)
     }
 
     fn outputs(&self) -> PyResult<String> {
@@ -209,7 +210,7 @@ impl AdapterData {
 }
 
 #[pyclass(module = "deprs._core", frozen)]
-pub struct FrozenLinear(train::FrozenLinear);
+pub struct FrozenLinear(deprs_train::FrozenLinear);
 
 #[pymethods]
 impl FrozenLinear {
@@ -224,7 +225,7 @@ impl FrozenLinear {
             return Err(ArgumentError::new_err("expected a centre and a peak for each row of the weights"));
         }
         let [weights, centres, peaks] = [weights, centres, peaks].map(|array| matrix_of(&array));
-        Ok(Self(py.detach(|| train::FrozenLinear::new(weights, &centres, &peaks))))
+        Ok(Self(py.detach(|| deprs_train::FrozenLinear::new(weights, &centres, &peaks))))
     }
 
     /// Writes the product of `input` and the weights to `output`.

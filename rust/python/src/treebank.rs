@@ -2,13 +2,14 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use deprs_core::{Batch, io};
+use deprs_batch::io;
+use deprs_document::Batch;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict};
+use pyo3::types::PyBytes;
 
+use crate::document;
 use crate::files::decompressed;
 use crate::interpreter::{InputError, detached, exception, named};
-use crate::sentences;
 
 /// A batch, which Python can pass on without an object per word.
 #[pyclass(module = "deprs._core")]
@@ -17,8 +18,8 @@ pub struct Sentences(pub Batch);
 #[pymethods]
 impl Sentences {
     #[new]
-    fn new(packed: &Bound<PyAny>) -> PyResult<Self> {
-        sentences::gather(packed).map(Self)
+    fn new(sentences: &Bound<PyAny>) -> PyResult<Self> {
+        document::gather(sentences).map(Self)
     }
 
     /// The sentences of CoNLL-U that a run has written.
@@ -36,14 +37,14 @@ impl Sentences {
         Ok(())
     }
 
-    /// Writes each sentence's offsets, where it has any, to MISC.
-    fn record_offsets(&mut self, offsets: Vec<Option<Vec<[u32; 2]>>>) {
-        self.0.set_offsets(&offsets);
+    /// Writes each word's offsets, where it has any, to MISC.
+    fn record_offsets(&mut self) {
         self.0.write_token_ranges(0);
     }
 
-    fn unpack<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyDict>>> {
-        sentences::unpack(py, &self.0)
+    /// A view of each sentence. This batch is left empty.
+    fn take(&mut self) -> Vec<document::Sentence> {
+        document::views(std::mem::take(&mut self.0))
     }
 
     /// CoNLL-U for an output with so many numbered sentences, and how many it has numbered itself.

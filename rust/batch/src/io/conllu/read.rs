@@ -1,0 +1,241 @@
+//! Cuts a treebank into chunks, and reads a chunk block by block.
+
+use std::io::Read;
+use std::sync::Arc;
+
+use deprs_document::{Batch, Error, Language, Result, Span};
+use deprs_model::{JOB_TEXT_BYTES, identify};
+
+use super::block::Block;
+use super::{dialects, iob2, legacy, sentence};
+use crate::io::Format;
+use crate::io::buffer::{Buffer, LineEnds};
+use crate::io::cutter::{Cutter, DOCUMENT_START_BYTES, Framing, TextChunk, is_blank, lines_of, start_of};
+use crate::io::records::{Chunk, Reader, Reading, Records};
+use crate::io::source::Source;
+
+/// A treebank spends about so many bytes on a byte of its text.
+const BYTES_PER_TEXT_BYTE: usize = 4;
+/// So many words of a document tell its language.
+const DOCUMENT_WORDS: usize = 60;
+const NEW_DOCUMENT: &str = "# newdoc";
+
+pub(in crate::io) fn reader<'a>(
+    format: Format,
+    source: Source,
+    reading: &Reading,
+) -> Result<Box<dyn Reader + 'a>> {
+    Cutter::reader(Blocks::new(format, reading.job_text_bytes), source, reading)
+}
+
+/// Reads a treebank outside a run.
+pub struct TreebankReader {
+    cutter: Cutter<Blocks>,
+    trees: bool,
+}
+
+impl TreebankReader {
+    /// With `trees`, heads that are not numbers, point outside the sentence or form a cycle are refused.
+    pub fn new(bytes: Box<dyn Read + Send>, format: Format, encoding: &str, trees: bool) -> Result<Self> {
+        Ok(Self { cutter: Cutter::new(Blocks::new(format, JOB_TEXT_BYTES), bytes, encoding, false)?, trees })
+    }
+
+    /// The next sentences; None at the end.
+    pub fn read(&mut self) -> Result<Option<Batch>> {
+        let Some(text) = self.cutter.cut_text()? else { return Ok(None) };
+        let (batch, faults) = self.cutter.framing.treebank_chunk(text).read(self.trees)?;
+        faults.into_iter().next().map_or(Ok(Some(batch)), Err)
+    }
+}
+
+/// The sentences of a whole treebank, with the checks of [`TreebankReader::new`].
+pub fn read_treebank(text: &str, format: Format, trees: bool) -> Result<Batch> {
+    let text =
+        TextChunk { text: text.replace("\r\n", "\n").replace('\r', "\n"), line: 1, ..TextChunk::default() };
+    let (batch, faults) = TreebankChunk { text, format, declaration: None }.read(trees)?;
+    faults.into_iter().next().map_or(Ok(batch), Err)
+}
+
+/// Whether a comment opens a document.
+fn starts_document(comment: &str) -> bool {
+    comment.starts_with(NEW_DOCUMENT)
+}
+
+/// The language of the document that a treebank's `text` starts with, if its first words tell.
+fn language_of_document(text: &str) -> Option<Language> {
+    let lines = lines_of(start_of(text)).skip_while(|line| line.starts_with('#') || is_blank(line));
+    let lines = lines.take_while(|line| !starts_document(line)).filter(|line| !line.starts_with('#'));
+    let forms = lines.filter_map(|line| {
+        line.split_ascii_whitespace().find(|cell| !cell.starts_with(|c: char| c.is_ascii_digit()))
+    });
+    let language =
+        identify::identify(&forms.take(DOCUMENT_WORDS).collect::<Vec<_>>().join(" "), Language::ENGLISH, &[]);
+    Some(language).filter(|&language| language != Language::ENGLISH)
+}
+
+struct Blocks {
+    format: Format,
+    chunk_bytes: usize,
+    /// The last `# global.columns` line so far, and the start of the last document.
+    declaration: Option<String>,
+    document_start: Arc<str>,
+}
+
+struct TreebankChunk {
+    text: TextChunk,
+    format: Format,
+    declaration: Option<String>,
+}
+
+impl Blocks {
+    fn new(format: Format, job_text_bytes: usize) -> Self {
+        Self {
+            format,
+            chunk_bytes: BYTES_PER_TEXT_BYTE * job_text_bytes,
+            declaration: None,
+            document_start: Arc::default(),
+        }
+    }
+
+    fn treebank_chunk(&mut self, mut text: TextChunk) -> TreebankChunk {
+        if text.first {
+            self.document_start = start_of(&text.text).into();
+        }
+        text.document_start = self.document_start.clone();
+        let declaration = self.declaration.clone();
+        if self.format == Format::Conllu {
+            self.declaration =
+                dialects::last_declaration(&text.text).map(str::to_owned).or(declaration.clone());
+            if let Some(start) = memchr::memmem::find_iter(text.text.as_bytes(), NEW_DOCUMENT).last() {
+                self.document_start = start_of(&text.text[start..]).into();
+            }
+        }
+        TreebankChunk { text, format: self.format, declaration }
+    }
+}
+
+/// A block ends with its first blank line, or with a text that `is_complete`.
+fn block_length(text: &str, is_complete: bool) -> Option<usize> {
+    let mut line = 0;
+    for end in memchr::memchr_iter(b'\n', text.as_bytes()) {
+        if !text.as_bytes()[line].is_ascii_graphic() && is_blank(&text[line..end]) {
+            return Some(end + 1);
+        }
+        line = end + 1;
+    }
+    is_complete.then_some(text.len())
+}
+
+impl Framing for Blocks {
+    const LINE_ENDS: LineEnds = LineEnds::Unified;
+    const RECORD: &'static str = "a sentence (the lines up to a blank one)";
+
+    fn chunk_bytes(&self) -> usize {
+        self.chunk_bytes
+    }
+
+    /// The first blocks of a document stay together, since they tell its language.
+    fn record_length(&mut self, buffer: &mut Buffer, start: usize) -> Result<Option<usize>> {
+        let text = &buffer.rest()[start..];
+        let Some(mut length) = block_length(text, buffer.is_complete) else { return Ok(None) };
+        while starts_document(text)
+            && length < DOCUMENT_START_BYTES.min(text.len() + usize::from(!buffer.is_complete))
+        {
+            match block_length(&text[length..], buffer.is_complete) {
+                Some(next) if next <= DOCUMENT_START_BYTES && !starts_document(&text[length..]) => {
+                    length += next
+                }
+                None if !buffer.is_paused && text.len() - length <= DOCUMENT_START_BYTES => return Ok(None),
+                _ => break,
+            }
+        }
+        Ok(Some(length))
+    }
+
+    fn chunk(&mut self, text: TextChunk) -> Box<dyn Chunk> {
+        Box::new(self.treebank_chunk(text))
+    }
+}
+
+impl Chunk for TreebankChunk {
+    fn decode<'a>(&'a self, _: &'a Reading) -> Result<Records<'a>> {
+        let ((batch, faults), has_comments) = (self.read(false)?, self.format == Format::Conllu);
+        Ok(Records::Treebank { batch: batch.into(), faults, has_comments })
+    }
+}
+
+impl TreebankChunk {
+    /// The sentences, of which the bad ones are kept as lines, and the faults of those.
+    fn read(&self, trees: bool) -> Result<(Batch, Vec<Error>)> {
+        let Self { text: chunk, format, declaration } = self;
+        let format = *format;
+        let read_sentence = match format {
+            Format::Conllu => sentence::read_sentence,
+            Format::Malt => legacy::read_malt,
+            Format::Mst => legacy::read_mst,
+            Format::Iob2 => iob2::read_sentence,
+            _ => return Err(Error::Argument("raw text has no annotation to read; parse it instead".into())),
+        };
+        let text = chunk.text.as_str();
+        let mut batch = Batch { text: text.to_owned(), ..Batch::default() };
+        let (mut skipped, mut lines, mut word_lines, mut columns_before) =
+            (Vec::new(), Vec::new(), Vec::new(), 0);
+        let mut declared = declaration.as_deref().and_then(dialects::declared_columns);
+        let mut document_language =
+            language_of_document(if chunk.document_start.is_empty() { text } else { &chunk.document_start });
+        for (number, line) in (chunk.line..).zip(lines_of(text).map(Some).chain([None])) {
+            if let Some(line) = line.filter(|line| !is_blank(line)) {
+                // Concatenated files have byte-order marks in the middle.
+                lines.push(line.trim_start_matches(['\u{feff}', ' ']));
+                continue;
+            }
+            if lines.is_empty() {
+                continue;
+            }
+            if let Some(line) =
+                lines.iter().take_while(|line| line.starts_with('#')).find(|line| starts_document(line))
+            {
+                document_language = language_of_document(&text[Span::within(text, line).range().start..]);
+            }
+            word_lines.clear();
+            let first_line = number - lines.len() as u64;
+            let mut block = Block {
+                text,
+                lines: &lines,
+                first_line,
+                batch: &mut batch,
+                word_lines: &mut word_lines,
+                unterminated: line.is_none() && !text.ends_with('\n'),
+                columns_before: &mut columns_before,
+                declared: &mut declared,
+            };
+            let mut result = read_sentence(&mut block);
+            if trees && result.is_ok() {
+                let words = batch.words() - word_lines.len()..batch.words();
+                result = batch.check_tree(words).map_err(|(word, cause)| Error::at(word_lines[word], cause));
+            }
+            match result {
+                Ok(()) => {
+                    batch.end_sentence().document_language = document_language;
+                    batch.read_last_language();
+                }
+                Err(error) => {
+                    skipped.push(error);
+                    batch.drop_open_sentence();
+                    for line in &lines {
+                        let span = if format == Format::Conllu && dialects::is_declaration(line) {
+                            batch.store(dialects::STANDARD_DECLARATION)
+                        } else {
+                            Span::within(text, line)
+                        };
+                        batch.extra_lines.push((0, span));
+                    }
+                    batch.end_sentence().skipped = true;
+                }
+            }
+            lines.clear();
+        }
+        batch.read_token_ranges();
+        Ok((batch, skipped))
+    }
+}

@@ -1,0 +1,129 @@
+//! Reads a sentence of CoNLL-U, or of a dialect of it.
+
+use deprs_document::error::quoted;
+use deprs_document::{Column, Error, Result, Span};
+
+use super::block::{Block, drop_trailing_cells, split_cells};
+use super::dialects;
+
+const LAYOUT: &str = "10 columns (or 8 up to DEPREL, or ID and FORM alone)";
+const OTHER_FORMAT: &str = "for plain text give --from text, and name any other format with --from too";
+
+enum Id {
+    Word(usize),
+    Range(usize, usize),
+    EmptyNode,
+}
+
+fn parse_id(cell: &str) -> Option<Id> {
+    if let Ok(word) = cell.parse() {
+        Some(Id::Word(word))
+    } else if let Some((first, last)) = cell.split_once('-') {
+        Some(Id::Range(first.parse().ok()?, last.parse().ok()?))
+    } else {
+        let (word, node) = cell.split_once('.')?;
+        word.parse::<usize>().and(node.parse::<usize>()).ok().map(|_| Id::EmptyNode)
+    }
+}
+
+pub(super) fn read_sentence(block: &mut Block) -> Result<()> {
+    let mut cells = Vec::with_capacity(10);
+    // The last word of the latest range, and that range's line.
+    let mut range_end = (0, 0);
+    let mut has_nodes = false;
+    // Before any fault, since the sentences after a skipped one depend on it.
+    if let Some(line) = block.lines.iter().rfind(|line| dialects::is_declaration(line)) {
+        *block.declared = dialects::declared_columns(line);
+    }
+    for (number, line) in block.numbered_lines() {
+        let words = block.word_lines.len();
+        if line.starts_with('#') {
+            let span = if block.declared.is_some() && dialects::is_declaration(line) {
+                block.batch.store(dialects::STANDARD_DECLARATION)
+            } else {
+                Span::within(block.text, line.trim_end_matches('\t'))
+            };
+            block.batch.extra_lines.push((words, span));
+            continue;
+        }
+        split_cells(line, &mut cells);
+        let mut others = String::new();
+        if let Some(names) = block.declared {
+            others = dialects::reorder(names, &mut cells).map_err(|cause| Error::at(number, cause))?;
+        }
+        drop_trailing_cells(&mut cells, 10);
+        let lacks_ids = block.declared.as_ref().is_some_and(|names| !names.iter().any(|name| name == "ID"));
+        let id = if lacks_ids { Some(Id::Word(words + 1)) } else { parse_id(cells[0]) };
+        let id = id.ok_or_else(|| {
+            Error::at(number, format!("expected a word's ID, found {}; {OTHER_FORMAT}", quoted(cells[0])))
+        })?;
+        match id {
+            Id::Word(id) if id == words + 1 => {
+                read_word(block, number, &mut cells, &others)?;
+                continue;
+            }
+            Id::Word(1) => {
+                return Err(Error::at(
+                    number,
+                    "IDs start again at 1: the blank line between two sentences is missing",
+                ));
+            }
+            Id::Word(id) if !line.contains('\t') => {
+                return Err(Error::at(
+                    number,
+                    format!("expected ID {}, found {id}; {OTHER_FORMAT}", words + 1),
+                ));
+            }
+            Id::Word(id) => return Err(Error::at(number, format!("expected ID {}, found {id}", words + 1))),
+            Id::Range(first, last) if first == words + 1 && first <= last && range_end.0 < first => {
+                range_end = (last, number);
+            }
+            Id::Range(..) => {
+                return Err(Error::at(
+                    number,
+                    format!("the range {} does not cover the words that follow", cells[0]),
+                ));
+            }
+            Id::EmptyNode => {}
+        }
+        if !(2..=10).contains(&cells.len()) {
+            return Err(Error::at(number, format!("expected {LAYOUT}, found {}", cells.len())));
+        }
+        has_nodes = true;
+        cells.resize(10, "");
+        let misc = dialects::joined_misc(cells[9], &others);
+        let filled = cells[..9].iter().copied().chain([misc.as_str()]);
+        let filled: Vec<_> = filled.map(|cell| if cell.is_empty() { "_" } else { cell }).collect();
+        block.batch.push_line(words, &filled.join("\t"))?;
+    }
+    if range_end.0 > block.word_lines.len() {
+        return Err(Error::at(range_end.1, "the range goes past the sentence's last word"));
+    }
+    if has_nodes && block.word_lines.is_empty() {
+        return Err(Error::at(block.first_line, "the sentence has no words"));
+    }
+    Ok(())
+}
+
+/// `others` is what the line's undeclared kinds of column add to MISC.
+fn read_word<'a>(block: &mut Block<'a>, line: u64, cells: &mut Vec<&'a str>, others: &str) -> Result<()> {
+    if cells.len() == 3 && !block.unterminated {
+        drop_trailing_cells(cells, 2);
+    }
+    if dialects::is_conll_2009(cells) {
+        block.batch.has_dropped_columns = true;
+        block.check_columns(line, cells.len(), &[cells.len()], LAYOUT)?;
+        return block.push_word(line, dialects::conll_2009_cells(cells));
+    }
+    block.check_columns(line, cells.len(), &[2, 8, 10], LAYOUT)?;
+    let given = cells.len();
+    dialects::clear_conll_x_cells(cells);
+    block.batch.has_dropped_columns |= cells.len() < given;
+    block.push_word(line, Column::ALL.into_iter().zip(cells[1..].iter().copied()))?;
+    if !others.is_empty() {
+        let word = block.batch.words() - 1;
+        let misc = dialects::joined_misc(block.batch.get(Column::Misc, word), others);
+        block.batch.set(Column::Misc, word, &misc);
+    }
+    Ok(())
+}

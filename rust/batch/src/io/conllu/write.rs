@@ -1,0 +1,216 @@
+//! Writes CoNLL-U.
+
+use std::io::Write;
+
+use deprs_document::error::quoted;
+use deprs_document::view::{Rows, Value};
+use deprs_document::{Batch, Check, Column, Error, Language, Result, Sentence, language_comment};
+
+use crate::io::Compression;
+use crate::io::page::{Encoded, Encoder, Notes, Origin, Page, Payload, RowPlan};
+use crate::io::rendered::{Gap, Numbering, Rendered};
+use crate::io::writer::{Frame, Target, TextWriter, Writer};
+
+const NEW_DOCUMENT: &str = "# newdoc";
+
+/// Writes every sentence or, if the view selects, those for which it has rows.
+pub(in crate::io) struct ConlluEncoder;
+
+/// Only counts the rows of a view.
+struct Counter(usize);
+
+impl Rows for Counter {
+    fn push(&mut self, _: &[Value]) {
+        self.0 += 1;
+    }
+
+    fn count(&self) -> usize {
+        self.0
+    }
+}
+
+impl Encoder for ConlluEncoder {
+    fn encode(&self, plan: &RowPlan, page: &mut Page, notes: &mut Notes, check: Check) -> Result<Encoded> {
+        let (batch, view) = (&page.batch, plan.view.as_ref().filter(|_| plan.selects));
+        if matches!(page.origin, Origin::Treebank) && view.is_none() {
+            // Skipped sentences and stray comments are in no row's range.
+            return Ok(Encoded { payload: Payload::Text(Rendered::conllu(batch)), written: page.rows.len() });
+        }
+        let (mut conllu, mut written) = (Rendered::default(), 0);
+        let starts_file = matches!(page.origin, Origin::Text { starts_file: true, .. });
+        let mut opens = page.file.filter(|_| starts_file).map(DocumentId::File);
+        for (index, row) in page.rows.iter().enumerate() {
+            if matches!(page.origin, Origin::Table) {
+                opens = Some(DocumentId::Row(index));
+            }
+            let unparsed = batch.sentences()[row.unparsed.clone()].iter().filter(|_| view.is_none());
+            for sentence in unparsed {
+                conllu.push_sentence(batch, sentence, opens.take());
+                written += 1;
+            }
+            for located in page.located(row) {
+                let mut found = Counter(usize::from(view.is_none()));
+                if let Some(view) = view {
+                    check()?;
+                    notes
+                        .failed_rows
+                        .extend(view.rows(located, &mut found).err().map(|cause| (index, cause)));
+                }
+                if found.0 > 0 {
+                    conllu.push_sentence(batch, located.sentence, opens.take());
+                    written += 1;
+                } else {
+                    conllu.number_sentence(batch, located.sentence);
+                }
+            }
+        }
+        Ok(Encoded { payload: Payload::Text(conllu), written })
+    }
+
+    fn writer(&self, target: Box<dyn Target>, compression: Option<Compression>) -> Result<Box<dyn Writer>> {
+        TextWriter::boxed(target, compression, Frame::default())
+    }
+}
+
+/// Writes `batch` to an output in which so many sentences were `numbered`, and returns how many more are.
+///
+/// # Errors
+/// If its CoNLL-U could not be read again.
+pub fn write_conllu(batch: &Batch, numbered: u64, target: impl Write) -> Result<u64> {
+    check_writable(batch)?;
+    let conllu = Rendered::conllu(batch);
+    conllu.write(0, Numbering { sentences: numbered, rows: 0 }, target)?;
+    Ok(conllu.numbered)
+}
+
+/// The name of the document that a sentence opens.
+#[derive(Clone, Copy)]
+enum DocumentId<'a> {
+    File(&'a str),
+    /// A table's row, by its index in the job.
+    Row(usize),
+}
+
+/// Why no reader would take `form` back, if so. Tabs and line breaks never get into a batch.
+pub(crate) fn unwritable(form: &str) -> Option<String> {
+    form.contains('\0').then(|| format!("{} holds a NUL, which CoNLL-U cannot", quoted(form)))
+}
+
+/// Refuses a batch whose CoNLL-U could not be read again.
+fn check_writable(batch: &Batch) -> Result<()> {
+    let forms = (0..batch.words()).map(|word| batch.get(Column::Form, word));
+    let cells = (0..batch.words()).flat_map(|word| Column::ALL.map(|column| batch.get(column, word)));
+    let lines =
+        batch.sentences().iter().flat_map(|sentence| batch.extra_lines(sentence).map(|(_, line)| line));
+    let with_nul = cells.chain(lines).filter(|text| text.contains('\0'));
+    forms.chain(with_nul).find_map(unwritable).map_or(Ok(()), |cause| Err(Error::input(cause)))
+}
+
+fn has_comment(batch: &Batch, sentence: &Sentence, start: &str) -> bool {
+    batch.extra_lines(sentence).any(|(_, line)| line.starts_with(start))
+}
+
+impl Rendered {
+    /// `batch` as CoNLL-U.
+    fn conllu(batch: &Batch) -> Self {
+        let mut conllu = Self::default();
+        for sentence in batch.sentences() {
+            conllu.push_sentence(batch, sentence, None);
+        }
+        conllu
+    }
+
+    /// Gives the sentence its `sent_id` if it needs one, whether or not it is written.
+    fn number_sentence(&mut self, batch: &Batch, sentence: &Sentence) -> Option<Gap> {
+        if !sentence.from_text || sentence.words.is_empty() || has_comment(batch, sentence, "# sent_id") {
+            return None;
+        }
+        self.numbered += 1;
+        Some(Gap::SentenceNumber(self.numbered - 1))
+    }
+
+    fn push_sentence(&mut self, batch: &Batch, sentence: &Sentence, opens: Option<DocumentId>) {
+        let number = self.number_sentence(batch, sentence);
+        // A comment on the language stays only if it is right.
+        let is_right = |line: &str| {
+            language_comment(line).zip(sentence.language).is_none_or(|(given, own)| given == own)
+        };
+        let mut lines = batch.extra_lines(sentence).filter(|&(_, line)| is_right(line)).peekable();
+        if let Some(id) = opens {
+            lines.next_if(|&(_, line)| line == NEW_DOCUMENT);
+            self.push_document_id(id);
+        }
+        if let Some(number) = number {
+            while let Some((_, line)) =
+                lines.next_if(|&(place, line)| place == 0 && line.starts_with("# new"))
+            {
+                self.push_line(line);
+            }
+            self.push("# sent_id = ");
+            self.push_gap(number);
+            self.push("\n");
+            if !has_comment(batch, sentence, "# text") {
+                let forms: Vec<_> =
+                    sentence.words.clone().map(|word| batch.get(Column::Form, word)).collect();
+                self.push("# text = ");
+                self.push_line(&forms.join(" "));
+            }
+        }
+        if let Some(language) = sentence
+            .language
+            .filter(|language| ![Language::ENGLISH, Language::UNDETERMINED].contains(language))
+            && !(sentence.is_given || sentence.words.is_empty())
+            && batch.extra_lines(sentence).all(|(_, line)| language_comment(line) != Some(language))
+        {
+            while let Some((_, line)) = lines.next_if(|&(place, line)| place == 0 && line.starts_with('#')) {
+                self.push_line(line);
+            }
+            self.push("# lang = ");
+            self.push_line(language.code());
+        }
+        for (before, word) in sentence.words.clone().enumerate() {
+            while let Some((_, line)) = lines.next_if(|&(place, _)| place <= before) {
+                self.push_line(line);
+            }
+            self.push_word(batch, word, before + 1);
+        }
+        for (_, line) in lines {
+            self.push_line(line);
+        }
+        // Comments without words join the next sentence.
+        if !sentence.words.is_empty() || sentence.skipped {
+            self.bytes.push(b'\n');
+        }
+    }
+
+    fn push_document_id(&mut self, id: DocumentId) {
+        self.push("# newdoc id = ");
+        match id {
+            DocumentId::File(name) => self.push(&name.replace(char::is_control, "\u{fffd}")),
+            DocumentId::Row(index) => {
+                self.push("row-");
+                self.push_gap(Gap::RowNumber(index as u64));
+            }
+        }
+        self.push("\n");
+    }
+
+    fn push_word(&mut self, batch: &Batch, word: usize, id: usize) {
+        self.push_number(id);
+        for column in Column::ALL {
+            let cell = batch.columns[column as usize][word].range();
+            self.bytes.push(b'\t');
+            match batch.head(word) {
+                _ if !cell.is_empty() => self.push_part(&batch.text, cell),
+                Some(head) if column == Column::Head => self.push_number(head as usize),
+                _ => self.bytes.push(b'_'),
+            }
+        }
+        self.bytes.push(b'\n');
+    }
+
+    fn push_line(&mut self, line: &str) {
+        self.push(line);
+        self.bytes.push(b'\n');
+    }
+}

@@ -1,0 +1,209 @@
+//! What encoders are given: a page of rows with their parses, and a plan of the columns to write.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow_array::RecordBatch;
+use deprs_document::{Batch, Check, Error, Language, Result};
+
+use super::arrow::Carried;
+use super::jsonl::Shape;
+use super::records::Member;
+use super::rendered::Rendered;
+use super::writer::{Target, Writer};
+use super::{Compression, names};
+use deprs_document::view::{Field, Kind, Located, Rows, Value, View};
+
+/// The columns of a row's words, its fault and its language.
+pub(crate) const WORDS: &str = "words";
+const ERROR: &str = "error";
+pub(crate) const LANGUAGE: &str = "detected_language";
+
+/// A table's row or, in any other input, a sentence.
+#[derive(Default)]
+pub(crate) struct Row<'a> {
+    /// The columns to carry.
+    pub members: Vec<Member<'a>>,
+    /// The same as one JSON object, if the input spelled them so.
+    pub spelled: Option<Cow<'a, str>>,
+    /// None if it is null, has failed or is in a language without a model.
+    pub sentences: Option<Range<usize>>,
+    /// Its sentences if they are in such a language. Only CoNLL-U shows them, with nothing but their forms.
+    pub unparsed: Range<usize>,
+    /// What its offsets count from.
+    pub origin: u32,
+    pub line: Option<u64>,
+    pub error: Option<String>,
+    pub language: Option<Language>,
+}
+
+/// The kind of input that a page comes from.
+#[derive(Clone, Copy, Default)]
+pub(crate) enum Origin {
+    Treebank,
+    /// `offset` is the number of code points before the page.
+    Text {
+        starts_file: bool,
+        offset: u64,
+    },
+    #[default]
+    Table,
+}
+
+/// One chunk, parsed.
+#[derive(Default)]
+pub(crate) struct Page<'a> {
+    pub batch: Batch,
+    pub rows: Vec<Row<'a>>,
+    /// The columns to carry, if they are Arrow's and not in each row.
+    pub columns: Option<Carried>,
+    pub origin: Origin,
+    /// The input's name.
+    pub file: Option<&'a str>,
+}
+
+/// What a run adds to each row.
+#[derive(Clone, Default)]
+pub(crate) struct RowPlan {
+    /// None if rows are only copied.
+    pub view: Option<Arc<dyn View>>,
+    /// Whether each of the view's rows is one of the output. Otherwise they are a list, in `words`.
+    pub is_flat: bool,
+    /// Whether the view picks what it finds, so that a row in which it finds nothing is left out.
+    pub selects: bool,
+    pub file_column: Option<String>,
+    pub has_errors: bool,
+    pub has_languages: bool,
+    /// The top-level column that is parsed, for a later run on the stored parses to find.
+    pub text_column: Option<String>,
+}
+
+/// What an encoder has to say beside its result.
+#[derive(Default)]
+pub(crate) struct Notes {
+    /// No two are the same.
+    pub warnings: Vec<String>,
+    /// The rows that the view could not answer, each with the cause. The result is then void.
+    pub failed_rows: Vec<(usize, String)>,
+}
+
+/// The worker's side of a format's output.
+pub(crate) trait Encoder: Sync {
+    fn encode(&self, plan: &RowPlan, page: &mut Page, notes: &mut Notes, check: Check) -> Result<Encoded>;
+
+    /// The serial side, for one file.
+    fn writer(&self, target: Box<dyn Target>, compression: Option<Compression>) -> Result<Box<dyn Writer>>;
+}
+
+pub(crate) struct Encoded {
+    pub payload: Payload,
+    /// The output's rows, or its sentences if it is CoNLL-U.
+    pub written: usize,
+}
+
+#[derive(Clone)]
+pub(crate) enum Payload {
+    Text(Rendered),
+    /// Arrow columns, and about how many bytes they take.
+    Columns(Vec<RecordBatch>, usize),
+    /// The sentences, and for each row its own, its language and its fault.
+    Sentences(Box<Batch>, Vec<crate::run::ParsedRow>),
+    /// The types of the input's columns.
+    Shape(Shape),
+}
+
+impl Notes {
+    pub fn warn(&mut self, message: &str) {
+        if !self.warnings.iter().any(|known| known == message) {
+            self.warnings.push(message.to_owned());
+        }
+    }
+}
+
+impl Page<'_> {
+    /// The sentences of a row that have words.
+    pub fn located(&self, row: &Row) -> impl Iterator<Item = Located<'_>> + use<'_> {
+        let (batch, origin) = (&self.batch, row.origin);
+        let sentences = &batch.sentences()[row.sentences.clone().unwrap_or_default()];
+        let with_words = sentences.iter().filter(|sentence| !sentence.words.is_empty());
+        with_words.zip(0..).map(move |(sentence, number)| Located { batch, sentence, number, origin })
+    }
+}
+
+impl RowPlan {
+    /// The columns of the view's rows.
+    pub fn fields(&self) -> Vec<Field> {
+        self.view.as_ref().map(|view| view.fields()).unwrap_or_default()
+    }
+
+    /// The columns that come after the view's.
+    pub fn last_fields(&self) -> Vec<Field> {
+        let wanted = [(ERROR, self.has_errors), (LANGUAGE, self.has_languages)];
+        wanted
+            .into_iter()
+            .filter(|(_, is_wanted)| *is_wanted)
+            .map(|(name, _)| Field::new(name, Kind::Text))
+            .collect()
+    }
+
+    /// A row's values for [`Self::last_fields`].
+    pub fn last_values<'a>(&self, row: &'a Row) -> impl Iterator<Item = Value<'a>> + use<'a> {
+        let language = row.language.as_ref().map(Language::code);
+        let values = [(row.error.as_deref(), self.has_errors), (language, self.has_languages)];
+        values
+            .into_iter()
+            .filter(|(_, is_wanted)| *is_wanted)
+            .map(|(text, _)| text.map_or(Value::Null, Value::Text))
+    }
+
+    /// The names of all the columns that are added, in order.
+    pub fn added_names(&self) -> Vec<String> {
+        let own = if self.is_flat { self.fields() } else { vec![Field::new(WORDS, Kind::Text)] };
+        let fields = own.into_iter().chain(self.last_fields());
+        self.file_column.clone().into_iter().chain(fields.map(|field| field.name)).collect()
+    }
+
+    /// Refuses a plan that would give two columns of one name.
+    pub fn check(&self) -> Result<()> {
+        let names = self.added_names();
+        match self.file_column.as_ref().filter(|name| names[1..].contains(name)) {
+            Some(name) => Err(Error::Argument(format!(
+                "--file-column needs another name, since the output has a column '{name}'"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// The output's names for the `carried` columns.
+    pub fn names_for(&self, carried: &[impl AsRef<str>], notes: &mut Notes) -> Vec<String> {
+        names::distinct(carried, &self.added_names(), |message| notes.warn(message))
+    }
+
+    /// Pushes the view's rows for the page's row at `index`. In a flat output, a row for which the view
+    /// has none still gets one of nulls, unless the view selects and the row has not failed.
+    pub fn push_rows(
+        &self,
+        page: &Page,
+        index: usize,
+        target: &mut impl Rows,
+        notes: &mut Notes,
+        check: Check,
+    ) -> Result<()> {
+        let (row, before) = (&page.rows[index], target.count());
+        for sentence in page.located(row) {
+            // A search can take long, so it must be possible to stop between sentences.
+            if self.selects {
+                check()?;
+            }
+            if let Some(Err(cause)) = self.view.as_ref().map(|view| view.rows(sentence, target)) {
+                notes.failed_rows.push((index, cause));
+                break;
+            }
+        }
+        if self.is_flat && target.count() == before && (!self.selects || row.error.is_some()) {
+            target.push(&vec![Value::Null; self.fields().len()]);
+        }
+        Ok(())
+    }
+}

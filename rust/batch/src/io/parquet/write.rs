@@ -1,0 +1,220 @@
+//! Writes Parquet. A worker encodes each row group as a small file, whose columns are then copied in order.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use arrow_array::RecordBatch;
+use arrow_schema::SchemaRef;
+use bytes::Bytes;
+use deprs_document::{Check, Error, Result};
+use parquet::arrow::arrow_writer::ArrowWriterOptions;
+use parquet::arrow::{ARROW_SCHEMA_META_KEY, ArrowSchemaConverter, ArrowWriter, encode_arrow_schema};
+use parquet::basic::{Compression as Codec, Encoding};
+use parquet::column::writer::ColumnCloseResult;
+use parquet::errors::ParquetError;
+use parquet::file::metadata::{KeyValue, ParquetMetaDataReader};
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::types::{SchemaDescriptor, Type};
+
+use super::{annotations, held_as};
+use crate::io::arrow::ArrowEncoder;
+use crate::io::page::{Encoded, Encoder, Notes, Page, Payload, RowPlan};
+use crate::io::rendered::Numbering;
+use crate::io::writer::{Counted, EncodeTask, Target, Writer};
+use crate::io::{Compression, TableColumns};
+
+/// Rows are gathered until they make a row group of this size in memory.
+const ROW_GROUP_BYTES: usize = 10 << 20;
+
+pub(in crate::io) struct ParquetEncoder {
+    columns: ArrowEncoder,
+    layout: Arc<FileLayout>,
+}
+
+/// What all the files and row groups of a run share.
+struct FileLayout {
+    arrow: SchemaRef,
+    parquet: SchemaDescriptor,
+    properties: WriterProperties,
+    footer: Vec<KeyValue>,
+}
+
+struct ParquetWriter {
+    /// It writes to memory, since it would turn the errors of a target into text.
+    file: SerializedFileWriter<Vec<u8>>,
+    target: Counted,
+    layout: Arc<FileLayout>,
+    gathered: Vec<RecordBatch>,
+    bytes: usize,
+}
+
+fn failure(error: ParquetError) -> Error {
+    Error::input(format!("cannot write Parquet: {error}"))
+}
+
+impl ParquetEncoder {
+    pub fn new(plan: &RowPlan, carried: &TableColumns, notes: &mut Notes) -> Result<Self> {
+        let columns = ArrowEncoder::new(plan, carried, "element", held_as, notes);
+        let plain = ArrowSchemaConverter::new().convert(&columns.schema).map_err(failure)?;
+        let mut fields = plain.root_schema().get_fields().to_vec();
+        for (field, input) in fields.iter_mut().zip(carried.schema.fields()) {
+            if let Some(original) = carried.annotations.get(input.name()) {
+                *field = annotations::restored(field, original).map_err(|error| {
+                    Error::input(format!(
+                        "cannot keep the column '{}' ({error}); name the others with --keep",
+                        input.name()
+                    ))
+                })?;
+            }
+        }
+        let root = Type::group_type_builder("schema").with_fields(fields).build().map_err(failure)?;
+        let parquet = SchemaDescriptor::new(root.into());
+        warn_of_case_clashes(&columns.schema, notes);
+
+        let mut properties = WriterProperties::builder()
+            .set_compression(Codec::SNAPPY)
+            .set_statistics_enabled(EnabledStatistics::None)
+            .set_offset_index_disabled(true)
+            .set_max_row_group_row_count(None)
+            .set_write_batch_size(8192)
+            // Beside each of its words, a long text must stay an index into the dictionary.
+            .set_dictionary_page_size_limit(if plan.is_flat { 1 << 30 } else { 1 << 20 });
+        for (index, leaf) in parquet.columns().iter().enumerate() {
+            let root = parquet.get_column_root_idx(index);
+            let is_carried = root < carried.schema.fields().len();
+            let is_annotated =
+                is_carried && carried.annotations.contains_key(carried.schema.field(root).name());
+            // The statistics of words would rule out no row group, and they take long.
+            if (is_carried && !is_annotated)
+                || Some(columns.schema.field(root).name()) == plan.file_column.as_ref()
+            {
+                properties =
+                    properties.set_column_statistics_enabled(leaf.path().clone(), EnabledStatistics::Chunk);
+            }
+            // Small numbers pack as tightly without a dictionary, and faster.
+            if !is_carried && leaf.physical_type() == parquet::basic::Type::INT32 {
+                properties = properties
+                    .set_column_dictionary_enabled(leaf.path().clone(), false)
+                    .set_column_encoding(leaf.path().clone(), Encoding::DELTA_BINARY_PACKED);
+            }
+        }
+        let mut footer: Vec<_> = columns
+            .declared
+            .metadata()
+            .iter()
+            .map(|(key, value)| KeyValue::new(key.clone(), value.clone()))
+            .collect();
+        footer.sort_by(|a, b| a.key.cmp(&b.key));
+        // Arrow's schema would hide an annotation that Arrow lacks from its readers.
+        if carried.annotations.is_empty() {
+            footer.push(KeyValue::new(ARROW_SCHEMA_META_KEY.into(), encode_arrow_schema(&columns.declared)));
+        }
+        let layout =
+            FileLayout { arrow: columns.schema.clone(), parquet, properties: properties.build(), footer };
+        Ok(Self { columns, layout: layout.into() })
+    }
+}
+
+fn warn_of_case_clashes(schema: &SchemaRef, notes: &mut Notes) {
+    let mut spellings = std::collections::HashMap::new();
+    for name in schema.fields().iter().map(|field| field.name()) {
+        if let Some(other) = spellings.insert(name.to_lowercase(), name) {
+            notes.warn(&format!(
+                "the columns '{other}' and '{name}' differ only in letter case, which Spark reads only with \
+                 spark.sql.caseSensitive; --keep can leave one out"
+            ));
+        }
+    }
+}
+
+impl Encoder for ParquetEncoder {
+    fn encode(&self, plan: &RowPlan, page: &mut Page, notes: &mut Notes, check: Check) -> Result<Encoded> {
+        self.columns.encode(plan, page, notes, check)
+    }
+
+    fn writer(&self, target: Box<dyn Target>, _: Option<Compression>) -> Result<Box<dyn Writer>> {
+        let properties =
+            WriterProperties::builder().set_key_value_metadata(Some(self.layout.footer.clone())).build();
+        let file =
+            SerializedFileWriter::new(Vec::new(), self.layout.parquet.root_schema_ptr(), properties.into());
+        Ok(Box::new(ParquetWriter {
+            file: file.map_err(failure)?,
+            target: Counted { target, bytes: 0 },
+            layout: self.layout.clone(),
+            gathered: Vec::new(),
+            bytes: 0,
+        }))
+    }
+}
+
+impl FileLayout {
+    /// A file of one row group.
+    fn encode(&self, batches: &[RecordBatch]) -> Result<Bytes, ParquetError> {
+        let options = ArrowWriterOptions::new()
+            .with_properties(self.properties.clone())
+            .with_parquet_schema(self.parquet.clone())
+            .with_skip_arrow_metadata(true);
+        let mut writer = ArrowWriter::try_new_with_options(Vec::new(), self.arrow.clone(), options)?;
+        for batch in batches {
+            writer.write(batch)?;
+        }
+        Ok(writer.into_inner()?.into())
+    }
+}
+
+impl ParquetWriter {
+    fn copy_row_groups(&mut self, small_file: &Bytes) -> Result<(), ParquetError> {
+        for group in ParquetMetaDataReader::new().parse_and_finish(small_file)?.row_groups() {
+            let mut copy = self.file.next_row_group()?;
+            for column in group.columns() {
+                let closed = ColumnCloseResult {
+                    bytes_written: column.compressed_size() as u64,
+                    rows_written: group.num_rows() as u64,
+                    metadata: column.clone(),
+                    bloom_filter: None,
+                    column_index: None,
+                    offset_index: None,
+                };
+                copy.append_column(small_file, closed)?;
+            }
+            copy.close()?;
+        }
+        Ok(())
+    }
+}
+
+impl Writer for ParquetWriter {
+    fn gather(&mut self, payload: Payload, _: Numbering) -> Result<Option<EncodeTask>> {
+        let Payload::Columns(batches, bytes) = payload else {
+            unreachable!("Parquet is encoded from columns")
+        };
+        self.gathered.extend(batches.into_iter().filter(|batch| batch.num_rows() > 0));
+        self.bytes += bytes;
+        if self.bytes >= ROW_GROUP_BYTES { self.finish() } else { Ok(None) }
+    }
+
+    fn finish(&mut self) -> Result<Option<EncodeTask>> {
+        let (layout, batches) = (self.layout.clone(), std::mem::take(&mut self.gathered));
+        self.bytes = 0;
+        Ok((!batches.is_empty())
+            .then(|| Box::new(move || layout.encode(&batches).map_err(failure)) as EncodeTask))
+    }
+
+    fn append(&mut self, packed: Bytes) -> Result<()> {
+        self.copy_row_groups(&packed).map_err(failure)?;
+        self.target.write_all(self.file.inner_mut())?;
+        self.file.inner_mut().clear();
+        Ok(())
+    }
+
+    /// No reader can use a part of the file.
+    fn flush(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn close(mut self: Box<Self>) -> Result<(Box<dyn Target>, u64)> {
+        self.target.write_all(&self.file.into_inner().map_err(failure)?)?;
+        Ok((self.target.target, self.target.bytes))
+    }
+}

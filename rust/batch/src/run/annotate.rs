@@ -1,0 +1,202 @@
+//! Sends each sentence of a batch to its language's model, and keeps DEPS true to the trees.
+
+use std::collections::BTreeSet;
+
+use deprs_document::view::{Need, View};
+use deprs_document::{Batch, Check, Column, Language, Result, Sentence, Span};
+use deprs_model::segment::TextOptions;
+use deprs_model::{MAX_WORDS, ParseOptions};
+
+use super::Models;
+use super::router::Router;
+
+/// Fills the columns of batches whose sentences may be in several languages.
+#[derive(Clone, Copy)]
+pub struct Annotator<'a> {
+    pub(super) router: Router<'a>,
+    options: &'a ParseOptions,
+    /// What the view needs, beyond the options.
+    entities: Need,
+}
+
+/// The heads and labels of a batch, before it is parsed.
+struct OldTrees(Vec<Option<u32>>, Vec<Span>);
+
+impl<'a> Annotator<'a> {
+    /// # Errors
+    /// If a model that is loaded cannot do what is asked.
+    pub fn new(models: &'a Models, options: &'a ParseOptions, view: Option<&dyn View>) -> Result<Self> {
+        models.loaded().try_for_each(|parser| parser.check(options))?;
+        let router = Router::new(models, &options.language, view.is_some_and(View::reads_word_lists));
+        Ok(Self { router, options, entities: view.map_or(Need::No, View::needs_entities) })
+    }
+
+    /// Whether there is more than one language to choose from.
+    pub fn identifies(&self) -> bool {
+        self.router.identifies()
+    }
+
+    /// The language of a `text` that stands alone, and whether a model covers it. One that is too short
+    /// to tell is in the `likely` language, if that has a model and the options name none.
+    pub fn language_of(&self, text: &str, likely: Option<Language>) -> (Language, bool) {
+        let likely = likely
+            .filter(|&likely| self.options.language.is_empty() && !self.router.is_unsupported(likely, false));
+        let language = self.router.language_of(text, likely.unwrap_or(self.router.usual));
+        (language, !self.router.is_unsupported(language, false))
+    }
+
+    /// Where the sentences of `text` start, in code points and in order.
+    ///
+    /// # Errors
+    /// If the language's model has no segmenter, or `check` fails.
+    pub fn sentence_starts(&self, text: &str, language: Language, check: Check) -> Result<Vec<u32>> {
+        let mut batch = Batch::default();
+        if let Some(segmenter) = self.router.segmenter(language)? {
+            segmenter.segment_text(text, &TextOptions::default(), &mut batch, check)?;
+        }
+        let first_words = batch.sentences().iter().filter_map(|sentence| batch.offsets(sentence.words.start));
+        Ok(first_words.map(|[start, _]| start).collect())
+    }
+
+    /// Settles the language of a sentence whose words are given, and whether its tree stays.
+    pub fn route(&self, batch: &mut Batch, index: usize) {
+        let sentence = &batch.sentences[index];
+        let language = self.router.language_of_sentence(batch, sentence);
+        let has_heads = sentence.words.clone().any(|word| batch.head(word).is_some());
+        let sentence = &mut batch.sentences[index];
+        sentence.language = Some(language);
+        sentence.is_given = !self.options.reparse && (has_heads || self.options.enhanced);
+    }
+
+    /// The language of a sentence that the run leaves alone.
+    pub fn unparsed_language(&self, sentence: &Sentence) -> Option<Language> {
+        sentence.language.filter(|&language| {
+            !sentence.words.is_empty() && self.router.is_unsupported(language, sentence.is_given)
+        })
+    }
+
+    /// Fills a batch whose sentences have their languages. Returns what deserves a warning.
+    ///
+    /// # Errors
+    /// If a model cannot be loaded or cannot do what is asked, or `check` fails.
+    pub fn annotate(&self, batch: &mut Batch, check: Check) -> Result<Vec<String>> {
+        let options = self.options;
+        let has_deps = batch.columns[Column::Deps as usize].iter().any(|cell| !cell.range().is_empty());
+        let old =
+            has_deps.then(|| OldTrees(batch.heads.clone(), batch.columns[Column::Deprel as usize].clone()));
+        let mut report = deprs_model::Report::default();
+        for language in self.languages(batch, |sentence| !sentence.is_given) {
+            let (parser, known_as) = self.router.models.parser(language)?;
+            let entities = options.entities
+                || self.entities == Need::Yes
+                || (self.entities == Need::IfAvailable && parser.has_entities());
+            let chosen = |_, sentence: &Sentence| sentence.language == Some(language) && !sentence.is_given;
+            report += &parser.annotate_where(
+                batch,
+                chosen,
+                known_as,
+                &ParseOptions { entities, ..options.clone() },
+                check,
+            )?;
+        }
+        if self.entities == Need::Yes || options.entities {
+            self.add_missing_entities(batch, check)?;
+        }
+        if !options.tags_only {
+            self.blank_unparsed(batch);
+            self.mend_deps(batch, old.as_ref());
+        }
+        Ok(warnings_of(&report))
+    }
+
+    /// The languages of the `chosen` sentences that a model is to work on.
+    fn languages(&self, batch: &Batch, chosen: impl Fn(&Sentence) -> bool) -> BTreeSet<Language> {
+        let sentences =
+            batch.sentences().iter().filter(|sentence| !sentence.words.is_empty() && chosen(sentence));
+        sentences
+            .filter_map(|sentence| sentence.language)
+            .filter(|&language| !self.router.is_unsupported(language, false))
+            .collect()
+    }
+
+    /// Tags the given sentences that say nothing of entities. Their trees stay.
+    fn add_missing_entities(&self, batch: &mut Batch, check: Check) -> Result<()> {
+        let is_bare = |sentence: &Sentence| {
+            sentence.is_given && sentence.words.clone().all(|word| batch.entity_tag(word).is_none())
+        };
+        let (languages, bare): (_, Vec<_>) =
+            (self.languages(batch, is_bare), batch.sentences().iter().map(is_bare).collect());
+        let options = ParseOptions { tags_only: true, entities: true, ..ParseOptions::default() };
+        for language in languages {
+            let (parser, known_as) = self.router.models.parser(language)?;
+            parser.annotate_where(
+                batch,
+                |index, sentence| bare[index] && sentence.language == Some(language),
+                known_as,
+                &options,
+                check,
+            )?;
+        }
+        // What no model covers has no answer, which is not the same as having no entities.
+        for (sentence, is_bare) in batch.sentences.iter_mut().zip(bare) {
+            sentence.is_given &=
+                !is_bare || sentence.language.is_some_and(|language| self.router.models.covers(language));
+        }
+        Ok(())
+    }
+
+    /// The old tree of a sentence that is left unparsed would pass for a new one.
+    fn blank_unparsed(&self, batch: &mut Batch) {
+        let is_left: Vec<_> = batch
+            .sentences()
+            .iter()
+            .map(|sentence| !sentence.is_given && self.unparsed_language(sentence).is_some())
+            .collect();
+        if is_left.contains(&true) {
+            batch.drop_trees(|index| is_left[index]);
+        }
+    }
+
+    /// Drops DEPS where it was asked to, and derives it where it is wanted or no longer fits its tree.
+    fn mend_deps(&self, batch: &mut Batch, old: Option<&OldTrees>) {
+        if self.options.enhanced {
+            deprs_rules::enhance(batch, |_| true);
+        } else if self.options.retag {
+            batch.drop_enhanced_graph(|_| true);
+        } else if let Some(old) = old {
+            let is_stale: Vec<_> =
+                batch.sentences().iter().map(|sentence| old.has_stale_deps(batch, sentence)).collect();
+            deprs_rules::enhance(batch, |index| is_stale[index]);
+        }
+    }
+}
+
+impl OldTrees {
+    /// Whether the sentence has DEPS, its tree has changed, and DEPS lacks an edge of the new one.
+    fn has_stale_deps(&self, batch: &Batch, sentence: &Sentence) -> bool {
+        let is_unchanged = |word: usize| {
+            batch.head(word) == self.0[word]
+                && batch.get(Column::Deprel, word) == &batch.text[self.1[word].range()]
+        };
+        let has_edge = |word| {
+            let edge = format!("{}:{}", batch.head(word).unwrap_or(0), batch.get(Column::Deprel, word));
+            let mut rests =
+                batch.get(Column::Deps, word).split('|').filter_map(|given| given.strip_prefix(&edge));
+            rests.any(|rest| rest.is_empty() || rest.starts_with(':'))
+        };
+        let words = || sentence.words.clone();
+        words().any(|word| !batch.get(Column::Deps, word).is_empty())
+            && !words().all(is_unchanged)
+            && !words().all(has_edge)
+    }
+}
+
+fn warnings_of(report: &deprs_model::Report) -> Vec<String> {
+    let long = format!(
+        "a sentence of more than {MAX_WORDS} words was approximated: it was parsed in pieces of up to 64 words, \
+         whose roots were attached to the first piece's root"
+    );
+    let foreign = "most given tags in a sentence are foreign to the model, so it parsed with its own; --retag replaces them";
+    let warnings = [(report.long_sentences, long), (report.foreign_tags, foreign.to_owned())];
+    warnings.into_iter().filter(|(count, _)| *count > 0).map(|(_, warning)| warning).collect()
+}

@@ -1,0 +1,39 @@
+//! What a run counts.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+
+use deprs_document::Language;
+
+/// What a run has done. Rows are a table's, and otherwise sentences.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RunStats {
+    /// The input's rows.
+    pub rows: usize,
+    /// The words of the rows that were parsed, or that came with trees.
+    pub words: usize,
+    /// The output's rows, or its sentences if it is CoNLL-U.
+    pub written: usize,
+    /// Rows and whole files that were skipped.
+    pub failures: usize,
+    /// By language, the rows that no model or no rule covers.
+    pub unparsed: BTreeMap<Language, usize>,
+    /// The files that were skipped.
+    pub failed_files: Vec<OsString>,
+    /// Inputs that an earlier run had finished.
+    pub resumed_files: usize,
+}
+
+impl std::ops::AddAssign<&Self> for RunStats {
+    fn add_assign(&mut self, other: &Self) {
+        self.rows += other.rows;
+        self.words += other.words;
+        self.written += other.written;
+        self.failures += other.failures;
+        for (&language, rows) in &other.unparsed {
+            *self.unparsed.entry(language).or_default() += rows;
+        }
+        self.failed_files.extend_from_slice(&other.failed_files);
+        self.resumed_files += other.resumed_files;
+    }
+}

@@ -1,0 +1,67 @@
+//! A row for each triple.
+
+use deprs_document::view::{Field, Kind, Located, Need, Rows, Value, View};
+use deprs_rules::{Phrase, Surface, Tree};
+
+use super::{extent_fields, sentence_fields, sentence_values, text};
+
+/// A row per triple.
+pub struct TripleRows;
+
+const PARTS: [&str; 3] = ["subject", "predicate", "object"];
+
+impl View for TripleRows {
+    fn fields(&self) -> Vec<Field> {
+        let mut fields = sentence_fields();
+        fields.extend(PARTS.map(|part| Field::new(part, Kind::Text)));
+        fields.extend(["negated", "passive"].map(|name| Field::new(name, Kind::Boolean)));
+        fields.push(Field::new("qualifier", Kind::Text));
+        fields.extend(PARTS.map(|part| Field::new(format!("{part}_lemma"), Kind::Text)));
+        fields.extend(PARTS.into_iter().flat_map(extent_fields));
+        fields.extend(["subject_type", "object_type"].map(|name| Field::new(name, Kind::Text)));
+        fields
+    }
+
+    fn rows(&self, located: Located, rows: &mut dyn Rows) -> Result<(), String> {
+        let mut tree = Tree::of(located.batch, located.sentence);
+        let triples = deprs_rules::triples_of_tree(&mut tree)?;
+        if triples.is_empty() {
+            return Ok(());
+        }
+        let surface = Surface::new(located);
+        for triple in &triples {
+            let parts = [Some(&triple.subject), Some(&triple.predicate), triple.object.as_ref()];
+            let texts = parts.map(|part| Some(surface.phrase_text(part?)));
+            let predicate_lemma = deprs_rules::predicate_lemma(&tree, triple);
+            let qualifier = triple.qualifier.map(|id| deprs_rules::qualifier_name(&tree, id));
+            let lemma = |part: Option<&Phrase>| {
+                text(part.map(|phrase| phrase.implied.map_or(tree.lemma(phrase.root), |word| &word.lemma)))
+            };
+            let kind = |part: Option<&Phrase>| {
+                text(
+                    part.filter(|phrase| phrase.implied.is_none())
+                        .and_then(|phrase| tree.entity_label(phrase.root)),
+                )
+            };
+            let mut values = sentence_values(located, &surface);
+            values.extend(texts.iter().map(|part| text(part.as_deref())));
+            values.extend([triple.negated, triple.passive].map(Value::Boolean));
+            values.push(text(qualifier.as_deref()));
+            values.extend([lemma(parts[0]), Value::Text(&predicate_lemma), lemma(parts[2])]);
+            for part in parts {
+                values.extend(surface.extent(part.iter().flat_map(|phrase| &phrase.words).copied()));
+            }
+            values.extend([kind(parts[0]), kind(parts[2])]);
+            rows.push(&values);
+        }
+        Ok(())
+    }
+
+    fn reads_word_lists(&self) -> bool {
+        true
+    }
+
+    fn needs_entities(&self) -> Need {
+        Need::IfAvailable
+    }
+}

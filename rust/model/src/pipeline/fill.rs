@@ -1,0 +1,212 @@
+//! Writes predictions into a batch's cells, and keeps what was given.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use deprs_document::language::WordClass;
+use deprs_document::{Batch, Column, HEAD_PROB, Language, NER, Span, WordLists};
+
+use super::prediction::Predictions;
+use crate::ParseOptions;
+use crate::head::{guidelines, relation_of};
+use crate::inventory::FEATS;
+use crate::lexicon::Query;
+use crate::model::Model;
+use crate::pack::Pack;
+
+/// Tags or labels, each copied into a batch's text at most once.
+struct Names<'a> {
+    strings: &'a [String],
+    stored: Vec<Option<Span>>,
+}
+
+impl<'a> Names<'a> {
+    fn new(strings: &'a [String]) -> Self {
+        Self { strings, stored: vec![None; strings.len()] }
+    }
+
+    fn set(&mut self, batch: &mut Batch, column: Column, word: usize, id: u32) {
+        let span = *self.stored[id as usize].get_or_insert_with(|| batch.store(&self.strings[id as usize]));
+        batch.columns[column as usize][word] = span;
+    }
+}
+
+/// Fills the words of some sentences, which are in one language.
+pub(super) struct Fill<'a> {
+    pub model: &'a Model,
+    pub language: Language,
+    pub pack: &'a Pack,
+    pub options: &'a ParseOptions,
+    /// Runs of words, in order.
+    pub runs: &'a [Range<usize>],
+    pub predictions: &'a Predictions,
+}
+
+impl Fill<'_> {
+    pub fn apply(&self, batch: &mut Batch) {
+        self.tags(batch);
+        if let Some(lemmatizer) = &self.pack.text.lemmatizer {
+            let perfects: Vec<_> =
+                self.runs.iter().flat_map(|run| self.perfect_auxiliaries(batch, run)).collect();
+            lemmatizer.fill(batch, self.runs, self.options.retag);
+            for (word, lemma) in perfects {
+                batch.set(Column::Lemma, word, lemma);
+            }
+        }
+        if self.options.entities {
+            self.entities(batch);
+        } else if self.options.unlisted_entities {
+            self.unlisted_entities(batch);
+        }
+        if !self.options.tags_only {
+            self.trees(batch);
+            self.probabilities(batch);
+            if self.pack.text.follows_guidelines {
+                self.external_tags(batch);
+            }
+        }
+    }
+
+    fn words(&self) -> impl Iterator<Item = usize> {
+        self.runs.iter().cloned().flatten()
+    }
+
+    fn is_open(&self, batch: &Batch, column: Column, word: usize) -> bool {
+        self.options.retag || batch.get(column, word).is_empty()
+    }
+
+    fn tags(&self, batch: &mut Batch) {
+        let inventory = &self.pack.inventory;
+        // Column by column: short loops keep their tables in the cache, and overlap their misses.
+        for (index, (column, tags)) in Column::TAGS.into_iter().zip(&inventory.tags).enumerate() {
+            let mut names = Names::new(tags.strings());
+            self.words().for_each(|word| {
+                if let Some(tag) = self.predictions.words[word].tags[index]
+                    && self.is_open(batch, column, word)
+                {
+                    names.set(batch, column, word, tag);
+                }
+            });
+        }
+        for (word, bundle) in &self.predictions.new_bundles {
+            if self.is_open(batch, Column::Feats, *word) {
+                batch.set(Column::Feats, *word, bundle);
+            }
+        }
+        if let Some(table) = &self.model.tagger.feats {
+            let (mut bundles, mut query) = (Names::new(inventory.tags[FEATS].strings()), Query::default());
+            for word in self.words() {
+                if self.is_open(batch, Column::Feats, word) {
+                    query.set(batch, word, false);
+                    match table.classes(&query).next() {
+                        Some(bundle) => bundles.set(batch, Column::Feats, word, bundle),
+                        None => batch.set(Column::Feats, word, ""),
+                    }
+                }
+            }
+        }
+    }
+
+    /// The words that need a lemma and whose next verb tells it: "'s" is "has" before an active participle.
+    fn perfect_auxiliaries(&self, batch: &Batch, run: &Range<usize>) -> Vec<(usize, &'static str)> {
+        let is_clitic = |&word: &usize| {
+            !batch.get(Column::Form, word).starts_with(|c: char| c.is_ascii_alphanumeric())
+                && batch.get(Column::Upos, word) == "AUX"
+                && self.is_open(batch, Column::Lemma, word)
+        };
+        let with_lemma = |word: usize| {
+            let lists = WordLists::for_rules(Some(self.language));
+            let lemma = &lists.implied.perfect.as_ref()?.lemma;
+            let sentences = batch.sentences();
+            let end = sentences[sentences.partition_point(|sentence| sentence.words.end <= word)].words.end;
+            let is_between = |&next: &usize| matches!(batch.get(Column::Upos, next), "ADV" | "PART" | "PRON");
+            let feats = batch.get(Column::Feats, (word + 1..end).take(4).find(|next| !is_between(next))?);
+            let is_ambiguous =
+                lists.classes.of(batch.get(Column::Form, word)).contains(&WordClass::PerfectClitic);
+            (is_ambiguous && feats == "Tense=Past|VerbForm=Part").then_some((word, lemma.as_str()))
+        };
+        run.clone().filter(is_clitic).filter_map(with_lemma).collect()
+    }
+
+    fn trees(&self, batch: &mut Batch) {
+        let mut labels = Names::new(&self.pack.inventory.labels);
+        self.words().for_each(|word| {
+            let prediction = &self.predictions.words[word];
+            batch.set_head(word, prediction.head);
+            labels.set(batch, Column::Deprel, word, prediction.label);
+        });
+    }
+
+    /// Marks the first word of a fixed expression with the UPOS of the whole, where its own does not fit
+    /// its relation: "sin embargo" is an adverb.
+    fn external_tags(&self, batch: &mut Batch) {
+        let inventory = &self.pack.inventory;
+        let Some(fixed) = inventory.labels.iter().position(|label| label == "fixed") else { return };
+        let is_fixed = |word: usize| self.predictions.words[word].label as usize == fixed;
+        for run in self.runs {
+            for word in (run.start..run.end - 1).filter(|&word| is_fixed(word + 1) && !is_fixed(word)) {
+                let [upos, feats, label] =
+                    [Column::Upos, Column::Feats, Column::Deprel].map(|c| batch.get(c, word));
+                let feature = guidelines::external_feature(relation_of(label), upos);
+                if let Some(feature) =
+                    feature.filter(|_| self.predicted_feats(batch, word) && !feats.contains("ExtPos="))
+                {
+                    let mut entries: Vec<_> = feats.split_terminator('|').chain([feature]).collect();
+                    entries.sort_by_key(|entry| entry.to_lowercase());
+                    batch.set(Column::Feats, word, &entries.join("|"));
+                }
+            }
+        }
+    }
+
+    /// Whether the word's FEATS are those of the model, and not the input's own.
+    fn predicted_feats(&self, batch: &Batch, word: usize) -> bool {
+        let bundle = self.predictions.words[word].tags[FEATS];
+        bundle.is_some_and(|id| {
+            self.pack.inventory.tags[FEATS].strings()[id as usize] == batch.get(Column::Feats, word)
+        })
+    }
+
+    /// Replaces the entity tags. Given ones stay, unless all tags are predicted afresh.
+    fn entities(&self, batch: &mut Batch) {
+        let tags = self.model.inventory.entity_tags();
+        let entries: Vec<_> = tags.iter().map(|tag| format!("{NER}{tag}")).collect();
+        let (mut names, mut misc) = (Names::new(&entries), String::new());
+        self.words().for_each(|word| {
+            let Some(tag) = self.predictions.words[word].entity else { return };
+            if batch.get(Column::Misc, word).is_empty() {
+                names.set(batch, Column::Misc, word, tag);
+            } else {
+                batch.replace_in_misc(word, NER, &entries[tag as usize], &mut misc);
+            }
+        });
+    }
+
+    fn unlisted_entities(&self, batch: &mut Batch) {
+        let tags: Vec<_> = self.model.inventory.entity_tags().iter().map(|tag| batch.store(tag)).collect();
+        batch.unlisted_entities.resize(batch.words(), Span::default());
+        for word in self.words() {
+            let tag = self.predictions.words[word].entity;
+            batch.unlisted_entities[word] = tag.map_or(Span::default(), |tag| tags[tag as usize]);
+        }
+    }
+
+    /// Removes the probabilities of the heads that were replaced and, if they are wanted, adds the new ones.
+    fn probabilities(&self, batch: &mut Batch) {
+        let (mut entry, mut misc) = (String::new(), String::new());
+        if self.options.confidence {
+            batch.head_probs.resize(batch.words(), f32::NAN);
+        }
+        self.words().for_each(|word| {
+            let old = batch.get(Column::Misc, word);
+            if self.options.confidence {
+                batch.head_probs[word] = self.predictions.words[word].probability;
+                entry.clear();
+                write!(entry, "{HEAD_PROB}{:.3}", batch.head_probs[word]).expect("a string");
+            } else if old.len() < HEAD_PROB.len() || !old.contains(HEAD_PROB) {
+                return;
+            }
+            batch.replace_in_misc(word, HEAD_PROB, &entry, &mut misc);
+        });
+    }
+}

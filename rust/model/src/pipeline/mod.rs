@@ -1,0 +1,15 @@
+//! A model at work: tag, encode, score, decode, label, and write the results into a batch.
+
+mod auxiliaries;
+mod fill;
+mod neural;
+mod options;
+mod paper;
+mod parser;
+mod pieces;
+mod prediction;
+mod typed_forms;
+
+pub use options::{JOB_TEXT_BYTES, ParseOptions, Report, Tuning};
+pub use parser::Parser;
+pub use pieces::MAX_WORDS;

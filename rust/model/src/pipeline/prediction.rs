@@ -1,0 +1,63 @@
+//! What the parsers find, as numbers.
+
+use std::ops::Range;
+
+use deprs_document::{Batch, Check, Error};
+use deprs_kernel::Backend;
+use deprs_kernel::decode::NoTree;
+
+use crate::ParseOptions;
+use crate::head::Search;
+use crate::pack::Pack;
+
+/// What is known of one word. Tags and labels are places in the inventory.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Prediction {
+    /// UPOS, XPOS and FEATS.
+    pub tags: [Option<u32>; 3],
+    /// Within its piece of the sentence, until the pieces are joined.
+    pub head: u32,
+    pub label: u32,
+    pub probability: f32,
+    pub entity: Option<u32>,
+}
+
+#[derive(Default)]
+pub(super) struct Predictions {
+    /// One for each word of the batch.
+    pub words: Vec<Prediction>,
+    /// The words whose FEATS are not in the inventory, with those FEATS.
+    pub new_bundles: Vec<(usize, String)>,
+}
+
+/// One call's input, and a prediction for each of its words.
+pub(super) struct Job<'a> {
+    pub batch: &'a Batch,
+    /// The words of the sentences to work on, and their language's pack.
+    pub sentences: &'a [Range<usize>],
+    pub pack: &'a Pack,
+    pub options: &'a ParseOptions,
+    pub check: Check<'a>,
+    pub predictions: &'a mut Predictions,
+}
+
+pub(super) fn not_finite(_: NoTree) -> Error {
+    Error::damaged("its scores are not finite")
+}
+
+/// Records the tree in `search` with its `labels` and, given a temperature, its heads' probabilities.
+pub(super) fn record_tree(
+    backend: Backend,
+    search: &mut Search,
+    labels: &[u32],
+    temperature: Option<f32>,
+    predictions: &mut [Prediction],
+) {
+    for (word, prediction) in predictions.iter_mut().enumerate() {
+        prediction.head = search.heads[word];
+        prediction.label = labels[word];
+        if let Some(temperature) = temperature {
+            prediction.probability = search.head_probability(backend, word + 1, temperature);
+        }
+    }
+}

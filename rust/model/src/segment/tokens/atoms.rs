@@ -1,0 +1,198 @@
+//! Atoms: the pieces of text that no token boundary falls inside. An atom is a run of letters, a
+//! number, an address, or one grapheme of punctuation, emoji or a script written without spaces.
+
+use std::ops::Range;
+
+use deprs_document::spelling::{is_invisible, is_written_without_spaces};
+use unicode_segmentation::UnicodeSegmentation;
+
+/// What an atom starts. Format-1 models hold these numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    Token,
+    Sentence,
+    Nothing,
+}
+
+#[derive(Clone, Debug)]
+pub struct Atom {
+    pub range: Range<usize>,
+    pub after_space: bool,
+    /// An address or a path, which is a token by itself.
+    pub stands_alone: bool,
+}
+
+/// White space as Python's `str.isspace` has it.
+#[inline]
+pub fn is_space(c: char) -> bool {
+    c.is_whitespace() || ('\x1c'..='\x1f').contains(&c)
+}
+
+#[inline]
+fn joins_letters(c: char) -> bool {
+    c.is_alphabetic() && !is_written_without_spaces(c)
+}
+
+/// Replaces `atoms` by those of `text`: the ones that it would have without its invisible characters.
+/// Each of those goes with the atom before it or, after a space, with the next.
+pub fn split(text: &str, atoms: &mut Vec<Atom>) {
+    if text.is_ascii() || !text.contains(is_invisible) {
+        return split_as_written(text, atoms);
+    }
+    // For each byte of `shown` and for its end, the place in `text`.
+    let (mut shown, mut places) = (String::new(), Vec::new());
+    let mut start = 0;
+    for run in text.split_inclusive(is_space) {
+        let is_all_invisible = run.chars().all(|c| is_invisible(c) || is_space(c));
+        let run_start = shown.len();
+        for (at, c) in run.char_indices() {
+            // A joiner makes one emoji of several.
+            let joins_emoji = c == '\u{200d}' && shown.ends_with(|last: char| last >= '\u{2190}');
+            if is_all_invisible || joins_emoji || !is_invisible(c) {
+                let place = if shown.len() == run_start { start } else { start + at };
+                shown.push(c);
+                places.resize(shown.len(), place);
+            }
+        }
+        start += run.len();
+    }
+    places.push(text.len());
+    split_as_written(&shown, atoms);
+    for atom in atoms {
+        atom.range = places[atom.range.start]..places[atom.range.end];
+    }
+}
+
+/// As [`split`], but most invisible characters are signs like any other, as in format 1.
+pub fn split_as_written(text: &str, atoms: &mut Vec<Atom>) {
+    atoms.clear();
+    for run in text.split(is_space).filter(|run| !run.is_empty()) {
+        let start = run.as_ptr() as usize - text.as_ptr() as usize;
+        let may_hold_address = run.len() > 4 && run.bytes().any(|byte| matches!(byte, b'.' | b':' | b'/'));
+        let mut at = 0;
+        while at < run.len() {
+            let rest = &run[at..];
+            let after_word = run[..at].ends_with(|c: char| c.is_ascii_alphanumeric());
+            let may_start = may_hold_address && !after_word;
+            let is_first = run[..at].chars().all(|c| "(\"'`“‘".contains(c));
+            let address = may_start
+                .then(|| address_length(rest).or_else(|| path_length(rest).filter(|_| is_first)))
+                .flatten();
+            let length = address.unwrap_or_else(|| atom_length(rest));
+            atoms.push(Atom {
+                range: start + at..start + at + length,
+                after_space: at == 0,
+                stands_alone: address.is_some(),
+            });
+            at += length;
+        }
+    }
+}
+
+/// The length of the first grapheme.
+#[inline]
+fn grapheme_length(text: &str) -> usize {
+    match text.as_bytes() {
+        [first, rest @ ..] if first.is_ascii() && rest.first().is_none_or(u8::is_ascii) => 1,
+        _ => text.graphemes(true).next().map_or(0, str::len),
+    }
+}
+
+fn atom_length(text: &str) -> usize {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let (is_word, is_number) = (text.starts_with(joins_letters), text.starts_with(is_digit));
+    // ASCII letters are a grapheme each, but for the last, which an accent may follow.
+    let mut length = text.bytes().take_while(u8::is_ascii_alphabetic).count().saturating_sub(1);
+    length += grapheme_length(&text[length..]);
+    loop {
+        let rest = &text[length..];
+        let continues = if is_number {
+            rest.strip_prefix(['.', ',', ':']).unwrap_or(rest).starts_with(is_digit)
+        } else {
+            // Soft hyphens and joiners stand inside words.
+            is_word && rest.strip_prefix(['\u{ad}', '\u{2060}']).unwrap_or(rest).starts_with(joins_letters)
+        };
+        if !continues {
+            return length;
+        }
+        length += grapheme_length(rest);
+    }
+}
+
+/// The length of the URL or e-mail address that `text` starts with.
+fn address_length(text: &str) -> Option<usize> {
+    const DOMAINS: [&str; 6] = [".com", ".org", ".net", ".edu", ".gov", ".io"];
+    const BEFORE_COUNTRY: [&str; 7] = [".com", ".org", ".net", ".edu", ".gov", ".co", ".ac"];
+    // Names have at most 64 bytes and hosts 255, which also keeps the search linear.
+    let name_length = |text: &str, signs: &str, most: usize| {
+        let is_name = |c: char| joins_letters(c) || c.is_ascii_digit() || signs.contains(c);
+        let length = text.chars().take(most).take_while(|&c| is_name(c)).map(char::len_utf8).sum();
+        text[..length].trim_end_matches(['.', '-']).len()
+    };
+    if !text.starts_with(|c: char| c.is_alphanumeric()) {
+        return None;
+    }
+    let (name, rest) = text.split_at(name_length(text, "._+-%", 64));
+    if let Some(host) = rest.strip_prefix('@') {
+        let host = &host[..name_length(host, ".-", 255)];
+        return host.contains('.').then_some(name.len() + 1 + host.len());
+    }
+    let has_scheme =
+        (rest.starts_with("://") && !name.contains('.')) || (name == "mailto" && rest.starts_with(':'));
+    let has_www = name.len() > 4 && name.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("www."));
+    // A country may follow, as in "shop.com.br".
+    let before_country = name
+        .rsplit_once('.')
+        .filter(|(_, country)| country.len() == 2 && country.bytes().all(|byte| byte.is_ascii_lowercase()));
+    let has_domain = DOMAINS.iter().any(|domain| name.ends_with(domain))
+        || before_country.is_some_and(|(rest, _)| BEFORE_COUNTRY.iter().any(|domain| rest.ends_with(domain)));
+    if has_scheme || has_www || (has_domain && rest.starts_with('/')) {
+        Some(url_length(text))
+    } else {
+        has_domain.then_some(name.len())
+    }
+}
+
+/// The length of the path that `text` starts with: "/etc/hosts", "~/notes", "./run.sh" or "C:\Users".
+fn path_length(text: &str) -> Option<usize> {
+    let is_drive = matches!(text.as_bytes(), [b'A'..=b'Z', b':', b'\\', ..]);
+    let start = if is_drive {
+        &text[..3]
+    } else {
+        ["/", "~/", "./", "../"].into_iter().find(|start| text.starts_with(start))?
+    };
+    let rest = &text[start.len()..];
+    let end = rest.find(|c: char| !(c.is_ascii_alphanumeric() || "/\\._-".contains(c))).unwrap_or(rest.len());
+    let names = rest[..end].trim_end_matches('.');
+    // One slash before a word is more often prose: "either /or".
+    let is_path = names.contains(|c: char| c.is_ascii_alphabetic())
+        && (start != "/" || names.trim_end_matches('/').contains('/'));
+    is_path.then_some(start.len() + names.len())
+}
+
+/// A URL runs to the next space or quote, less the punctuation of the sentence around it.
+fn url_length(text: &str) -> usize {
+    let mut open_brackets = 0;
+    let text = &text[..unspaced_prose_start(text)];
+    let end = text.find(|c: char| match c {
+        '(' | '[' => {
+            open_brackets += 1;
+            false
+        }
+        ')' | ']' => {
+            open_brackets -= 1;
+            open_brackets < 0
+        }
+        _ => matches!(c, '<' | '>' | '"') || !(c.is_ascii() || c.is_alphanumeric() || c == '’'),
+    });
+    text[..end.unwrap_or(text.len())].trim_end_matches(['.', ',', ';', ':', '!', '?', '\'', '’']).len()
+}
+
+/// Where Chinese, Japanese or Thai prose goes on behind a URL, without a space. Such letters are the URL's
+/// own only where they start a later part of its path or a value, as in "/wiki/北京".
+fn unspaced_prose_start(url: &str) -> usize {
+    let Some(start) = url.find(is_written_without_spaces) else { return url.len() };
+    let address = url[..start].split_once("://").map_or(&url[..start], |(_, address)| address);
+    let is_own = address.ends_with('=') || (address.ends_with('/') && address.matches('/').count() > 1);
+    if is_own { url.len() } else { start }
+}

@@ -1,0 +1,138 @@
+//! How a sentence's words stand in its text: the spaces between them, and their offsets.
+
+use std::borrow::Cow;
+
+use deprs_document::view::{Located, Value};
+use deprs_document::{Column, MultiwordToken, NO_SPACE, entries};
+
+use super::phrases::Phrase;
+
+pub struct Surface<'a> {
+    /// Per id, with nothing at 0.
+    forms: Vec<&'a str>,
+    /// Per id, whether it is a preposition or a postposition.
+    is_adposition: Vec<bool>,
+    /// Per id, whether the next word follows without a space.
+    touches_next: Vec<bool>,
+    /// Per id, in code points of the row's text.
+    offsets: Vec<Option<[i32; 2]>>,
+    whole: Cow<'a, str>,
+    /// The tokens that their words do not spell, such as "du".
+    contractions: Vec<MultiwordToken<'a>>,
+}
+
+impl<'a> Surface<'a> {
+    pub fn new(located: Located<'a>) -> Self {
+        let Located { batch, sentence, .. } = located;
+        let (words, cell) = (sentence.words.len(), |column, id: usize| {
+            if id == 0 { "" } else { batch.get(column, sentence.words.start + id - 1) }
+        });
+        let forms: Vec<_> = (0..=words).map(|id| cell(Column::Form, id)).collect();
+        let given = located.sentence.words.clone().map(|word| located.offsets(word));
+        let offsets: Vec<_> = std::iter::once(None).chain(given).collect();
+        let touches = |id: usize| {
+            let next = offsets.get(id + 1).copied().flatten();
+            has_no_space(cell(Column::Misc, id))
+                || offsets[id].zip(next).is_some_and(|([_, end], [start, _])| end == start)
+        };
+        let mut surface = Self {
+            touches_next: (0..=words).map(touches).collect(),
+            is_adposition: (0..=words).map(|id| cell(Column::Upos, id) == "ADP").collect(),
+            forms,
+            offsets,
+            whole: "".into(),
+            contractions: Vec::new(),
+        };
+        // The words of "didn't" spell their token, and those of "du" share its place.
+        let mut unspelled = Vec::new();
+        for token in batch.multiword_tokens(sentence).filter(|token| *token.ids.end() <= words) {
+            let (first, last) = (*token.ids.start(), *token.ids.end());
+            surface.touches_next[last] |= has_no_space(token.misc);
+            if surface.forms[first..=last].concat() == token.form {
+                surface.touches_next[first..last].fill(true);
+            } else {
+                unspelled.push(token);
+            }
+        }
+        if let (None, Some(text)) = (surface.offsets[1], located.batch.text_of(located.sentence)) {
+            surface.offsets = aligned(&surface.forms, &unspelled, text).unwrap_or(surface.offsets);
+        }
+        surface.contractions = unspelled;
+        surface.whole =
+            batch.comment(sentence, "text").map_or_else(|| surface.text(1..=words).into(), Cow::from);
+        surface
+    }
+
+    /// The sentence's text, with each run of white space as one space.
+    pub fn sentence_text(&self) -> &str {
+        &self.whole
+    }
+
+    /// Adds a word to a `text` whose last word was `before`, with a space unless they touch.
+    pub fn push_word(&self, text: &mut String, before: Option<usize>, id: usize) {
+        if before.is_some_and(|before| before + 1 != id || !self.touches_next[before]) {
+            text.push(' ');
+        }
+        text.push_str(self.forms[id]);
+    }
+
+    /// The words as the sentence has them. A contraction stays whole if all its words are among them.
+    pub fn text(&self, ids: impl IntoIterator<Item = usize>) -> String {
+        let (mut text, mut before) = (String::new(), None);
+        // The place in `text` of a contraction's first word, while its others follow.
+        let mut open: Option<(usize, &MultiwordToken)> = None;
+        for id in ids {
+            self.push_word(&mut text, before, id);
+            let start = text.len() - self.forms[id].len();
+            // "In 2017 she left" gives "left in": the capital belongs to the start of the sentence.
+            if self.is_adposition[id] && before.is_some_and(|before| id < before) {
+                text.replace_range(start.., &self.forms[id].to_lowercase());
+            }
+            open = match self.contractions.iter().find(|token| *token.ids.start() == id) {
+                Some(token) => Some((start, token)),
+                None => open.filter(|_| before == Some(id - 1)),
+            };
+            if let Some((start, token)) = open.take_if(|(_, token)| *token.ids.end() == id) {
+                text.replace_range(start.., token.form);
+            }
+            before = Some(id);
+        }
+        text
+    }
+
+    /// The text of a phrase, with its unsaid word.
+    pub fn phrase_text(&self, phrase: &Phrase) -> String {
+        let mut text = self.text(phrase.words.iter().copied());
+        if let Some(word) = phrase.implied {
+            text.extend([if text.is_empty() { "" } else { " " }, &word.form]);
+        }
+        text
+    }
+
+    /// The start of the earliest of `ids` and the end of the latest; nulls if they have none.
+    pub fn extent(&self, ids: impl IntoIterator<Item = usize>) -> [Value<'static>; 2] {
+        let offsets = ids.into_iter().filter_map(|id| self.offsets[id]);
+        let extent = offsets
+            .reduce(|[start, end], [other_start, other_end]| [start.min(other_start), end.max(other_end)]);
+        extent.map_or([Value::Null; 2], |extent| extent.map(Value::Integer))
+    }
+}
+
+pub(crate) fn has_no_space(misc: &str) -> bool {
+    entries(misc).any(|entry| entry == NO_SPACE)
+}
+
+/// Each id's place in a treebank's `# text`, if the forms spell it.
+fn aligned(forms: &[&str], unspelled: &[MultiwordToken], text: &str) -> Option<Vec<Option<[i32; 2]>>> {
+    let mut unspelled = unspelled.iter().peekable();
+    let (mut offsets, mut rest, mut end) = (vec![None], text, 0);
+    while let Some(&form) = forms.get(offsets.len()) {
+        let token = unspelled.next_if(|token| *token.ids.start() == offsets.len());
+        let (form, last) = token.map_or((form, offsets.len()), |token| (token.form, *token.ids.end()));
+        let start = end + rest.chars().take_while(|c| c.is_whitespace()).count() as i32;
+        rest = rest.trim_start().strip_prefix(form)?;
+        end = start + form.chars().count() as i32;
+        offsets.resize(last + 1, Some([start, end]));
+    }
+    Some(offsets)
+}

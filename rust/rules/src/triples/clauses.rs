@@ -1,0 +1,281 @@
+//! Joins each predicate's subjects to what it says of them, with the clause's stance.
+
+use deprs_document::language::WordClass;
+
+use super::appositions::described;
+use super::predicates::{Clause, Predication};
+use super::verbs::{
+    acts_as_modal, agent_of_next_verb, controlling_verb, is_participle, is_passive, is_verb,
+    joins_controlling_verb, shared_copula, verb_group,
+};
+use super::{TOO_MANY, Triple};
+use crate::enhanced::{Edge, Graph};
+use crate::negation::{denies, is_negation, is_negative, is_negative_pronoun, limiter};
+use crate::phrases::{Phrase, Phrases, Reach};
+use crate::stance::{Stance, alternative, own_qualifier, stances};
+use crate::tree::{Relation, Tree};
+
+/// Conjuncts multiply, so a sentence's triples may hold this many words, and 100 more for each of its own.
+const MOST_WORDS: usize = 100_000;
+
+pub(super) fn read(tree: &Tree) -> Result<Vec<Triple>, &'static str> {
+    let (graph, phrases) = (Graph::of(tree), Phrases::new(tree));
+    let mut by_head = graph.edges().to_vec();
+    by_head.sort_by_key(|edge| edge.head);
+    let mut reader = Reader {
+        tree,
+        stances: stances(tree),
+        respectively: tree.ids().find(|&id| tree.is(id, WordClass::Respectively)),
+        triples: Vec::new(),
+        words_left: MOST_WORDS + 100 * tree.words(),
+    };
+    let edges_from = |id| {
+        let edges = &by_head[by_head.partition_point(|edge| edge.head < id)..];
+        &edges[..edges.partition_point(|edge| edge.head == id)]
+    };
+    for &id in tree.top_down() {
+        let clause = Clause { tree, phrases: &phrases, head: id, edges: edges_from(id) };
+        reader.read_outer_clause(clause)?;
+        reader.read_apposition(clause)?;
+        let mut subjects = clause.arguments(|edge| edge.relation().is_subject() && !is_outer(edge));
+        if subjects.is_empty() {
+            subjects = unsaid_subjects(clause, graph.incoming(id), tree.head(id).map_or(&[], edges_from));
+        }
+        // "Nobody who works here smokes" does not say that nobody works here.
+        let describes_nothing =
+            tree.label(id) == "acl:relcl" && tree.head(id).is_some_and(|noun| is_negative(tree, noun));
+        if !subjects.is_empty() && !describes_nothing {
+            reader.read_clause(clause, &subjects)?;
+        }
+    }
+    Ok(reader.triples)
+}
+
+fn is_outer(edge: &Edge) -> bool {
+    edge.label.ends_with(":outer") && edge.relation().is_subject()
+}
+
+/// The subjects that the enhanced graph does not give. `above` are the edges that leave the clause's head.
+fn unsaid_subjects(clause: Clause, incoming: &[Edge], above: &[Edge]) -> Vec<Phrase> {
+    let Clause { tree, phrases, head: id, .. } = clause;
+    if !is_verb(tree, id) && !tree.has(id, Relation::Cop) {
+        return Vec::new();
+    }
+    if is_participle(tree, id) && !tree.has(id, Relation::Aux) {
+        // "a man wearing a hat"
+        let nouns = incoming.iter().filter(|edge| edge.label == "acl" && edge.marker == 0 && edge.head != 0);
+        let mut subjects: Vec<_> = nouns.map(|edge| phrases.around(edge.head, Reach::Nominal, id)).collect();
+        // "She left, taking the car"
+        if tree.relation(id) == Relation::Advcl
+            && !tree.has(id, Relation::Mark)
+            && (phrases.is_aside(id) || Some(id) < tree.head(id))
+        {
+            subjects = Clause { edges: above, ..clause }.arguments(|edge| edge.relation() == Relation::Nsubj);
+        }
+        return subjects;
+    }
+    // Spanish "no tengo" has its subject in its ending.
+    let mut top = id;
+    while let Some(verb) = controlling_verb(tree, top).filter(|&verb| verb < top) {
+        top = verb;
+    }
+    let finite =
+        tree.dependent_by(top, Relation::Aux).or(tree.dependent_by(top, Relation::Cop)).unwrap_or(top);
+    let ending = tree.feature(finite, "Person").zip(tree.feature(finite, "Number"));
+    let pronoun =
+        ending.and_then(|(person, number)| tree.lists().implied.subjects.get(&[person, number].concat()));
+    let is_stated = !tree.has_feature(finite, "Mood=Imp");
+    Vec::from_iter(pronoun.filter(|_| is_stated).map(|pronoun| Phrase::implied(pronoun, id)))
+}
+
+struct Reader<'a> {
+    tree: &'a Tree<'a>,
+    stances: Vec<Stance>,
+    /// The sentence's "respectively".
+    respectively: Option<usize>,
+    triples: Vec<Triple>,
+    words_left: usize,
+}
+
+/// It fails if there are too many triples.
+type Outcome = Result<(), &'static str>;
+
+impl Reader<'_> {
+    /// "The trouble is that it leaks" has a clause around the clause.
+    fn read_outer_clause(&mut self, clause: Clause) -> Outcome {
+        let (tree, id) = (self.tree, clause.head);
+        let Some(copula) = tree.dependent_by(id, Relation::Cop).filter(|_| clause.edges.iter().any(is_outer))
+        else {
+            return Ok(());
+        };
+        let object = Some(clause.phrases.around(id, Reach::Clause, copula));
+        let says = Predication { predicate: Phrase::new(vec![copula], copula), object };
+        let mut stance = self.stances[id].presupposed();
+        stance.negated = copula < tree.words() && is_negation(tree, copula + 1);
+        self.push(&clause.arguments(is_outer), &[says], stance, false)
+    }
+
+    fn read_apposition(&mut self, clause: Clause) -> Outcome {
+        let (tree, id) = (self.tree, clause.head);
+        let Some((thing, description)) = described(tree, clause.phrases, id) else { return Ok(()) };
+        let Some(copula) = &tree.lists().implied.copula else { return Ok(()) };
+        let says = Predication { predicate: Phrase::implied(copula, id), object: Some(description) };
+        self.push(&[thing], &[says], self.stances[id].presupposed(), false)
+    }
+
+    fn read_clause(&mut self, clause: Clause, subjects: &[Phrase]) -> Outcome {
+        let (tree, id) = (self.tree, clause.head);
+        let outer_copulas = usize::from(clause.edges.iter().any(is_outer));
+        let copula = tree.dependents_by(id, Relation::Cop).skip(outer_copulas).last();
+        let copula = copula.or_else(|| shared_copula(tree, id));
+        let predicate = Phrase::new(verb_group(tree, id, copula), copula.unwrap_or(id));
+        if copula.is_none() && !is_verb(tree, id) {
+            return self.read_verbless(clause, subjects, predicate);
+        }
+        if copula.is_none()
+            && tree.dependents_by(id, Relation::Xcomp).any(|inner| joins_controlling_verb(tree, inner))
+        {
+            return Ok(());
+        }
+        let say = |predicate| {
+            if copula.is_some() { vec![clause.copular(predicate)] } else { clause.verbal(predicate) }
+        };
+        let (stance, passive) = (self.stances[id], is_passive(tree, id));
+        if let Some(verb) = controlling_verb(tree, id) {
+            if joins_controlling_verb(tree, id) {
+                let (joined, stance) = self.with_controlling_verbs(id, predicate.clone());
+                let passive = is_passive(tree, joined.root);
+                self.push(subjects, &say(joined), stance, passive)?;
+            }
+            // Only "refused to pay" and its like settle whether the complement happens.
+            if !stance.negated || self.stances[verb].negated || acts_as_modal(tree, verb) {
+                return Ok(());
+            }
+        } else if is_part_of_object(tree, id) && !stance.negated {
+            return Ok(());
+        }
+        let agents = agents(clause);
+        if agents.is_empty() || copula.is_some() {
+            return self.push(subjects, &say(predicate), stance, passive);
+        }
+        // The passive turns active, so its auxiliaries go. A preposition may stay: "was laughed at by all".
+        let mut active = predicate;
+        let is_particle =
+            |word| word > id && tree.relation(word) != Relation::Aux && !is_negation(tree, word);
+        active.words.retain(|&word| word == id || is_particle(word));
+        active.words.extend(tree.dependents(id).iter().filter(|&&word| tree.is_stranded(word)));
+        let kept = clause.arguments(|edge| edge.relation() == Relation::Obj);
+        let objects = if kept.is_empty() { subjects.to_vec() } else { kept };
+        self.push(&agents, &clause.with_obliques(&active, objects), stance, false)
+    }
+
+    /// Russian "Он врач" and the headline "Roads not safe" have no copula.
+    fn read_verbless(&mut self, clause: Clause, subjects: &[Phrase], mut predicate: Phrase) -> Outcome {
+        let (tree, id) = (self.tree, clause.head);
+        let is_clause = tree.has(tree.first_conjunct(id), Relation::Nsubj)
+            && tree.upos(tree.first_conjunct(id)) != "VERB"
+            && matches!(tree.upos(id), "ADJ" | "NOUN" | "PROPN" | "ADV");
+        let Some(copula) = tree.lists().implied.copula.as_ref().filter(|_| is_clause) else { return Ok(()) };
+        // The "very" of "very dear" stays with its adjective.
+        let is_degree = |word| tree.relation(word) == Relation::Advmod && !is_negation(tree, word);
+        predicate.words.retain(|&word| word != id && !is_degree(word));
+        predicate.implied = Some(copula);
+        let stance = self.stances[id].or_qualified(Some(id).filter(|&id| tree.is(id, WordClass::Modal)));
+        self.push(subjects, &[clause.copular(predicate)], stance, false)
+    }
+
+    /// "voted to pass" for "pass". The first verb gives its stance to the whole.
+    fn with_controlling_verbs(&self, id: usize, mut predicate: Phrase) -> (Phrase, Stance) {
+        let tree = self.tree;
+        let (mut inner, mut qualifier) = (id, own_qualifier(tree, id));
+        while let Some(verb) = controlling_verb(tree, inner) {
+            let owner = if tree.has(inner, Relation::Mark) { inner } else { tree.first_conjunct(inner) };
+            predicate.add(&Vec::from_iter(tree.dependents_by(owner, Relation::Mark)));
+            predicate.add(&verb_group(tree, verb, None));
+            qualifier = qualifier.or(Some(verb).filter(|&verb| acts_as_modal(tree, verb)));
+            (predicate.root, inner) = (verb, verb);
+        }
+        let mut stance = self.stances[inner].or_qualified(qualifier);
+        // In "must not go" and "kann nicht gehen", the negation may hang on either verb.
+        stance.negated |= acts_as_modal(tree, inner) && denies(tree, id);
+        (predicate, stance)
+    }
+
+    fn push(&mut self, subjects: &[Phrase], said: &[Predication], stance: Stance, passive: bool) -> Outcome {
+        let tree = self.tree;
+        let respectively = self.respectively.filter(|_| subjects.len() > 1);
+        for (place, subject) in subjects.iter().enumerate() {
+            for Predication { predicate, object } in said.iter().filter(|one| !is_garbled(tree, one)) {
+                let words = subject.words.len() + object.as_ref().map_or(0, |object| object.words.len());
+                self.words_left = self.words_left.checked_sub(words + 1).ok_or(TOO_MANY)?;
+                // "respectively" pairs conjuncts in order. Where they do not pair up, it is a qualifier.
+                let rank = respectively.and(object.as_ref()).map(|object| conjunct_rank(tree, object.root));
+                let paired = rank.filter(|&(_, count)| count == subjects.len());
+                if paired.is_some_and(|(own_place, _)| own_place != place) {
+                    continue;
+                }
+                // A clause's own "no" is inside the phrase, and denies nothing outside it.
+                let parts = [Some(subject), object.as_ref()].into_iter().flatten();
+                let nouns = parts.filter(|part| !part.words.is_empty() && !is_clause(tree, part));
+                let mut inner_words =
+                    predicate.words.iter().chain(object.iter().flat_map(|object| &object.words));
+                let negated = stance.negated
+                    || nouns.clone().any(|part| is_negative(tree, part.root))
+                    || inner_words.any(|&id| is_negative_argument(tree, id, predicate));
+                // "not A or B" denies both, and leaves nothing open.
+                let mut choices = nouns.clone().chain([predicate]).filter(|_| !negated);
+                let qualifier = (nouns.clone().find_map(|part| limiter(tree, part.root)))
+                    .or(stance.qualifier)
+                    .or_else(|| choices.find_map(|part| alternative(tree, part.root)))
+                    .or(respectively.filter(|_| paired.is_none()));
+                let (subject, predicate, object) = (subject.clone(), predicate.clone(), object.clone());
+                self.triples.push(Triple { subject, predicate, object, negated, passive, qualifier });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// An object that opens with "and" comes of a wrong parse, and would be a false fact.
+fn is_garbled(tree: &Tree, said: &Predication) -> bool {
+    let first = said.object.as_ref().and_then(|object| object.words.first());
+    first.is_some_and(|&word| tree.relation(word) == Relation::Cc && tree.is(word, WordClass::And))
+}
+
+/// Whether the open complement `id` is in another triple's object already: "made him leave", "is able to pay".
+fn is_part_of_object(tree: &Tree, id: usize) -> bool {
+    let first = tree.first_conjunct(id);
+    let verb = tree.head(first).unwrap_or(0);
+    tree.relation(first) == Relation::Xcomp && !tree.is(verb, WordClass::ObjectControl)
+}
+
+fn agents(clause: Clause) -> Vec<Phrase> {
+    let Clause { tree, phrases, head: verb, .. } = clause;
+    let mut agents = clause.arguments(|edge| edge.label == "obl:agent");
+    if let (true, Some(agent)) = (agents.is_empty(), agent_of_next_verb(tree, verb)) {
+        let conjuncts = std::iter::once(agent).chain(tree.dependents_by(agent, Relation::Conj));
+        agents.extend(conjuncts.map(|agent| phrases.around(agent, Reach::Nominal, verb)));
+    }
+    agents
+}
+
+/// The place of `id` among its conjuncts, from 0, and their number.
+fn conjunct_rank(tree: &Tree, id: usize) -> (usize, usize) {
+    let others = || tree.dependents_by(tree.first_conjunct(id), Relation::Conj);
+    (others().filter(|&other| other <= id).count(), 1 + others().count())
+}
+
+/// The "nobody" of "gave nobody a key" and of "gave it to nobody". "at no cost" denies nothing.
+fn is_negative_argument(tree: &Tree, id: usize, predicate: &Phrase) -> bool {
+    tree.head(id).is_some_and(|verb| predicate.words.contains(&verb))
+        && match tree.relation(id) {
+            Relation::Obj | Relation::Iobj => is_negative(tree, id),
+            Relation::Obl => is_negative_pronoun(tree, id) || denies(tree, id),
+            _ => false,
+        }
+}
+
+fn is_clause(tree: &Tree, phrase: &Phrase) -> bool {
+    tree.upos(phrase.root) == "VERB"
+        || tree.dependents_by(phrase.root, Relation::Cop).any(|copula| phrase.words.contains(&copula))
+}
