@@ -20,6 +20,7 @@ from .batch import (
     parse_files,
     triples_in_files,
 )
+from .document import Document, Opinion, Sentence, Span, Triple, Word
 from .errors import (
     ArgumentError,
     DataWarning,
@@ -32,11 +33,9 @@ from .errors import (
 )
 from .parser import Parser, load
 from .pattern import Pattern
+from .registry import register_rules
 from .reports import LanguageWarning, Summary
-from .sentence import Document, Sentence
-from .span import Opinion, Span, Triple
 from .treebank import read, write
-from .word import Word
 
 if TYPE_CHECKING:
     from . import decode, display, inspection
@@ -46,6 +45,8 @@ if TYPE_CHECKING:
     from . import tables as tables
     from .evaluation import breakdown, compare, confusions, evaluate
     from .training import Epoch, Settings, distil, train
+
+register_rules()
 
 __version__ = VERSION
 __all__ = [

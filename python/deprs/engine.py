@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
-from . import _core, catalogue
+from . import _core, registry
 from .errors import ArgumentError, naming
 from .model_file import open_bundled
 from .options import Options, as_json, checked_threads, fitting_threads
 from .views import View
+
+_MOST_KEPT_JOBS = 64
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,26 @@ class Engine:
     identity: object
     #: The file that the model was read from, which no output may replace.
     path: str | None = None
+    #: Making a job takes longer than parsing a short text.
+    _document_jobs: dict[Options, _core.Job] = field(default_factory=dict, init=False, compare=False)
 
-    def job(self, options: Options, view: View | None = None, *, copies: bool | None = None) -> _core.Job:
+    def document_job(self, options: Options) -> _core.Job:
+        """A job whose results stay in memory. It gives every input's fault, and always finds the entities."""
+        if (job := self._document_jobs.get(options)) is None:
+            if len(self._document_jobs) >= _MOST_KEPT_JOBS:
+                self._document_jobs.clear()
+            skipping = replace(options, read=replace(options.read, on_error="skip"))
+            job = self._document_jobs[options] = self.job(skipping, unlisted_entities=True)
+        return job
+
+    def job(
+        self,
+        options: Options,
+        view: View | None = None,
+        *,
+        copies: bool | None = None,
+        unlisted_entities: bool = False,
+    ) -> _core.Job:
         """A job that `copies` parses nothing; the value says whether its rows end in their language."""
         codes = (
             self.language
@@ -56,7 +76,7 @@ class Engine:
             view.check_languages(codes or self.models.languages)
         read, parse, write = (
             as_json(options.read),
-            as_json(replace(options.parse, language=codes)),
+            as_json(replace(options.parse, language=codes), unlisted_entities=unlisted_entities),
             as_json(options.write),
         )
         return _core.Job(
@@ -70,11 +90,16 @@ class Engine:
         )
 
 
+def identity_of(checksum: str, tuning: Tuning) -> object:
+    """All that decides the parses of the model with this checksum, and of those beside it."""
+    return checksum, tuning.int8, *registry.own_checksums()
+
+
 def check_languages(codes: tuple[str, ...], known: list[str]) -> tuple[str, ...]:
     """Return `codes`, unless one is not `known`. A model that does not say its language takes any."""
     for code in codes:
         if code not in known and not (known == ["und"] and re.fullmatch("[a-z]{2,3}", code)):
-            way = "; -m multilingual has it" if code in catalogue.multilingual_languages() else ""
+            way = "; -m multilingual has it" if code in registry.multilingual_languages() else ""
             raise ArgumentError(
                 f"there is no model for the language {code!r}{way}. The languages here are {', '.join(known)}"
             )
@@ -85,21 +110,18 @@ def bundled_models(
     english: str, tuning: Tuning, loaded: tuple[str, _core.Parser] | None = None
 ) -> _core.Models:
     """The English model of this name and the small ones. All but a `loaded` one load when first needed."""
-    return _core.Models.lazy(catalogue.small_languages(), loaded, partial(_bundled_parser, english, tuning))
+    return _core.Models.lazy(registry.small_languages(), loaded, partial(_bundled_parser, english, tuning))
 
 
 def default_engine(threads: int = 1) -> Engine:
     """The default models, of which none is loaded yet. Trees that are only searched need none."""
-    identity = catalogue.entries()["default"].checksum, True
+    identity = identity_of(registry.entries()["default"].checksum, Tuning())
     return Engine(bundled_models("default", Tuning()), checked_threads(threads), (), identity)
 
 
 def _bundled_parser(english: str, tuning: Tuning, language: str) -> _core.Parser:
-    return (
-        _shared_parser(english, tuning)
-        if language == "en"
-        else _shared_parser(language, replace(tuning, base=None))
-    )
+    name = registry.small_model(language, english)
+    return _shared_parser(name, tuning if name == english else replace(tuning, base=None))
 
 
 @cache

@@ -15,7 +15,7 @@ TABLE_FORMATS = tuple(facts["name"] for facts in _FACTS if facts["layout"] == "t
 INPUT_FORMATS = tuple(facts["name"] for facts in _FACTS if facts["is_read"])
 OUTPUT_FORMATS = tuple(facts["name"] for facts in _FACTS if facts["is_written"])
 #: The outputs whose columns must be known before their first row.
-SURVEYED_FORMATS = tuple(facts["name"] for facts in _FACTS if facts["needs_survey"])
+TYPED_FORMATS = tuple(facts["name"] for facts in _FACTS if facts["needs_schema"])
 
 _FORMATS: dict[str, str] = {ending: facts["name"] for facts in _FACTS for ending in facts["endings"]}
 _MARKUPS = {"html": "html", "htm": "html", "xhtml": "html", "md": "markdown", "markdown": "markdown"}

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from .document import Sentence
 from .errors import ArgumentError, ModelError
 from .parser import Parser
-from .sentence import Sentence
 
 __all__ = ["Unit", "hidden_units", "nearest_phrases", "nearest_tags", "nearest_words"]
 

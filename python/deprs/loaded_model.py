@@ -7,8 +7,8 @@ import os
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from . import _core, catalogue
-from .engine import Engine, Tuning, bundled_models, check_languages
+from . import _core, registry
+from .engine import Engine, Tuning, bundled_models, check_languages, identity_of
 from .errors import ArgumentError, ModelError, naming
 from .files import PathLike, path_of
 from .formats import check_ending
@@ -43,11 +43,11 @@ class LoadedModel:
         self._parser = tuning.parser(self._model)
         # A saved copy of a bundled model says which it is, and goes on leaving other languages to theirs.
         english = name or (json.loads(model.info) or {}).get("bundled")
-        if english in catalogue.ENGLISH_MODELS:
+        if english in registry.ENGLISH_MODELS:
             models = bundled_models(english, tuning, (language, self._parser))
         else:
             models = _core.Models(self._parser)
-        self._engine = Engine(models, checked_threads(threads), (), (self._checksum, tuning.int8))
+        self._engine = Engine(models, checked_threads(threads), (), identity_of(self._checksum, tuning))
 
     @classmethod
     def _of(
@@ -69,18 +69,18 @@ class LoadedModel:
         name = bundled_name(model)
         # A job in one other language needs no English model.
         is_other = (
-            name in catalogue.ENGLISH_MODELS
+            name in registry.ENGLISH_MODELS
             and len(codes) == 1
             and codes[0] != "en"
-            and codes[0] in catalogue.small_languages()
+            and codes[0] in registry.small_languages()
         )
         with naming(name or path_of(model)):
             opened = open_bundled(codes[0]) if is_other else open_model(model)
-            if opened.is_adapter and name not in catalogue.ENGLISH_MODELS:
+            if opened.is_adapter and name not in registry.ENGLISH_MODELS:
                 # A slip of the finger must not cost a download.
                 check_languages(codes, opened.languages)
             loaded = cls._of(opened, tuning, threads, name, codes[0] if is_other else "en")
-        path = catalogue.entries()[name].path if name else path_of(model)
+        path = registry.entries()[name].path if name else path_of(model)
         loaded._engine = replace(
             loaded._engine, language=check_languages(codes, loaded.languages), path=os.fspath(path)
         )
@@ -165,6 +165,6 @@ def _unpickle(
     parser = cls.__new__(cls)
     vars(parser).update(vars(loaded), _checksum=checksum)
     parser._engine = replace(
-        loaded._engine, threads=threads, language=codes, identity=(checksum, tuning.int8)
+        loaded._engine, threads=threads, language=codes, identity=identity_of(checksum, tuning)
     )
     return parser

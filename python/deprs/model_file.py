@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
-from . import _core, catalogue
+from . import _core, registry
 from .buckets import is_url
 from .errors import ArgumentError, FileError, ModelError
 from .files import PathLike, path_of
@@ -22,16 +22,15 @@ def bundled_name(model: PathLike | None) -> str | None:
     if model is None:
         return "default"
     name = "default" if path_of(model) == "bundled" else path_of(model)
-    return name if name in catalogue.entries() and not Path(model).is_file() else None
+    return name if name in registry.entries() and not Path(model).is_file() else None
 
 
 def open_bundled(name: str) -> _core.Model:
-    """Only the package's own files are mapped. A user's may be written to while a job runs, so it is read."""
-    return _core.Model.map(catalogue.entries()[name].path)
+    return registry.entries()[name].open()
 
 
 def open_model(model: PathLike | None) -> _core.Model:
-    """A bundled model, a file, or `hf://OWNER/REPO[@REVISION]/FILE`."""
+    """A bundled model, a file, a language's folder, or `hf://OWNER/REPO[@REVISION]/FILE`."""
     if name := bundled_name(model):
         return open_bundled(name)
     path = path_of(model)
@@ -43,13 +42,15 @@ def open_model(model: PathLike | None) -> _core.Model:
             "and `deprs info --languages` lists their languages",
             path,
         )
+    if (small := Path(path) / f"{registry.SMALL}.deprs").is_file():
+        path = str(small)
     is_plain_file = not is_url(path) and not compression_of(path) and Path(path).is_file()
     with open_bytes(path) as file:
         contents = bytearray(file.read(9))
         # A safetensors file is a length of 8 bytes and then JSON. Anything else must not fill the memory.
         if contents[8:] == b"{" and is_plain_file:
             _check_size(Path(path).stat().st_size)
-            return _core.Model.read(path)
+            return registry.open_network(Path(path))
         while contents[8:9] == b"{" and (block := file.read(1 << 20)):
             contents += block
             _check_size(len(contents))

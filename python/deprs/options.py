@@ -217,6 +217,8 @@ class Options:
     @classmethod
     def of(cls, route: Route, keywords: Mapping[str, Any]) -> "Options":
         """The options in a call's `keywords`, checked. None stands for the default."""
+        if not keywords:
+            return _DEFAULTS
         groups: dict[type, dict[str, Any]] = {group: {} for group in _GROUPS}
         for name, value in keywords.items():
             group, declared, about = _DECLARED.get(name, (None, None, None))
@@ -231,6 +233,7 @@ class Options:
         return vars(self.read) | vars(self.parse) | vars(self.write)
 
 
+_DEFAULTS = Options()
 _GROUPS = (ReadOptions, ParseOptions, WriteOptions)
 _DECLARED = {
     declared.name: (group, declared, declared.metadata["about"])
@@ -243,8 +246,8 @@ def options_of(route: Route) -> Iterator[tuple["Field[Any]", About]]:
     return ((declared, about) for _, declared, about in _DECLARED.values() if route in about.routes)
 
 
-def as_json(group: ReadOptions | ParseOptions | WriteOptions) -> str:
-    return json.dumps({name: value for name, value in vars(group).items() if value is not None})
+def as_json(group: ReadOptions | ParseOptions | WriteOptions, **more: object) -> str:
+    return json.dumps({name: value for name, value in vars(group).items() if value is not None} | more)
 
 
 def _cleaned(value: Any, declared: "Field[Any]", about: About) -> Any:

@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import Any, Literal, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 from . import _core
+from .document import Document, Sentence
 from .engine import Tuning
 from .errors import ArgumentError, InputError
 from .files import PathLike, path_of
+from .keywords import TextKeywords, TokenKeywords
 from .loaded_model import LoadedModel
 from .options import Options, Route, language_codes
 from .reports import Observer
-from .sentence import Document, Sentence
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 
 Context = TypeVar("Context")
 Tokens = Sentence | Sequence[str] | None
@@ -53,14 +59,19 @@ class Parser(LoadedModel):
     read raw text also take `markup`, `newline` and `abbreviations`. All are as on the command line.
     """
 
-    def __call__(self, text: str, **options: Any) -> Document:
+    def __call__(self, text: str, **options: Unpack[TextKeywords]) -> Document:
         """Parse one text, with the options of `parse_text`."""
         if not isinstance(text, str):
             raise ArgumentError(f"expected one text, found {type(text).__name__}; for many, use parse_text")
         return self.parse_text([text], **options)[0]
 
     def parse(
-        self, sentences: Iterable[Tokens], *, upos: Tags = None, xpos: Tags = None, **options: Any
+        self,
+        sentences: Iterable[Tokens],
+        *,
+        upos: Tags = None,
+        xpos: Tags = None,
+        **options: Unpack[TokenKeywords],
     ) -> list[Sentence]:
         """Parse token lists or Sentences, giving one new Sentence for each; an empty one for None.
 
@@ -70,45 +81,34 @@ class Parser(LoadedModel):
         """
         chosen = Options.of(Route.TOKENS, options)
         given = [sentences] if isinstance(sentences, str) else list(_items(sentences, "token lists"))
-        packed = [_pack(sentence) for sentence in given]
-        for column, tags in ((2, upos), (3, xpos)):
+        inputs = [_tokens(sentence) for sentence in given]
+        for column, tags in (("upos", upos), ("xpos", xpos)):
             if tags is not None:
                 tags = list(_items(tags, "tag lists"))
                 if len(tags) != len(given) or any(isinstance(row, str) for row in tags):
                     raise ArgumentError("upos and xpos take one list of tags for each sentence")
-                for (columns, *_), row in zip(packed, tags, strict=True):
-                    columns[column] = columns[column] if row is None else list(_items(row, "tags"))
-        observer, job = (
-            Observer(),
-            self._engine.job(replace(chosen, parse=replace(chosen.parse, reparse=True))),
-        )
-        parsed, faults, stats = job.parse_sentences(packed, observer)
-        _raise_first(faults, "sentence", chosen)
+                inputs = [_tagged(own, column, row) for own, row in zip(inputs, tags, strict=True)]
+        observer = Observer()
+        job = self._engine.document_job(replace(chosen, parse=replace(chosen.parse, reparse=True)))
+        parsed, stats = job.parse_sentences(inputs, observer)
+        _raise_first([sentence.error for sentence in parsed], "sentence", chosen)
         observer.warn_of_unparsed(stats["unparsed"])
-        unpacked = map(Sentence._unpack, parsed)
-        results = [Sentence([]) if fault else next(unpacked) for fault in faults]
-        for result, source, fault in zip(results, given, faults, strict=True):
-            result.error = fault
-            if isinstance(source, Sentence) and not fault:
-                result.offsets = source.offsets
-        return results
+        return parsed
 
-    def tag(self, sentences: Iterable[Tokens], **options: Any) -> list[Sentence]:
+    def tag(self, sentences: Iterable[Tokens], **options: Unpack[TokenKeywords]) -> list[Sentence]:
         """As `parse`, but heads and labels stay as they are."""
         options["tags_only"] = True
         return self.parse(sentences, **options)
 
-    def parse_text(self, texts: Iterable[str | None], **options: Any) -> list[Document]:
+    def parse_text(self, texts: Iterable[str | None], **options: Unpack[TextKeywords]) -> list[Document]:
         """Split each text into sentences and words, and parse them.
 
         None and NaN give an empty Document, and so does a text in a language that no model covers.
         """
         chosen = Options.of(Route.TEXTS, options)
-        return _documents(self._text_job(chosen), list(_items(texts, "texts")), chosen, Observer(), 0)
-
-    def _text_job(self, options: Options) -> _core.Job:
-        """The core gives every text's fault, and `_documents` raises the first if it should."""
-        return self._engine.job(replace(options, read=replace(options.read, on_error="skip")))
+        return _documents(
+            self._engine.document_job(chosen), list(_items(texts, "texts")), chosen, Observer(), 0
+        )
 
     @overload
     def pipe(
@@ -117,7 +117,7 @@ class Parser(LoadedModel):
         *,
         as_tuples: Literal[False] = False,
         batch_size: int | None = None,
-        **options: Any,
+        **options: Unpack[TextKeywords],
     ) -> Iterator[Document]: ...
     @overload
     def pipe(
@@ -126,10 +126,15 @@ class Parser(LoadedModel):
         *,
         as_tuples: Literal[True],
         batch_size: int | None = None,
-        **options: Any,
+        **options: Unpack[TextKeywords],
     ) -> Iterator[tuple[Document, Context]]: ...
     def pipe(
-        self, texts: Iterable[Any], *, as_tuples: bool = False, batch_size: int | None = None, **options: Any
+        self,
+        texts: Iterable[Any],
+        *,
+        as_tuples: bool = False,
+        batch_size: int | None = None,
+        **options: Unpack[TextKeywords],
     ) -> Iterator[Any]:
         """As `parse_text`, but lazily, holding at most `batch_size` texts (256 per thread) at a time.
 
@@ -138,7 +143,7 @@ class Parser(LoadedModel):
         if batch_size is not None and not (isinstance(batch_size, int) and batch_size >= 1):
             raise ArgumentError("batch_size must be at least 1")
         chosen, items = Options.of(Route.TEXTS, options), _items(texts, "texts")
-        job, observer = self._text_job(chosen), Observer()
+        job, observer = self._engine.document_job(chosen), Observer()
         pairs = map(_pair, items) if as_tuples else ((text, None) for text in items)
 
         def results() -> Iterator[Any]:
@@ -152,7 +157,7 @@ class Parser(LoadedModel):
 
         return results()
 
-    def parse_arrow(self, column: Any, **options: Any) -> Any:
+    def parse_arrow(self, column: Any, **options: Unpack[TextKeywords]) -> Any:
         """Parse an Arrow column of texts or token lists into a `ChunkedArray` with a list of words per row.
 
         The type is `deprs.tables.words_type()`. Null gives null, and so does a language that no model
@@ -176,7 +181,7 @@ def _documents(
         documents.append(
             Document(
                 text,
-                list(map(Sentence._unpack, sentences)),
+                sentences,
                 fault,
                 None if language == "und" and sentences else language,
             )
@@ -218,9 +223,19 @@ def _pair(item: Any) -> tuple[Any, Any]:
     return item[0], item[1]
 
 
-def _pack(sentence: Tokens) -> tuple[Any, ...]:
+def _tagged(
+    tokens: Sentence | list[str], column: str, tags: Iterable[str | None] | None
+) -> Sentence | list[str]:
+    if tags is None:
+        return tokens
+    sentence = copy.copy(tokens) if isinstance(tokens, Sentence) else Sentence(tokens)
+    setattr(sentence, column, list(_items(tags, "tags")))
+    return sentence
+
+
+def _tokens(sentence: Tokens) -> Sentence | list[str]:
     if isinstance(sentence, Sentence):
-        return sentence._pack()
+        return sentence
     if isinstance(sentence, str | bytes | Mapping | Document) or not (
         isinstance(sentence, Iterable) or _is_null(sentence)
     ):
@@ -228,7 +243,7 @@ def _pack(sentence: Tokens) -> tuple[Any, ...]:
             f"parse takes a list of token lists, such as [['She', 'left']], "
             f"not of {type(sentence).__name__}; for raw text use parse_text"
         )
-    return [list(sentence) if isinstance(sentence, Iterable) else [], *[None] * 8], [], False, (None, None)
+    return list(sentence) if isinstance(sentence, Iterable) else []
 
 
 def _take(pairs: Iterator[tuple[Any, Any]], most: int, most_characters: int) -> list[tuple[Any, Any]]:

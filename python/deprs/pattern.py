@@ -6,9 +6,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from . import _core
+from .document import Document, Sentence, Word
 from .errors import ArgumentError
-from .sentence import Document, Sentence
-from .word import Word
 
 
 class Pattern:
@@ -41,7 +40,7 @@ class Pattern:
             return [match for each in sentence for match in self.matches(each)]
         if not isinstance(sentence, Sentence):
             raise ArgumentError(f"expected a parsed Sentence or Document, found {type(sentence).__name__}")
-        found = (zip(self.nodes, ids, strict=True) for ids in self._compiled.matches(sentence._pack()))
+        found = (zip(self.nodes, ids, strict=True) for ids in self._compiled.matches(sentence))
         return [{node: Word(sentence, id) for node, id in pairs if id is not None} for pairs in found]
 
 

@@ -9,7 +9,7 @@ CPUs. Rows keep their order.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .errors import ArgumentError, extra
 from .options import Route, options_of
@@ -22,32 +22,39 @@ with extra("ray"):
     import pyarrow as pa
     from ray.data import Dataset
 
+from .keywords import RayKeywords
 from .tables import in_slices, table_options
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 
 __all__ = ["entities", "find", "opinions", "parse", "triples"]
 
 
-def parse(dataset: Dataset, column: str = "text", **options: Any) -> Dataset:
+def parse(dataset: Dataset, column: str = "text", **options: Unpack[RayKeywords]) -> Dataset:
     """`dataset` with the parses of its `column` added."""
     return _view(dataset, column, None, **options)
 
 
-def find(dataset: Dataset, request: Requests, column: str = "text", **options: Any) -> Dataset:
+def find(
+    dataset: Dataset, request: Requests, column: str = "text", **options: Unpack[RayKeywords]
+) -> Dataset:
     """A row for each match of `request`."""
     return _view(dataset, column, View.of_requests(request), **options)
 
 
-def triples(dataset: Dataset, column: str = "text", **options: Any) -> Dataset:
+def triples(dataset: Dataset, column: str = "text", **options: Unpack[RayKeywords]) -> Dataset:
     """A row for each subject, predicate and object."""
     return _view(dataset, column, View("triples"), **options)
 
 
-def entities(dataset: Dataset, column: str = "text", **options: Any) -> Dataset:
+def entities(dataset: Dataset, column: str = "text", **options: Unpack[RayKeywords]) -> Dataset:
     """A row for each named entity."""
     return _view(dataset, column, View("entities"), **options)
 
 
-def opinions(dataset: Dataset, column: str = "text", **options: Any) -> Dataset:
+def opinions(dataset: Dataset, column: str = "text", **options: Unpack[RayKeywords]) -> Dataset:
     """A row for each thing and what is said of it."""
     return _view(dataset, column, View("opinions"), **options)
 

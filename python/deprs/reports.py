@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from . import catalogue
+from . import registry
 from .errors import DataWarning, Error, warn
 from .views import View
 
@@ -60,7 +60,7 @@ def ways_out(codes: Iterable[str], view: View | None) -> str:
     codes = list(codes)
     without_rules = [code for code in codes if view and view.lacks_rules_for(code)]
     covered = [
-        code for code in codes if code not in without_rules and code in catalogue.multilingual_languages()
+        code for code in codes if code not in without_rules and code in registry.multilingual_languages()
     ]
     others = [code for code in codes if code not in without_rules and code not in covered]
     ways = [view.refusal(without_rules)] if view and without_rules else []

@@ -16,9 +16,9 @@ from typing import Any
 import numpy as np
 
 from . import _core
+from .document import Sentence
 from .errors import extra
 from .files import PathLike
-from .noun_phrases import phrase_extents
 from .options import Options, Route
 from .parser import Parser, load
 from .reports import Observer
@@ -182,7 +182,8 @@ def noun_chunks(tokens: Doc | Span) -> Iterator[tuple[int, int, int]]:
         ids = {token.i: id for id, token in enumerate(words, 1)}
         heads = [0 if token.head.i == token.i else ids.get(token.head.i, 0) for token in words]
         deprels, upos = [token.dep_ for token in words], [token.pos_ for token in words]
-        for phrase in phrase_extents(heads, deprels, upos, [token.text for token in words]):
-            start, end = words[phrase.first - 1].i, words[phrase.last - 1].i + 1
+        forms = [" ".join(token.text.split()) for token in words]
+        for phrase in Sentence(forms, heads=heads, deprels=deprels, upos=upos).noun_phrases:
+            start, end = words[phrase.words[0].id - 1].i, words[phrase.words[-1].id - 1].i + 1
             if span.start <= start and end <= span.end:
                 yield start, end, label

@@ -8,7 +8,7 @@ keep that at `spark.task.cpus`.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _core
 from .errors import ArgumentError, extra
@@ -23,7 +23,12 @@ with extra("spark"):
     from pyspark.sql.pandas.types import from_arrow_type
     from pyspark.sql.types import ArrayType, DataType, StructField, StructType
 
+from .keywords import SparkKeywords
 from .tables import in_slices, table_options
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 
 __all__ = ["entities", "find", "opinions", "parse", "triples"]
 
@@ -31,27 +36,29 @@ __all__ = ["entities", "find", "opinions", "parse", "triples"]
 _INDEX = b"deprs.index"
 
 
-def parse(frame: DataFrame, column: str = "text", **options: Any) -> DataFrame:
+def parse(frame: DataFrame, column: str = "text", **options: Unpack[SparkKeywords]) -> DataFrame:
     """`frame` with the parses of its `column` added."""
     return _view(frame, column, None, **options)
 
 
-def find(frame: DataFrame, request: Requests, column: str = "text", **options: Any) -> DataFrame:
+def find(
+    frame: DataFrame, request: Requests, column: str = "text", **options: Unpack[SparkKeywords]
+) -> DataFrame:
     """A row for each match of `request`."""
     return _view(frame, column, View.of_requests(request), **options)
 
 
-def triples(frame: DataFrame, column: str = "text", **options: Any) -> DataFrame:
+def triples(frame: DataFrame, column: str = "text", **options: Unpack[SparkKeywords]) -> DataFrame:
     """A row for each subject, predicate and object."""
     return _view(frame, column, View("triples"), **options)
 
 
-def entities(frame: DataFrame, column: str = "text", **options: Any) -> DataFrame:
+def entities(frame: DataFrame, column: str = "text", **options: Unpack[SparkKeywords]) -> DataFrame:
     """A row for each named entity."""
     return _view(frame, column, View("entities"), **options)
 
 
-def opinions(frame: DataFrame, column: str = "text", **options: Any) -> DataFrame:
+def opinions(frame: DataFrame, column: str = "text", **options: Unpack[SparkKeywords]) -> DataFrame:
     """A row for each thing and what is said of it."""
     return _view(frame, column, View("opinions"), **options)
 

@@ -6,17 +6,22 @@ Each function takes `keep`, and the options of `Parser.parse_text`.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .engine import Engine, default_engine
 from .errors import ArgumentError, extra
+from .keywords import TableKeywords, TextKeywords
 from .loaded_model import LoadedModel
 from .options import Options, Route
 from .pattern import Requests
 from .reports import Observer
 from .views import View
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 
 with extra("arrow"):
     import pyarrow as pa
@@ -27,13 +32,15 @@ __all__ = ["entities", "find", "opinions", "parse_table", "triples", "words_type
 _SLICE_BYTES_PER_THREAD = 2 << 20
 
 
-def words_type(**options: Any) -> pa.DataType:
+def words_type(**options: Unpack[TextKeywords]) -> pa.DataType:
     """A parsed column's type, a list of word structs. `confidence`, `enhanced` and `entities` add fields."""
     empty = pa.table([pa.nulls(0, pa.string())], ["text"])
     return _run(default_engine(), empty, None, Options.of(Route.TEXTS, options), Observer())["words"].type
 
 
-def parse_table(parser: LoadedModel, table: Any, column: str = "text", **options: Any) -> pa.Table:
+def parse_table(
+    parser: LoadedModel, table: Any, column: str = "text", **options: Unpack[TableKeywords]
+) -> pa.Table:
     """An Arrow table with the parses of its `column` added as `words`, and `error` if errors are skipped.
 
     `column` may be a dotted path into structs, and `keep` names the columns to carry. `explode` gives a row
@@ -43,29 +50,35 @@ def parse_table(parser: LoadedModel, table: Any, column: str = "text", **options
 
 
 def find(
-    parser: LoadedModel, table: Any, request: Requests, column: str = "text", **options: Any
+    parser: LoadedModel, table: Any, request: Requests, column: str = "text", **options: Unpack[TableKeywords]
 ) -> pa.Table:
     """A row for each match of `request`, or of several by name. Stored words are not parsed again."""
     view = View.of_requests(request)
     return _view_table(parser, table, view, table_options(view, column, options))
 
 
-def triples(parser: LoadedModel, table: Any, column: str = "text", **options: Any) -> pa.Table:
+def triples(
+    parser: LoadedModel, table: Any, column: str = "text", **options: Unpack[TableKeywords]
+) -> pa.Table:
     """A row for each subject, predicate and object."""
     return _view_table(parser, table, View("triples"), table_options(View("triples"), column, options))
 
 
-def entities(parser: LoadedModel, table: Any, column: str = "text", **options: Any) -> pa.Table:
+def entities(
+    parser: LoadedModel, table: Any, column: str = "text", **options: Unpack[TableKeywords]
+) -> pa.Table:
     """A row for each named entity."""
     return _view_table(parser, table, View("entities"), table_options(View("entities"), column, options))
 
 
-def opinions(parser: LoadedModel, table: Any, column: str = "text", **options: Any) -> pa.Table:
+def opinions(
+    parser: LoadedModel, table: Any, column: str = "text", **options: Unpack[TableKeywords]
+) -> pa.Table:
     """A row for each thing and what is said of it."""
     return _view_table(parser, table, View("opinions"), table_options(View("opinions"), column, options))
 
 
-def table_options(view: View | None, column: str, keywords: dict[str, Any]) -> Options:
+def table_options(view: View | None, column: str, keywords: Mapping[str, Any]) -> Options:
     return Options.of(Route.TABLES, {"reparse": view is None, **keywords, "column": column})
 
 

@@ -8,10 +8,10 @@ from itertools import groupby, islice
 from typing import Any
 
 from . import _core
+from .document import Document, Sentence
 from .errors import ArgumentError
 from .files import PathLike, encoding_label, one_of, path_of
 from .formats import TREEBANK_FORMATS, check_ending, format_of
-from .sentence import Document, Sentence
 from .sources import open_source
 from .targets import open_output
 
@@ -30,10 +30,11 @@ def read(
     """
     stray: list[tuple[int, str]] = []
     for batch in _read_batches(path, format, encoding, trees):
-        for sentence in map(Sentence._unpack, batch.unpack()):
-            sentence.extra_lines[:0] = stray
-            stray = [] if sentence.forms else sentence.extra_lines
-            if sentence.forms:
+        for sentence in batch.take():
+            if stray:
+                sentence.extra_lines = stray + sentence.extra_lines
+            stray = [] if sentence else sentence.extra_lines
+            if sentence:
                 yield sentence
     if stray:
         yield Sentence([], comments=[line for _, line in stray])
@@ -63,9 +64,9 @@ def write(sentences: Iterable[Sentence | Document], path: PathLike, *, offsets: 
     with open_output(path) as target:
         numbered = 0
         while given := list(islice(remaining, _BATCH_SENTENCES)):
-            batch = _core.Sentences(sentence._pack() for sentence in given)
+            batch = _core.Sentences(given)
             if offsets:
-                batch.record_offsets([sentence.offsets for sentence in given])
+                batch.record_offsets()
             conllu, count = batch.to_conllu(numbered)
             target.write(conllu)
             numbered += count
@@ -95,11 +96,11 @@ def batches(
                 yield from _read_batches(path, format, encoding, trees)
             continue
         sentences = flatten(items)
-        while packed := [sentence._pack() for sentence in islice(sentences, _BATCH_SENTENCES)]:
-            batch = _core.Sentences(packed)
+        while some := list(islice(sentences, _BATCH_SENTENCES)):
+            batch = _core.Sentences(some)
             if trees:
                 batch.check_trees(given)
-            given += len(packed)
+            given += len(some)
             yield batch
 
 
@@ -114,7 +115,6 @@ def gather(treebank: Treebank, *, format: str | None, encoding: str, trees: bool
         given = list(flatten(items))
         if trees:
             for start in range(0, len(given), _BATCH_SENTENCES):
-                packed = [sentence._pack() for sentence in given[start : start + _BATCH_SENTENCES]]
-                _core.Sentences(packed).check_trees(len(sentences) + start)
+                _core.Sentences(given[start : start + _BATCH_SENTENCES]).check_trees(len(sentences) + start)
         sentences += given
-    return [sentence for sentence in sentences if sentence.forms]
+    return [sentence for sentence in sentences if sentence]

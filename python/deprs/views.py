@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from . import _core, catalogue
+from . import _core, registry
 from .errors import ArgumentError
 from .pattern import Requests, named_patterns
 
@@ -55,7 +55,7 @@ class View:
         covered = ", ".join(
             filter(
                 _core.has_word_lists,
-                sorted({*catalogue.small_languages(), *catalogue.multilingual_languages()}),
+                sorted({*registry.small_languages(), *registry.multilingual_languages()}),
             )
         )
         return (

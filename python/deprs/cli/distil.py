@@ -14,7 +14,15 @@ def distil(
         list[str],
         typer.Argument(metavar="TEXT", help="Files or folders of raw text, a paragraph on each line."),
     ],
-    output: Annotated[str, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
+    output: Annotated[
+        str,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="MODEL",
+            help="The model file to write, or FOLDER/ for a language's folder.",
+        ),
+    ],
     language: Annotated[str, typer.Option(metavar="CODE", help="The text's language.")],
     teacher: Annotated[str, typer.Option(metavar="MODEL", help="The model that labels it.")] = "multilingual",
     words: Annotated[int, typer.Option(min=1, metavar="N", help="The most words to label.")] = 1_000_000,

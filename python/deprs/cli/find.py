@@ -8,13 +8,13 @@ from typing import Annotated, Any
 
 import typer
 
+from ..document import Sentence
 from ..errors import ArgumentError
 from ..formats import OUTPUT_FORMATS, TABLE_FORMATS, kind_of
 from ..jobs.job import Enough, FileJob
 from ..jobs.output import names_folder
 from ..pattern import Requests, named_patterns
 from ..reports import Summary
-from ..sentence import Sentence
 from ..targets import StreamTarget
 from ..views import Kind, View
 from .messages import say, table, write_line

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from .. import _core, catalogue
+from .. import _core, registry
 from ..errors import naming
 from ..model_file import open_model
 from .messages import emit, table
@@ -35,7 +35,7 @@ def info(
         "kernels": kernels,
     }
     if as_json:
-        return emit(json.dumps({**facts, "bundled": list(catalogue.entries())}, indent=2))
+        return emit(json.dumps({**facts, "bundled": list(registry.entries())}, indent=2))
     data = facts["data"]
     rows = {
         "model": name or "default",
@@ -57,9 +57,7 @@ def info(
     sections = [table(["dep-rs", _core.VERSION], rows.items())]
     if not name:
         sections.append(
-            table(
-                ["bundled", "languages", "size", "dev LAS"], map(_catalogue_row, catalogue.entries().values())
-            )
+            table(["bundled", "languages", "size", "dev LAS"], map(_entry_row, registry.entries().values()))
         )
     return emit("\n\n".join(sections))
 
@@ -68,7 +66,7 @@ def format_scores(scores: dict[str, float]) -> str:
     return "  ".join(f"{name} {score:.2f}" for name, score in sorted(scores.items()))
 
 
-def _catalogue_row(entry: catalogue.Entry) -> list[object]:
+def _entry_row(entry: registry.Entry) -> list[object]:
     scores = [own["LAS"] for own in entry.languages.values()]
     return [
         entry.name,
@@ -80,9 +78,9 @@ def _catalogue_row(entry: catalogue.Entry) -> list[object]:
 
 def _list_languages(name: str | None, as_json: bool) -> None:
     models = (
-        {name: catalogue.languages_in(_facts(name))}
+        {name: registry.languages_in(_facts(name))}
         if name
-        else {name: entry.languages for name, entry in catalogue.entries().items()}
+        else {name: entry.languages for name, entry in registry.entries().items()}
     )
     rows = [
         {"language": code, "model": model, **own}

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from ..document import Sentence
 from ..formats import kind_of
 from ..jobs.job import Enough
-from ..sentence import Sentence
 from .messages import write_line
 from .options import Files, Model, with_options
 from .running import close, file_job

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .. import _core
 from ..buckets import is_url
@@ -36,12 +36,12 @@ def write_folder(file_job: FileJob, inputs: Sequence[Input], output: Output, sta
     stems = _stems(inputs)
     file_job = _with_partitions_in_layout(file_job, inputs)
     job = file_job.engine.job(file_job.options, file_job.view)
-    surveyed = file_job.surveyed(job, inputs, output, stack)
+    typed_inputs = file_job.with_schema(job, inputs, output, stack)
     path = output.path or "."
     store: Store = BucketStore(path) if is_url(path) else LocalStore(path, stack)
     folder = _Folder(file_job, store, output, has_languages=job.identifies)
 
-    settings = _settings(file_job, inputs, output, surveyed.columns)
+    settings = _settings(file_job, inputs, output, typed_inputs.columns)
     folder.journal.check(settings, resume=file_job.options.write.resume)
     on_error = file_job.options.read.on_error
     keys = {
@@ -51,12 +51,14 @@ def write_folder(file_job: FileJob, inputs: Sequence[Input], output: Output, sta
     folder.refuse_other_files(keys)
     folder.journal.record(settings)
     folder.remove_temporary_files(stems)
-    places = [
-        (store.prefix + stem, str(key), folder.last_sound_part(stem, key)) for stem, key in keys.items()
-    ]
-    return job.write_folder(
-        surveyed, store.for_core, places, (output.format, output.compression), file_job.observer
-    )
+    places = [(store.prefix + stem, folder.last_sound_part(stem, key)) for stem, key in keys.items()]
+
+    def on_part(index: int, fields: dict[str, Any]) -> None:
+        folder.journal.add(Part(keys[stems[index]], **fields))
+
+    bucket = store if isinstance(store, BucketStore) else None
+    form = (output.format, output.compression)
+    return job.write_folder(typed_inputs, (bucket, on_part), places, form, file_job.observer)
 
 
 class _Folder:
@@ -108,44 +110,42 @@ class _Folder:
             ):
                 self._store.remove(found[0])
 
-    def last_sound_part(self, stem: str, key: Key) -> str | None:
-        """The marker of an input's last part that is whole and up to date. Later ones are removed."""
-        sound: dict[str, str] = {}
+    def last_sound_part(self, stem: str, key: Key) -> Part | None:
+        """An input's last part that is whole and up to date. Later ones are removed."""
+        sound: dict[str, Part] = {}
         for part in self.journal.parts.get(key.name, ()):
-            name, marker = self._name(stem, part), None
+            name, kept = self._name(stem, part), None
             is_next = part.key.version == key.version and part.number == len(sound) + 1
             if is_next and name in self._names and self._store.size(name) == part.size:
-                marker = part.marker if part.key == key else self._with_error_column(name, part, key)
-            if marker:
-                sound[name] = marker
+                kept = part if part.key == key else self._with_error_column(name, part, key)
+            if kept:
+                sound[name] = kept
             elif name in self._names and name not in sound:
                 self._store.remove(name)
                 self._names.remove(name)
-            if marker != part.marker:
+            if kept != part:
                 self.journal.remove(part.marker)
         return next(reversed(sound.values()), None)
 
-    def _with_error_column(self, name: str, part: Part, key: Key) -> str | None:
+    def _with_error_column(self, name: str, part: Part, key: Key) -> Part | None:
         """Turn a part of a run that stopped at errors into one of a run that skips them.
 
-        Returns its new marker; None if its format cannot be read back as it was written.
+        The result is None if its format cannot be read back as it was written.
         """
         format, path = self._output.format, self._store.prefix + name
         if format not in ("conllu", "jsonl", "parquet"):
             return None
         with ExitStack() as stack:
             copy = None if format == "conllu" else self._copy(path, stack)
+            changed = part._replace(key=key, size=part.size if copy is None else os.path.getsize(copy))
             # The new marker comes first, so that the file is known to be this job's at every moment.
-            marker = _core.changed_marker(
-                part.marker, str(key), part.size if copy is None else os.path.getsize(copy)
-            )
-            self._store.mark(marker)
+            self.journal.add(changed)
             if copy is not None:
                 with open_target(path) as target, open(copy, "rb") as file:
                     while block := file.read(1 << 20):
                         target.write(block)
                     target.commit()
-        return marker
+        return changed
 
     def _copy(self, path: str, stack: ExitStack) -> str:
         """The path of a temporary copy of a part, with a column for errors."""
@@ -153,7 +153,7 @@ class _Folder:
 
         copy = os.path.join(stack.enter_context(tempfile.TemporaryDirectory(prefix="deprs-")), "part")
         job = self._file_job.engine.job(Options(ReadOptions(on_error="skip")), copies=self._has_languages)
-        inputs = self._file_job.surveyed(
+        inputs = self._file_job.with_schema(
             job, find_inputs([path], ReadOptions(), None, lambda _: None), self._output, stack
         )
         job.write_file(

@@ -11,14 +11,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from .. import _core
+from ..document import Sentence
 from ..engine import Engine, default_engine
 from ..errors import ArgumentError, Error
 from ..files import PathLike, path_of
-from ..formats import SURVEYED_FORMATS, check_ending, compression_of
+from ..formats import TYPED_FORMATS, check_ending, compression_of
 from ..loaded_model import LoadedModel
 from ..options import Options, Route
 from ..reports import Observer, Summary
-from ..sentence import Sentence
 from ..targets import CallbackTarget, FileTarget, Target, open_output, open_target
 from ..views import View
 from .inputs import Input, find_inputs, with_copies_of_pipes
@@ -93,17 +93,17 @@ class FileJob:
             job = self.engine.job(self.options, self.view)
             target = stack.enter_context(open_target(path))
             return self._summary(
-                self._write_file(job, self.surveyed(job, inputs, output, stack), output, target)
+                self._write_file(job, self.with_schema(job, inputs, output, stack), output, target)
             )
 
-    def surveyed(
+    def with_schema(
         self, job: _core.Job, inputs: Sequence[Input], output: Output, stack: ExitStack
     ) -> _core.Inputs:
         """The core's inputs, and their columns if the output needs them. `stack` holds pipes' copies."""
-        if output.format not in SURVEYED_FORMATS:
+        if output.format not in TYPED_FORMATS:
             return _core.Inputs(inputs)
         given = _core.Inputs(with_copies_of_pipes(inputs, stack))
-        job.survey(given, self.observer)
+        job.infer_schema(given, self.observer)
         return given
 
     def each_row(self, take: Callable[[dict[str, Any]], object]) -> Summary:
@@ -120,9 +120,7 @@ class FileJob:
         """Call `take` with each sentence, or each in which the view finds anything, in order."""
 
         def take_conllu(conllu: bytes) -> None:
-            for sentence in filter(
-                len, map(Sentence._unpack, _core.Sentences.of_conllu(conllu.decode()).unpack())
-            ):
+            for sentence in filter(len, _core.Sentences.of_conllu(conllu.decode()).take()):
                 take(sentence)
 
         return self._call_back("conllu", take_conllu)
@@ -145,7 +143,7 @@ class FileJob:
             _core.Inputs.of_counts(columns, [count for _, count in counts]),
             self.engine.job(Options(), copies=False),
         )
-        job.survey(table, self.observer)
+        job.infer_schema(table, self.observer)
         with open_target(path) as target:
             self._write_file(job, table, Output(path, format, compression_of(path or "")), target)
 

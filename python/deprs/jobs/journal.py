@@ -1,19 +1,23 @@
 """What an output folder holds so far, and with which options it was made.
 
 Each fact is a marker: the name of an empty file in `_deprs/`. Such a file appears whole or not at all, and it
-is the only kind that Polars lets lie beside a data set. The core writes the markers of parts.
+is the only kind that Polars lets lie beside a data set. The core reports each part that it finishes.
 """
 
 from __future__ import annotations
 
 import hashlib
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from .. import _core
 from ..errors import ArgumentError
 from .store import JOURNAL, Store
+
+_PART = re.compile(r"part\.(?P<key>\w+-\w+-\w+)(?P<numbers>(\.\d+){9})(?P<unparsed>(\.[a-z]{2,3}-\d+)*)")
+#: A file's name has room for the counts of so many languages.
+_MOST_NAMED_LANGUAGES = 6
 
 
 def digest(value: object) -> str:
@@ -33,13 +37,44 @@ class Key(NamedTuple):
 
 
 class Part(NamedTuple):
-    """One finished output file."""
+    """One finished output file. The counts after `size` are of its input, up to the part's end."""
 
-    marker: str
     key: Key
     number: int
     is_last: bool
     size: int
+    chunks: int
+    sentences: int
+    rows: int
+    words: int
+    written: int
+    failures: int
+    #: The rows that no model covers, by their language.
+    unparsed: dict[str, int]
+
+    @classmethod
+    def of(cls, marker: str) -> Part | None:
+        """The part that a file in the journal stands for, if any."""
+        if not (found := _PART.fullmatch(marker)):
+            return None
+        number, is_last, size, chunks, sentences, rows, words, written, failures = map(
+            int, found["numbers"].split(".")[1:]
+        )
+        unparsed = {code: int(count) for code, count in re.findall(r"([a-z]+)-(\d+)", found["unparsed"])}
+        key = Key(*found["key"].split("-"))
+        return cls(
+            key, number, bool(is_last), size, chunks, sentences, rows, words, written, failures, unparsed
+        )
+
+    @property
+    def marker(self) -> str:
+        counts = Counter(self.unparsed)
+        named = Counter(dict(counts.most_common(_MOST_NAMED_LANGUAGES)))
+        named += Counter(und=counts.total() - named.total())
+        numbers = (str(int(number)) for number in self[1:-1])
+        return ".".join(
+            ["part", str(self.key), *numbers, *(f"{code}-{named[code]}" for code in sorted(named))]
+        )
 
 
 class Journal:
@@ -51,8 +86,7 @@ class Journal:
         #: By the digest of their input's names, in order.
         self.parts: dict[str, list[Part]] = defaultdict(list)
         for marker in markers:
-            if (found := _core.read_marker(marker)) and found[0].count("-") == 2:
-                part = Part(marker, Key(*found[0].split("-")), *found[1:])
+            if part := Part.of(marker):
                 self.parts[part.key.name].append(part)
         for parts in self.parts.values():
             parts.sort(key=lambda part: part.number)
@@ -76,6 +110,9 @@ class Journal:
             self._store.mark(marker)
         for marker in self._options - wanted:
             self.remove(marker)
+
+    def add(self, part: Part) -> None:
+        self._store.mark(part.marker)
 
     def remove(self, marker: str) -> None:
         self._store.remove(f"{JOURNAL}/{marker}")

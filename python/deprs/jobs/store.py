@@ -17,8 +17,6 @@ JOURNAL = "_deprs"
 class Store(Protocol):
     #: The folder's path, with a slash at its end.
     prefix: str
-    #: What the core makes files with.
-    for_core: object
 
     def names(self) -> set[str]: ...
 
@@ -34,7 +32,6 @@ class LocalStore:
     def __init__(self, path: str, stack: ExitStack) -> None:
         """`stack` holds a lock on the folder."""
         self.prefix = os.path.join(path, "")
-        self.for_core: object = self.prefix + JOURNAL
         is_new = not os.path.isdir(self.prefix + JOURNAL)
         with naming(path):
             os.makedirs(self.prefix + JOURNAL, exist_ok=True)
@@ -78,7 +75,6 @@ class BucketStore:
 
     def __init__(self, url: str) -> None:
         self.prefix = url.rstrip("/") + "/"
-        self.for_core: object = self
         self._filesystem, self._root = buckets.filesystem_of(url)
 
     def names(self) -> set[str]:

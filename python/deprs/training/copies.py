@@ -9,7 +9,7 @@ import random
 import unicodedata
 from collections.abc import Callable, Mapping
 
-from ..sentence import Sentence
+from ..document import Sentence
 
 _LONGEST_HEADLINE = 16
 _FINAL_STOPS = (".", "?", "。")

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ..document import Sentence
 from ..errors import ArgumentError
-from ..sentence import Sentence
 from ..treebank import Treebank, gather
 from .treebank_folder import language_in_name, read_treebank_folder
 

@@ -6,11 +6,13 @@ import json
 import random
 import warnings
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 
+from ..document import Sentence
 from ..errors import ArgumentError, DataWarning, TrainingError
-from ..sentence import Sentence
 from .corpora import Corpus, leads
+from .entities import labels_in
 from .silver import Silver
 
 _HELD_OUT_SHARE = 0.05
@@ -55,6 +57,17 @@ class Data:
             if not corpus.has_trees:
                 dev[corpus.language] += corpus.dev or ()
         return dev
+
+    @cached_property
+    def _dev_labels(self) -> dict[int, set[str]]:
+        labelled = (
+            (corpus.dev or [], labels_in([*corpus.sentences, *(corpus.dev or ())])) for corpus in self.corpora
+        )
+        return {id(sentence): labels for dev, labels in labelled for sentence in dev}
+
+    def labels_for(self, sentence: Sentence) -> set[str] | None:
+        """The entity labels that the corpus of a dev sentence has. None if corrections judge all labels."""
+        return None if self.corrects else self._dev_labels.get(id(sentence))
 
     @property
     def gold_words(self) -> int:

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from statistics import fmean
 
 import numpy as np
 
 from .. import _core
+from ..document import Sentence
 from ..errors import DataWarning, TrainingError
 from ..parser import Parser
-from ..sentence import Sentence
 
 Scores = dict[str, float]
+#: Its sentence, its first and last word, and its label.
+Entity = tuple[int, int, int, str | None]
+_ENTITY_THRESHOLDS = ((0.7, 0.6), (0.0, 0.5), (0.7, 0.5), (1.4, 0.6), (1.4, 0.7))
+_FEWEST_TUNING_ENTITIES = 200
 #: About so many words choose the temperature, which takes nine parses.
 _CALIBRATION_WORDS = 8000
 #: Ratios of this make a golden-section search.
@@ -22,18 +26,22 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 class DevSet:
-    """Gold sentences by language, of which models see only the forms. `parser_of` makes a model ready."""
+    """Gold sentences by language, of which models see only the forms. `parser_of` makes a model ready.
+
+    `labels_for` gives the entity labels that a sentence's corpus has. Others do not count against a model.
+    """
 
     def __init__(
         self,
         sentences: Mapping[str, list[Sentence]],
         parser_of: Callable[[_core.Model], Parser],
+        labels_for: Callable[[Sentence], Collection[str] | None],
         *,
         tags_only: bool,
     ) -> None:
         self._sentences = dict(sentences)
         self._gold = {language: _Columns(some) for language, some in sentences.items()}
-        self._parser_of = parser_of
+        self._parser_of, self._labels_for = parser_of, labels_for
         self._tags_only = tags_only
         for gold in self._gold.values():
             known = gold.tags.values() if tags_only else [gold.heads]
@@ -46,7 +54,7 @@ class DevSet:
         for language, sentences in self._sentences.items():
             trees, others = _with_heads(sentences), [s for s in sentences if (s.heads < 0).all()]
             chosen[language] = _thinned(trees, words) + _thinned(others, words)
-        return DevSet(chosen, self._parser_of, tags_only=self._tags_only)
+        return DevSet(chosen, self._parser_of, self._labels_for, tags_only=self._tags_only)
 
     def _predict(self, parser: Parser, language: str) -> _Columns:
         forms = [sentence.forms for sentence in self._sentences[language]]
@@ -75,7 +83,7 @@ class DevSet:
             pairs = [(gold.tags[name], system.tags[name]) for name in gold.tags]
             if not self._tags_only:
                 count += int((gold.heads != system.heads)[gold.heads >= 0].sum())
-                count += len(gold.entities ^ gold.among_labelled(system.entities))
+                count += len(gold.entities ^ self._judged(language, system))
                 pairs.append((gold.labels, system.labels))
             count += sum(int((wanted != found)[wanted != ""].sum()) for wanted, found in pairs)
         return count
@@ -94,9 +102,34 @@ class DevSet:
             right = {"UAS": attached[gold.heads >= 0], "LAS": labelled[gold.heads >= 0], **right}
         scores = {name: float(hits.mean()) for name, hits in right.items() if len(hits)}
         if gold.entities and system.labelled:
-            found = gold.among_labelled(system.entities)
-            scores["Entities"] = 2 * len(found & gold.entities) / (len(found) + len(gold.entities))
+            scores["Entities"] = _f1(self._judged(language, system), gold.entities)
         return {name: round(100 * score, 2) for name, score in scores.items()}
+
+    def _judged(self, language: str, system: _Columns) -> set[Entity]:
+        """The entities of `system` that the gold could have."""
+
+        def is_judged(index: int, label: str | None) -> bool:
+            labels = self._labels_for(self._sentences[language][index])
+            return index in self._gold[language].labelled and (not labels or label in labels)
+
+        return {entity for entity in system.entities if is_judged(entity[0], entity[3])}
+
+    def best_entity_thresholds(self, model: _core.Model) -> tuple[float, float] | None:
+        """The handicap of `O` and the least probability of a span that give the best mean F1.
+
+        None if there are too few entities to tell.
+        """
+        golds = {language: gold.entities for language, gold in self._gold.items() if gold.entities}
+        if sum(map(len, golds.values())) < _FEWEST_TUNING_ENTITIES or not model.vocabulary("entities"):
+            return None
+
+        def mean_f1(thresholds: tuple[float, float]) -> float:
+            for language in golds:
+                model.set_entity_thresholds(language, *thresholds)
+            parser = self._parser_of(model)
+            return fmean(_f1(self._judged(own, self._predict(parser, own)), golds[own]) for own in golds)
+
+        return max(_ENTITY_THRESHOLDS, key=mean_f1)
 
     def merit(self, scores: Scores) -> float:
         """A point of LAS counts for more than one of entities, whose dev sets are small."""
@@ -141,6 +174,10 @@ class DevSet:
         return round(math.exp(inner), 3)
 
 
+def _f1(found: set[Entity], gold: set[Entity]) -> float:
+    return 2 * len(found & gold) / (len(found) + len(gold))
+
+
 def mean_scores(by_language: Mapping[str, Scores]) -> Scores:
     """Each score's mean over the languages that have it."""
     names = dict.fromkeys(name for scores in by_language.values() for name in scores)
@@ -164,15 +201,10 @@ class _Columns:
             "UPOS": np.array([tag or "" for s in sentences for tag in s.upos], object),
             "XPOS": np.array([tag or "" for s in sentences for tag in s.xpos], object),
         }
-        #: The sentences with entity tags, and each entity's sentence, first word, last word and label.
+        #: The sentences with entity tags, and their entities.
         self.labelled = {index for index, s in enumerate(sentences) if s.forms and s[0].ner}
         self.entities = {
             (index, entity.words[0].id, entity.words[-1].id, entity.label)
             for index in self.labelled
             for entity in sentences[index].entities
         }
-
-    def among_labelled(
-        self, entities: set[tuple[int, int, int, str | None]]
-    ) -> set[tuple[int, int, int, str | None]]:
-        return {entity for entity in entities if entity[0] in self.labelled}

@@ -8,13 +8,15 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from .. import registry
+from ..document import Sentence
 from ..errors import ArgumentError, InputError
 from ..files import PathLike, encoding_label
 from ..parser import Parser, load
-from ..sentence import Sentence
 from ..sources import open_text
 from ..treebank import read, write
 from .copies import reshaped
+from .language_folder import write_language
 from .loop import Paths, listed, train
 from .text_sources import by_language
 
@@ -56,7 +58,8 @@ def distil(
     `text` is files or folders with a paragraph on each line. `treebanks` are mixed in, and the first gives
     the dev set. No sentence of the `held_out` treebank files is learned from the text. The labelled text
     is kept in `output` plus `.silver`, and a second run uses what is there. `on_labelled` gets the number
-    of words so far. Other keywords are those of `train`.
+    of words so far. An `output` that is a folder, or ends in a slash, becomes a language's folder.
+    Other keywords are those of `train`.
     """
     if not isinstance(words, int) or words < 1:
         raise ArgumentError(f"words must be a whole number above 0, not {words!r}")
@@ -68,6 +71,10 @@ def distil(
     if not paragraphs:
         raise InputError("there is no text to label")
     avoided = {_spelling(sentence) for path in held_out for sentence in read(path)}
+    folder = Path(output) if os.fspath(output).endswith(("/", os.sep)) or Path(output).is_dir() else None
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
+        output = folder / f"{registry.SMALL}.deprs"
     silver = Path(f"{os.fspath(output)}.silver")
     silver.mkdir(exist_ok=True)
 
@@ -84,7 +91,7 @@ def distil(
         if on_labelled:
             on_labelled(done + wanted)
     settings = _STUDENT | {name: value for name, value in options.items() if value is not None}
-    return train(
+    student = train(
         list(treebanks),
         output,
         silver=silver,
@@ -93,6 +100,10 @@ def distil(
         threads=threads,
         **settings,
     )
+    if not folder:
+        return student
+    write_language(folder, language, student._model)
+    return load(folder, threads=threads)
 
 
 def _paragraphs(files: list[Path], encoding: str) -> list[str]:

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from ..document import Sentence
 from ..errors import ArgumentError, InputError
 from ..files import PathLike
 from ..formats import format_of
 from ..parser import Parser
-from ..sentence import Sentence
 from .corpora import UNDETERMINED, Corpus, Reading, is_folder, name_of
 from .treebank_folder import read_treebank_folder
 

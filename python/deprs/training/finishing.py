@@ -31,8 +31,10 @@ def tune_and_score(
         tuned["temperature"] = inherited.get("temperature") or dev.best_temperature(model, decoders)
         if len(model.languages) == 1:
             tuned["decoder"] = decoders[data.languages[0]]
+        if thresholds := dev.best_entity_thresholds(model):
+            tuned["entity_thresholds"] = thresholds
     for language, own_decoder in decoders.items():
-        model.set_decoding(language, own_decoder, tuned.get("temperature", 1.0))
+        set_decoding(model, language, own_decoder, tuned)
 
     scores = dev.scores(model)
     kept = {code: facts for code, facts in start_info.get("languages", {}).items() if code in model.languages}
@@ -45,6 +47,12 @@ def tune_and_score(
         for language in data.languages
     }
     return {**tuned, "languages": {**kept, **learned}, "scores": mean_scores(scores)}
+
+
+def set_decoding(model: _core.Model, language: str, decoder: str, tuned: dict[str, Any]) -> None:
+    model.set_decoding(language, decoder, tuned.get("temperature", 1.0))
+    if "entity_thresholds" in tuned:
+        model.set_entity_thresholds(language, *tuned["entity_thresholds"])
 
 
 def describe_data(

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .. import _core
+from ..document import Sentence
 from ..engine import Tuning
 from ..errors import ArgumentError, DataWarning, FileError, extra
 from ..files import PathLike, path_of
@@ -20,7 +21,6 @@ from ..formats import check_ending
 from ..model_file import bundled_name
 from ..options import fitting_threads
 from ..parser import Parser, load
-from ..sentence import Sentence
 from ..targets import write_whole
 from ..treebank import Treebank
 from .checkpoint import Checkpoint
@@ -30,7 +30,8 @@ from .data import Data, split
 from .dev import DevSet
 from .entities import with_entities, with_own_trees
 from .epochs import Loop
-from .finishing import describe_data, tune_and_score, warn_about_data, warn_of_collapse
+from .finishing import describe_data, set_decoding, tune_and_score, warn_about_data, warn_of_collapse
+from .keywords import SettingKeywords
 from .progress import Epoch
 from .sampling import shares
 from .schedule import Schedule
@@ -41,6 +42,8 @@ from .trainer import Sources, Trainer, census_of
 from .vectors import pretrained_vectors
 
 if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
     from .transformer import AdapterTrainer
 
 Paths = PathLike | Iterable[PathLike]
@@ -74,7 +77,7 @@ def train(
     data_license: str | None = None,
     on_epoch: Callable[[Epoch], None] | None = None,
     on_progress: Callable[[float], None] | None = None,
-    **settings: Any,
+    **settings: Unpack[SettingKeywords],
 ) -> Parser:
     """Train a model on treebank files, UD folders or Sentences, and return the epoch that is best on `dev`.
 
@@ -130,7 +133,7 @@ def train(
         _check_options(chosen, base=base, adapter_only=adapter_only, silver=silver, embeddings=embeddings)
         vectors = None if embeddings is None else pretrained_vectors(embeddings, data.sentences, chosen)
         sources = Sources(
-            (sentence._pack() for sentence in data.sentences),
+            (data.sentences),
             data.corpora_for_core(),
             data.silver.store if data.silver else None,
             vectors,
@@ -153,7 +156,10 @@ def train(
         def dev_set(sentences: dict[str, list[Sentence]]) -> DevSet:
             tags_only = chosen.arch == "tagger"
             return DevSet(
-                sentences, lambda model: Parser._of(runnable(model), Tuning(), threads), tags_only=tags_only
+                sentences,
+                lambda model: Parser._of(runnable(model), Tuning(), threads),
+                data.labels_for,
+                tags_only=tags_only,
             )
 
         epoch_dev = dev_data = dev_set(data.dev)
@@ -171,6 +177,8 @@ def train(
         progress = Loop(trainer, chosen, schedule, epoch_dev, corrections, saves, on_epoch, on_progress).run()
 
     model = _core.Model(progress.best)
+    for code, own_stages in stages.items():
+        model.set_text_stages(code, own_stages)
     whole = runnable(model)
     tuned = tune_and_score(whole, chosen, dev_data, data, start.info if start else {})
     name = data_name or data.name or name_of(silver)
@@ -192,9 +200,8 @@ def train(
         warnings.warn(message, DataWarning, stacklevel=2)
     for version in (model, whole) if whole is not model else (model,):
         version.set_info(json.dumps(info))
-        for code, own_stages in stages.items():
-            version.set_text_stages(code, own_stages)
-            version.set_decoding(code, tuned["languages"][code]["decoder"], tuned.get("temperature", 1.0))
+        for code in stages:
+            set_decoding(version, code, tuned["languages"][code]["decoder"], tuned)
     parser = Parser(whole.to_bytes(), threads=threads)
     if output is not None and checkpoint:
         write_whole(output, (model if adapter_only else parser._model).to_bytes())
@@ -225,7 +232,9 @@ def _check_options(settings: Settings, **options: object) -> None:
             raise ArgumentError(f"the {settings.arch} architecture takes no {name}")
 
 
-def _choose_settings(arch: str | None, given: dict[str, Any], data: Data, start: Parser | None) -> Settings:
+def _choose_settings(
+    arch: str | None, given: Mapping[str, Any], data: Data, start: Parser | None
+) -> Settings:
     old = as_saved(start.info["settings"]) if start else {}
     shapes = {name: old[name] for name in SHAPE_SETTINGS if name in old}
     for name, value in {**given, "arch": arch}.items():

@@ -19,6 +19,8 @@ _PIVOT_WORDS = 10_000
 _LEAD = 2.0
 #: Entities alone teach less for the same work: so much for each label that they have.
 _PER_ENTITY_LABEL = 1 / 6
+#: A small corpus of entities would otherwise be learned by heart.
+_MOST_ENTITY_PASSES = 1.5
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ def shares(corpora: list[Corpus], focus: Mapping[str, float]) -> list[Share]:
                 words = _PER_ENTITY_LABEL * len(labels_in(corpus.sentences)) * min(words, total)
             words *= focus.get(corpus.language, 1.0)
             passes = words * weight(corpus) / sum(map(weight, kin)) / corpus.words
+            passes = passes if corpus.has_trees else min(passes, _MOST_ENTITY_PASSES)
         found.append(Share(range(first, first + size), max(round(passes * size), min(size, 1))))
         first += size
     return found

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -237,7 +238,7 @@ class Settings:
             self, embedding_rate=rate, common_rows=common_rows, batch_size=16, average_steps=0, **plain
         )
 
-    def override(self, given: dict[str, Any]) -> Settings:
+    def override(self, given: Mapping[str, Any]) -> Settings:
         """These settings with the `given` ones, which are checked. None means the default."""
         kinds = {field.name: field.type for field in fields(self)}
         for name, value in given.items():

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .. import _core
+from ..document import Sentence
 from ..errors import FileError, TrainingError
 from ..files import PathLike, encoding_label
 from ..formats import format_of
-from ..sentence import Sentence
 from ..sources import open_source
 from ..treebank import read
 from .trainer import census_of

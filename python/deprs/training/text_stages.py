@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .. import _core
+from ..errors import DataWarning
 from ..files import PathLike, encoding_label
 from .corpora import Corpus, leads
 from .text_sources import by_language, count_words, read_lexicon
@@ -28,13 +30,21 @@ def learn_text_stages(
     texts = by_language(sources.text, languages, ".txt")
     lexicons = by_language([sources.lexicon] if sources.lexicon else [], languages, ".tsv")
     for language in languages:
-        own = (corpus for corpus in corpora if corpus.language == language)
+        own = [corpus for corpus in corpora if corpus.language == language]
+        counts = count_words(texts[language], encoding)
+        for corpus in own if counts.total else ():
+            if spaces := counts.contradicted_spaces(corpus.sentences):
+                message = (
+                    f"{corpus.name or 'the treebank'} has a space after {spaces} elided words where the raw "
+                    "text has none; the segmenter learns them as that text spells them"
+                )
+                warnings.warn(message, DataWarning, stacklevel=3)
         yield (
             language,
             _core.TextStages(
                 language,
-                [(sentence._pack() for sentence in corpus.sentences) for corpus in own],
-                count_words(texts[language], encoding),
+                [(corpus.sentences) for corpus in own],
+                counts,
                 read_lexicon(lexicons[language], encoding),
                 start.starting_text_stages(language) if start else None,
                 seed,

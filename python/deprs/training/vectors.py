@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
+from ..document import Sentence
 from ..errors import ArgumentError, DataWarning, InputError
 from ..files import PathLike
-from ..sentence import Sentence
 from ..sources import buffered, open_bytes
 from .settings import Settings
 
