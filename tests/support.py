@@ -40,7 +40,7 @@ TEXTS = [
 
 
 def model_of(arch):
-    return FIXTURES / "format-1" / f"{arch}.deprs"
+    return FIXTURES / f"format-{deprs._core.FORMAT_VERSION}" / f"{arch}.deprs"
 
 
 def invoke(*arguments, input=None):

@@ -24,7 +24,7 @@ def test_spans_have_labels_and_offsets(bilingual):
     assert [(TEXT[entity.start : entity.end], entity.root.form) for entity in entities[:1]] == [
         ("Jonas Weber", "Jonas")
     ]
-    assert parser(TEXT).entities == []
+    assert [(entity.text, entity.label) for entity in parser(TEXT).entities] == FOUND
 
 
 def test_tags_stand_in_misc_and_in_words(bilingual, table):

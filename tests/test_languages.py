@@ -80,7 +80,7 @@ def test_rows_go_to_their_languages_and_the_rest_is_counted(bilingual):
     )
     assert [word["lemma"] for word in rows[1]["words"]] == ["der", "Suppe", "sein", "nicht", "heiß", "."]
     assert (result.exit_code, rows[2]["words"]) == (0, None)
-    assert "left unparsed: 2 pl, 1 hi (" in result.stderr and "deprs train" in result.stderr
+    assert "left unparsed: 2 pl, 1 hi (" in result.stderr and "-m multilingual" in result.stderr
 
 
 def test_a_run_that_parses_nothing_fails_but_carries_its_input():

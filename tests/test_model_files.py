@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import zlib
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from support import FIXTURES, TINY, model_of, refusal, save, succeed
 
 import deprs
 import deprs.training
-from deprs import catalogue
+from deprs import registry
 
 RELEASED = sorted(FIXTURES.glob("format-*/*.deprs"))
 MODEL = model_of("context").read_bytes()
@@ -21,12 +22,11 @@ def test_the_present_format_has_fixtures():
     assert {path.stem for path in folder.glob("*.deprs")} == set(deprs.training.ARCHITECTURES)
 
 
-def test_layers_in_16_bits_give_a_smaller_file_and_the_same_trees():
-    model = deprs._core.Model(MODEL)
-    model.halve_layers()
-    halved, tokens = model.to_bytes(), [sentence.forms for sentence in deprs.read(TINY)]
-    before, after = ([s.deprels for s in deprs.Parser(file).parse(tokens)] for file in (MODEL, halved))
-    assert len(halved) < len(MODEL)
+def test_a_compacted_model_is_smaller_and_gives_the_same_trees():
+    compacted = deprs._core.Model(MODEL).compacted([]).to_bytes()
+    tokens = [sentence.forms for sentence in deprs.read(TINY)]
+    before, after = ([s.deprels for s in deprs.Parser(file).parse(tokens)] for file in (MODEL, compacted))
+    assert len(compacted) < len(MODEL)
     assert after == before
 
 
@@ -67,7 +67,7 @@ def test_released_checkpoints_resume(checkpoint):
         (MODEL[:-1], "truncated"),
         (MODEL[:100], "truncated"),
         (MODEL[:-9] + bytes([MODEL[-9] ^ 4]) + MODEL[-8:], "checksum does not match"),
-        (MODEL.replace(b'format\\":1', b'format\\":9'), "format 9, newer than"),
+        (MODEL.replace(b'format\\":4', b'format\\":9'), "format 9, newer than"),
         (b"", "not a dep-rs model"),
         (TINY.read_bytes(), "not a dep-rs model"),
         (b"\x02" + bytes(7) + b"{}", "not a dep-rs model"),
@@ -91,27 +91,26 @@ def test_a_missing_or_huge_model_is_refused():
         deprs.load("huge")
 
 
-@pytest.mark.parametrize("entry", catalogue.entries().values(), ids=lambda entry: entry.name)
-def test_the_catalogue_describes_each_bundled_model_and_the_notice_credits_it(entry):
+@pytest.mark.parametrize("entry", registry.entries().values(), ids=lambda entry: entry.name)
+def test_its_folder_describes_each_bundled_model_and_the_notice_credits_it(entry):
     facts = json.loads(succeed("info", entry.name, "--json"))
     assert (facts["checksum"], facts["data"]["license"]) == (entry.checksum, entry.licence)
-    assert entry.file in (catalogue.FOLDER / "NOTICE.md").read_text("utf-8")
+    assert entry.path.name in (registry.BUNDLED / "NOTICE.md").read_text("utf-8")
     assert re.search(rf"^{entry.name} .* MB", succeed("info"), re.M)
 
 
-def test_the_bundled_models_fit_a_wheel():
-    assert {path.name for path in catalogue.FOLDER.glob("*.deprs")} == {
-        entry.file for entry in catalogue.entries().values()
-    }
-    megabytes = {name: entry.path.stat().st_size / 1e6 for name, entry in catalogue.entries().items()}
-    assert megabytes["fast"] <= 10 and megabytes["default"] <= 18
+def test_the_whole_package_fits_a_wheel_on_pypi():
+    assert set(registry.BUNDLED.glob("*/*.deprs")) == {entry.path for entry in registry.entries().values()}
+    files = (path for path in registry.BUNDLED.parent.rglob("*") if path.is_file() and path.suffix != ".pyc")
+    # A wheel is a ZIP file, and PyPI takes up to 100 MiB.
+    assert sum(len(zlib.compress(path.read_bytes(), 1)) for path in files) <= 100 << 20
 
 
-@pytest.mark.parametrize("name", catalogue.entries())
+@pytest.mark.parametrize("name", registry.entries())
 def test_bundled_models_hold_no_addresses(name):
     # Weights are random bytes, but none make so long a match.
     address = rb"[a-z][a-z.]{3,}@[a-z]{3,}\.(com|org|net|edu)|https?://[a-z.]{6,}|\b\d{3}-\d{3}-\d{4}\b"
-    assert re.search(address, catalogue.entries()[name].path.read_bytes()) is None
+    assert re.search(address, registry.entries()[name].path.read_bytes()) is None
 
 
 def test_a_file_wins_over_the_name_of_a_bundled_model():

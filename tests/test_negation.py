@@ -5,12 +5,12 @@ import re
 import pytest
 from support import FIXTURES
 
-from deprs import catalogue
+from deprs import registry
 
 LINES = (FIXTURES / "negation.txt").read_text("utf-8").splitlines()
 
 
-@pytest.mark.parametrize("language", catalogue.small_languages())
+@pytest.mark.parametrize("language", registry.small_languages())
 def test_denied_sentences_are_negated_and_their_twins_are_not(parser, language):
     pairs = [line[3:] for line in LINES if line.startswith(f"{language} ")]
     assert len(pairs) == 20

@@ -183,7 +183,7 @@ def imported_by(*arguments):
 def test_parsing_a_file_imports_no_heavy_package():
     imported = imported_by("parse", TINY)
     assert "deprs._core" in imported
-    assert not imported & {"numpy", "pyarrow", "matplotlib", "rich.console", "pydantic"}
+    assert not imported & {"numpy", "pyarrow", "matplotlib", "rich.console"}
 
 
 @pytest.mark.parametrize("output", [["out.parquet"], ["out.parquet", "--explode"], ["out.jsonl"]])

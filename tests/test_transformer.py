@@ -7,14 +7,25 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import COMMAND, FIXTURES, TINY, assert_tree, invented, refusal, require_large, save, succeed
+from support import (
+    COMMAND,
+    FIXTURES,
+    TINY,
+    assert_tree,
+    invented,
+    model_of,
+    refusal,
+    require_large,
+    save,
+    succeed,
+)
 
 import deprs
 from deprs.engine import Tuning
 from deprs.model_file import open_model
 
 BASE = FIXTURES / "tiny-base"
-ADAPTER = FIXTURES / "format-2" / "transformer.adapter"
+ADAPTER = model_of("transformer").with_suffix(".adapter")
 WHOLE = ADAPTER.with_suffix(".deprs")
 TOKENS = [sentence.forms for sentence in deprs.read(TINY)] + [
     ["Unseen", "<s>", "naïve", "words", "sing", "!"]

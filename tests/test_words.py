@@ -7,7 +7,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import save
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from support import records_of, save, succeed
 from trees import tree
 
 import deprs
@@ -108,3 +110,35 @@ def test_results_become_plain_values(parser):
     assert [word["lemma"] for word in plain["sentences"][0]["words"]] == ["Ann", "sell", "the", "mill", "."]
     triple = document.triples[0].to_dict()
     assert (triple["object"], triple["object_start"], triple["negated"]) == ("the mill", 9, False)
+
+
+_SUBJECTS = st.sampled_from(["Maria Lopez", "The staff at Siemens", "Ann, a nurse in Leeds,", "Nobody"])
+_PREDICATES = st.sampled_from(["sold", "may not like", "picked up", "was hired by", "never praised"])
+_OBJECTS = st.sampled_from(
+    ["the noisy café", "Microsoft in 2019", "a very poor battery", "it, according to Bo"]
+)
+_ENDINGS = st.sampled_from(
+    [".", "?", ", but the soup wasn't good.", ". 👍 Das Zimmer im Hotel Adler ist nicht sauber."]
+)
+_SENTENCES = st.builds("{} {} {}{}".format, _SUBJECTS, _PREDICATES, _OBJECTS, _ENDINGS)
+
+
+@given(
+    st.lists(_SENTENCES, min_size=1, max_size=3).map(" ".join),
+    st.sampled_from(["triples", "opinions", "entities"]),
+)
+@settings(max_examples=90, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+def test_an_answers_dict_is_its_row_in_a_table(parser, text, view):
+    table = save("one.jsonl", json.dumps({"text": text}))
+    rows = records_of(succeed(view, table, "--to", "jsonl", "--language", "en"))
+    assert [answer.to_dict() for answer in getattr(parser(text, language="en"), view)] == rows
+
+
+def test_a_word_and_a_sentence_have_what_spacy_users_reach_for(parser):
+    document = parser(text := "It rained.  The old roof leaked.")
+    assert [text[sentence.start : sentence.end] for sentence in document] == [
+        "It rained.",
+        "The old roof leaked.",
+    ]
+    assert [word.text for word in document.words] == [word.form for word in document.words]
+    assert [phrase.text for phrase in document.noun_phrases] == ["It", "The old roof"]
