@@ -1,44 +1,56 @@
-"""Put a trained model into the package, and list it in the catalogue.
+"""Put a trained model, or text packs, into the package's language folders.
 
     python scripts/bundle.py NAME FILE
+    python scripts/bundle.py packs FOLDER
 
-NAME is fast, default, large, multilingual, or the code of a small model's language.
+NAME is fast, default, large, multilingual, or the code of a small model's language. FOLDER holds
+CODE.pack files, as train_packs.py writes them. All of a language's models share its pack.
 """
 
 import argparse
 import json
-from dataclasses import asdict
+import shutil
 from pathlib import Path
 
-from deprs import _core, catalogue
-from deprs.targets import write_whole
-
-ENGLISH_FILES = {"fast": "english-fast.deprs", "default": "english.deprs", "large": "english-large.deprs"}
+from deprs import _core, registry
+from deprs.training.language_folder import describe, write_network
 
 
-def bundle(name: str, path: Path) -> None:
+def bundle_packs(packs: Path) -> None:
+    for pack in sorted(packs.glob("*.pack")):
+        # The English pack knows words by their XPOS too, and comes with the English models.
+        if pack.stem != "en":
+            (registry.BUNDLED / pack.stem).mkdir(exist_ok=True)
+            shutil.copyfile(pack, registry.BUNDLED / pack.stem / registry.TEXT_PACK)
+
+
+def bundle_model(name: str, path: Path) -> None:
     model = _core.Model.read(path)
-    info = {**json.loads(model.info), "bundled": name}
-    model.set_info(json.dumps(info))
-    # The wheel is near PyPI's limit of 100 MB.
-    model.halve_layers()
-    file = ENGLISH_FILES.get(name, f"{name}.deprs")
-    write_whole(catalogue.FOLDER / file, model.to_bytes())
-
-    checksum = _core.Model.read(catalogue.FOLDER / file).checksum
-    entry = catalogue.Entry(name, file, checksum, info["data"]["license"], catalogue.languages_in(info))
-    entries = {**catalogue.entries(), name: entry}
-    first = [*catalogue.ENGLISH_MODELS, catalogue.MULTILINGUAL]
-    order = [known for known in first if known in entries] + sorted(set(entries) - set(first))
-    listed = json.dumps([asdict(entries[known]) for known in order], indent=1)
-    write_whole(catalogue.FOLDER / "catalogue.json", f"{listed}\n".encode())
+    model.set_info(json.dumps({**json.loads(model.info), "bundled": name}))
+    if name == registry.MULTILINGUAL:
+        # It gives no XPOS, so it has an English pack of its own.
+        model.attach_text("en", path.parent / "packs" / "en.pack", False)
+        target, borrowed = f"{name}/{name}", [code for code in model.languages if code != "en"]
+    elif name in registry.ENGLISH_MODELS:
+        target, borrowed = f"en/{name}", ["en"]
+        if name == "default":
+            (registry.BUNDLED / "en" / registry.TEXT_PACK).write_bytes(
+                model.starting_text_stages("en").to_bytes()
+            )
+    else:
+        target, borrowed = f"{name}/{registry.SMALL}", [name]
+    write_network(registry.BUNDLED / f"{target}.deprs", model, borrowed)
 
 
 if __name__ == "__main__":
-    arguments = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     arguments.add_argument("name")
-    arguments.add_argument("file", type=Path)
+    arguments.add_argument("path", type=Path)
     given = arguments.parse_args()
-    bundle(given.name, given.file)
+    if given.name == "packs":
+        bundle_packs(given.path)
+    else:
+        bundle_model(given.name, given.path)
+    for folder in filter(Path.is_dir, registry.BUNDLED.iterdir()):
+        if any(folder.glob("*.deprs")):
+            describe(folder, folder.name)

@@ -59,7 +59,9 @@ def balanced(everything: list[Tagged], per_label: int) -> list[Tagged]:
     for sentence in random.Random(0).sample(everything, len(everything)):
         labels = {tag[2:] for _, tag in sentence if tag != "O"}
         is_wanted = any(counts[label] < per_label for label in labels)
-        if len(sentence) <= LONGEST and (is_wanted or (not labels and PLAIN_EVERY * counts[""] < len(chosen))):
+        if len(sentence) <= LONGEST and (
+            is_wanted or (not labels and PLAIN_EVERY * counts[""] < len(chosen))
+        ):
             chosen.append(sentence)
             counts.update(labels or [""])
     return chosen

@@ -1,4 +1,4 @@
-"""Train the model that identifies languages, which `rust/core/src/language/identify.rs` compiles in.
+"""Train the model that identifies languages, which `rust/model/src/identify.rs` compiles in.
 
     python scripts/train_identifier.py --text TEXT_FOLDER UD_FOLDER...
 
@@ -21,7 +21,7 @@ import deprs
 from deprs import _core
 from deprs.sources import open_text
 
-MODEL = Path(__file__).parent.parent / "rust/core/src/language/identifier.bin"
+MODEL = Path(__file__).parent.parent / "rust/model/src/identifier.bin"
 #: These match `identify.rs`.
 CLASSES, BUCKETS, UNIT = 64, 1 << 14, 8
 #: Languages without a treebank here. They are learned so that they are not taken for their neighbours.

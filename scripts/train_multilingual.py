@@ -1,21 +1,25 @@
 """Train the network of the multilingual model. A run that was interrupted goes on from its checkpoint.
 
-    python scripts/train_multilingual.py TREEBANKS ENTITIES SPACY_SILVER work/ [--start MODEL]
+    python scripts/train_multilingual.py TREEBANKS ENTITIES SPACY_SILVER TEXT work/ [--start MODEL]
 
 TREEBANKS and ENTITIES hold a folder for each corpus, named as in Universal Dependencies (de_gsd).
-ontonotes_entities.py describes SPACY_SILVER. Afterwards, train_packs.py adds the segmenters and lemmatisers.
+ontonotes_entities.py describes SPACY_SILVER. TEXT holds a folder of raw text for each main language.
+Afterwards, train_packs.py adds the segmenters and lemmatisers.
 """
 
 from __future__ import annotations
 
 import argparse
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numeric_entities
 import ontonotes_entities
-from corpora import LEFT_OUT_ENTITIES, folders, treebanks_in
+from corpora import LEFT_OUT_ENTITIES, folders, language_of, treebanks_in
 
 import deprs
+from deprs.base_model import WEIGHTS, Base
 
 #: How many times its usual share of an epoch each of the main languages gets. Those get most that have
 #: most to learn: their treebanks disagree, or are far from what the base has seen.
@@ -25,24 +29,33 @@ FOCUS = {
     **dict.fromkeys(("es", "fr", "it", "nl", "ru", "tr"), 3.0),
     **dict.fromkeys(("ko", "zh"), 5.0),
 }
+BASE = "FacebookAI/xlm-roberta-base"
 COMMON: dict[str, Any] = {"frozen_layers": 3, "dropout": 0.1, "batch_size": 32, "decoder": "mst", "epochs": 1}
 FROM_THE_BASE: dict[str, Any] = {
     "arch": "transformer",
-    "base": "FacebookAI/xlm-roberta-base",
+    "base": BASE,
     "transformer_layers": 10,
     "epochs": 3,
     "learning_rate": 0.0014,
     "warmup_steps": 200,
 }
-STAGES: dict[str, dict[str, Any]] = {
-    "middle": {"seed": 1, "learning_rate": 0.001},
-    "network": {"seed": 2, "learning_rate": 0.0007},
+#: The last stage leans further towards the languages that most people parse, and those furthest behind.
+LAST_FOCUS = {
+    **dict.fromkeys(FOCUS, 1.0),
+    "en": 1.5,
+    "de": 3.0,
+    "es": 4.0,
+    "fr": 3.0,
+    "it": 4.0,
+    "nl": 4.0,
+    "pt": 2.5,
 }
+LAST_FOCUS |= {"ru": 3.5, "ja": 3.0, "hi": 3.0, "tr": 2.0, "ko": 6.0, "zh": 7.0}
 
 
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    for name in ("treebanks", "entities", "spacy_silver", "work"):
+    for name in ("treebanks", "entities", "spacy_silver", "text", "work"):
         arguments.add_argument(name, type=Path)
     arguments.add_argument("--start", help="a multilingual model to go on from, which saves most of the time")
     arguments.add_argument("--threads", type=int, default=1)
@@ -52,15 +65,14 @@ def main() -> None:
     if not ontonotes.exists():
         ontonotes_entities.convert(given.spacy_silver, ontonotes)
 
-    def stage(name: str, **options: Any) -> Path:
+    def stage(name: str, more_entities: Iterable[Path] = (), **options: Any) -> Path:
         output: Path = given.work / f"{name}.deprs"
         if not output.exists():
             deprs.train(
                 treebanks_in(given.treebanks),
                 output,
-                entities=[*folders(given.entities, LEFT_OUT_ENTITIES), ontonotes],
+                entities=[*folders(given.entities, LEFT_OUT_ENTITIES), ontonotes, *more_entities],
                 entity_labels=ontonotes_entities.LABELS,
-                focus=FOCUS,
                 adapter_only=True,
                 resume=True,
                 threads=given.threads,
@@ -72,11 +84,23 @@ def main() -> None:
             )
         return output
 
-    model = given.start or stage("first", **FROM_THE_BASE)
-    for name, options in STAGES.items():
-        start = deprs.load(model, base=None, threads=given.threads)
+    base = Base(BASE).file(WEIGHTS).parent
+
+    def go_on(model: Path | str, name: str, more_entities: Iterable[Path] = (), **options: Any) -> Path:
+        start = deprs.load(model, base=base, threads=given.threads)
         # As its own teacher, the model spends no time on segmenters and lemmatisers.
-        model = stage(name, init=start, teacher=start, **options)
+        return stage(name, more_entities, init=start, teacher=start, **options)
+
+    first = given.start or stage("first", focus=FOCUS, **FROM_THE_BASE)
+    middle = given.work / "middle.deprs"
+    if not middle.exists():
+        go_on(first, "middle", focus=FOCUS, seed=1, learning_rate=0.001)
+    treebanks = treebanks_in(given.treebanks)
+    by_language = {
+        code: [own for own in treebanks if language_of(own) == code] for code in FOCUS if code != "en"
+    }
+    numeric = numeric_entities.label(middle, base, by_language, given.text, given.work)
+    go_on(middle, "network", numeric, focus=LAST_FOCUS, seed=2, learning_rate=0.0007)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""The sources of the lexicons that make_lexicons.py writes."""
