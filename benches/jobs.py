@@ -41,7 +41,7 @@ from common import (
 )
 
 import deprs
-from deprs import catalogue
+from deprs import registry
 
 #: Each input's ending, and that of its output.
 ROUTES = [
@@ -110,7 +110,7 @@ class Bench:
 def simulated(bench: Bench) -> None:
     bench.write_inputs_lasting(bench.seconds / 2)
     routes = [f"{bench.work.resolve()}/in.{source}:{target}" for source, target in ROUTES]
-    model = catalogue.entries()[bench.model].path
+    model = registry.entries()[bench.model].path
     command = ["cargo", "bench", "--quiet", "--bench", "threads", "--", model, bench.rounds, *routes]
     print(output_of(list(map(str, command))))
 

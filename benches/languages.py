@@ -32,7 +32,7 @@ from common import (
 )
 
 import deprs
-from deprs import catalogue
+from deprs import registry
 
 NINE = ["de_gsd", "es_gsd", "fr_gsd", "pt_bosque", "it_markit", "nl_alpino", "ru_gsd", "zh_gsdsimp", "ja_gsd"]
 TEN = ["en_ewt", *NINE]
@@ -114,7 +114,7 @@ def small(bench: Bench) -> None:
 
 
 def english(bench: Bench) -> None:
-    for model in catalogue.ENGLISH_MODELS:
+    for model in registry.ENGLISH_MODELS:
         given, raw = bench.scores(model, "en_ewt"), bench.scores(model, "en_ewt", from_text=True)
         row = [
             *(given[name] for name in ("UPOS", "UFeats", "Lemmas", "UAS", "LAS")),
@@ -147,7 +147,7 @@ def multilingual(bench: Bench) -> None:
 def others(bench: Bench) -> None:
     """English and the thirty languages that only `multilingual` has."""
     names = [*OTHER_LEADS, *sorted(folder.name for folder in bench.treebanks.glob("*_*"))]
-    codes = sorted(set(catalogue.multilingual_languages()) - set(map(code_of, TEN)))
+    codes = sorted(set(registry.multilingual_languages()) - set(map(code_of, TEN)))
     leads = [next(name for name in names if code_of(name) == code) for code in codes]
     scores = {name: bench.scores("multilingual", name)["LAS"] for name in ["en_ewt", *leads]}
     mean = statistics.fmean(scores[name] for name in leads)

@@ -7,6 +7,7 @@ python benches/release.py work/ UD_English-EWT earlier/
 
 from __future__ import annotations
 
+import json
 import statistics
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ from common import (
     PROGRAMS,
     Cost,
     command_line,
+    output_of,
     paragraphs,
     print_machine,
     print_table,
@@ -83,10 +85,27 @@ def start(bench: Bench) -> None:
     print_table(["Release", "Seconds for one sentence", "Peak MB"], rows)
 
 
+def python(bench: Bench) -> None:
+    text = write_text(bench.gold, bench.work / "in.txt", COPIES // 4)
+    script = Path(__file__).with_name("documents.py")
+    turns = [
+        [
+            json.loads(output_of([folder / "python", script, text]))
+            for folder in (bench.earlier / "bin", PROGRAMS)
+        ]
+        for _ in range(bench.rounds)
+    ]
+    rows = ([task, spread([old[task] / new[task] for old, new in turns], 2)] for task in turns[0][0])
+    print_table(["With `fast`", "Times the earlier release"], rows)
+
+
 def outputs(bench: Bench) -> None:
     """Both parse with the earlier release's model, so only the program differs."""
     work = bench.work
-    model = next(bench.earlier.glob("lib/*/site-packages/deprs/models/english.deprs"))
+    model = work / "earlier.deprs"
+    output_of(
+        [bench.earlier / "bin" / "python", "-c", "import deprs, sys; deprs.load().save(sys.argv[1])", model]
+    )
     write_each_format(bench.gold, work)
 
     def rows_of(path: Path) -> list[object]:
@@ -104,7 +123,7 @@ def outputs(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (speed, large, start, outputs)}
+    parts = {part.__name__: part for part in (speed, large, start, python, outputs)}
     arguments = command_line(__doc__)
     arguments.add_argument("treebank", type=Path, help="the folder of UD English-EWT")
     arguments.add_argument("earlier", type=Path)

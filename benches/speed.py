@@ -27,7 +27,7 @@ from common import (
     write_text,
 )
 
-from deprs import catalogue
+from deprs import registry
 
 
 @dataclass
@@ -147,7 +147,7 @@ def main() -> None:
         raise SystemExit(f"{one.name} wrote other bytes on two threads")
     print(f"{one.name}: two threads are {spread(ratios(two.speeds, one.speeds), 2)} times one")
     if given.plot:
-        drawn = [row for row in everyone if row in peers or row.name in catalogue.ENGLISH_MODELS]
+        drawn = [row for row in everyone if row in peers or row.name in registry.ENGLISH_MODELS]
         draw(drawn, {name: found["LAS"] for name, found in scores.items()}, given.plot)
 
 
