@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+#[inline]
 pub fn hash(text: &str) -> u64 {
     xxhash_rust::xxh3::xxh3_64(text.as_bytes())
 }
@@ -137,6 +138,7 @@ fn is_phone_number(form: &str) -> bool {
 }
 
 /// Whether `c` is a letter of a script that puts no spaces between words.
+#[inline]
 pub fn is_written_without_spaces(c: char) -> bool {
     use unicode_script::{Script::*, UnicodeScript};
     c >= '\u{e00}' && matches!(c.script(), Han | Hiragana | Katakana | Thai | Lao | Khmer | Myanmar | Tibetan)

@@ -55,6 +55,7 @@ impl Matrix {
     }
 
     /// Changes the shape. Rows survive if the width stays; all else is left for the caller to write.
+    #[inline]
     pub fn reshape(&mut self, rows: usize, columns: usize) {
         // The products write through pointers, and rely on this size.
         let values = columns.checked_next_multiple_of(BLOCK).and_then(|stride| stride.checked_mul(rows));
@@ -128,6 +129,7 @@ impl Matrix {
     }
 
     /// Two different rows at once.
+    #[inline]
     pub fn rows_mut(&mut self, first: usize, second: usize) -> [&mut [f32]; 2] {
         let stride = self.stride();
         let ranges = [first, second].map(|row| row * stride..(row + 1) * stride);

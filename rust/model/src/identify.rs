@@ -48,6 +48,10 @@ static LANGUAGES: LazyLock<Vec<Language>> = LazyLock::new(|| {
     codes.split_whitespace().map(Language::of).collect()
 });
 
+static HEAD_STARTS: LazyLock<Vec<i16>> = LazyLock::new(|| {
+    LANGUAGES.iter().map(|own| if COMMONEST.contains(&own.code()) { HEAD_START } else { 0 }).collect()
+});
+
 #[inline]
 fn row(feature: u16) -> &'static [i8; CLASSES] {
     &bytemuck::cast_slice(&MODEL.0[4 * CLASSES..])[usize::from(feature) % BUCKETS]
@@ -139,9 +143,8 @@ fn decide<'a>(
     if foreign_words > words && among.is_empty() {
         return second_opinion(&whole_text()).unwrap_or(Language::UNDETERMINED);
     }
-    let score = |&class: &usize| {
-        scores[class] + if COMMONEST.contains(&languages[class].code()) { HEAD_START } else { 0 }
-    };
+    let head_starts = &*HEAD_STARTS;
+    let score = |&class: &usize| scores[class] + head_starts[class];
     let classes = (0..languages.len()).filter(|&class| among.is_empty() || among.contains(&languages[class]));
     let Some(best) = classes.max_by_key(score) else { return usual };
     if among.is_empty() && words >= FEWEST_WORDS_FOR_FIT && scores[best] < -POOR_FIT * words as i16 {

@@ -28,6 +28,7 @@ pub use conllu::{TreebankReader, read_treebank, write_conllu};
 pub use csv::Quoting;
 pub(crate) use cutter::{TextChunk, is_blank, lines_of};
 pub use formats::{Format, Layout};
+pub use page::ParsedRow;
 pub(crate) use page::{Encoded, Encoder, Notes, Origin, Page, Payload, Row, RowPlan};
 pub use records::TableColumns;
 pub(crate) use records::{

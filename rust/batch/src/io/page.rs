@@ -102,13 +102,16 @@ pub(crate) struct Encoded {
     pub written: usize,
 }
 
+/// One row: its sentences in the batch, its language, and its fault.
+pub type ParsedRow = (Range<usize>, Option<Language>, Option<String>);
+
 #[derive(Clone)]
 pub(crate) enum Payload {
     Text(Rendered),
     /// Arrow columns, and about how many bytes they take.
     Columns(Vec<RecordBatch>, usize),
     /// The sentences, and for each row its own, its language and its fault.
-    Sentences(Box<Batch>, Vec<crate::run::ParsedRow>),
+    Sentences(Box<Batch>, Vec<ParsedRow>),
     /// The types of the input's columns.
     Shape(Shape),
 }

@@ -1,10 +1,8 @@
 //! Runs whose results stay in memory.
 
-use std::ops::Range;
-
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
-use deprs_document::{Batch, Language, Result, Workers};
+use deprs_document::{Batch, Result, Workers};
 
 use super::flow::{Report, Reporter};
 use super::job::{Input, Job, filtered};
@@ -12,10 +10,8 @@ use super::sink::Sink;
 use super::stats::RunStats;
 use super::worker::Rendering;
 use crate::io::arrow::ArrowEncoder;
-use crate::io::{Notes, Payload};
+use crate::io::{Notes, ParsedRow, Payload};
 
-/// One row: its sentences in the batch, its language, and its fault.
-pub type ParsedRow = (Range<usize>, Option<Language>, Option<String>);
 /// Some rows, and the batch that they point into.
 pub type ParsedRows = (Box<Batch>, Vec<ParsedRow>);
 

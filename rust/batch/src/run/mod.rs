@@ -27,7 +27,7 @@ pub use annotate::Annotator;
 pub use flow::{Outcome, Report, Reporter, StandIn};
 pub use folder::{Folder, Part, Place, Store, create_local, part_path};
 pub use job::{Input, Job, Output, Rows};
-pub use memory::{ParsedRow, ParsedRows};
+pub use memory::ParsedRows;
 pub use models::Models;
 pub use sink::Progress;
 pub use stats::RunStats;

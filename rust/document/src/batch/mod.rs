@@ -134,6 +134,7 @@ impl Batch {
     }
 
     /// A word's head, if it has a numeric one.
+    #[inline]
     pub fn head(&self, word: usize) -> Option<u32> {
         self.heads[word]
     }

@@ -12,8 +12,10 @@ use serde::Deserialize;
 use super::{Language, WordClass};
 use crate::{Error, Result};
 
-/// Each language's file, and its lists once they have been needed.
-static FILES: OnceLock<BTreeMap<Language, (PathBuf, OnceLock<Option<WordLists>>)>> = OnceLock::new();
+/// A language's file, and its lists once they have been needed.
+type RulesFile = (PathBuf, OnceLock<Option<WordLists>>);
+
+static FILES: OnceLock<BTreeMap<Language, RulesFile>> = OnceLock::new();
 
 /// Says where each language's `rules.toml` is. Only a process' first call counts.
 pub fn register_rules(files: impl IntoIterator<Item = (Language, PathBuf)>) {
