@@ -29,7 +29,10 @@ SHORT_CALLS = 10_000
 def main() -> None:
     paragraphs = list(filter(None, Path(sys.argv[1]).read_text("utf-8").split("\n")))
     parser, seconds = deprs.load("fast"), {}
-    parser("The first call loads the model.")
+    # A first pass loads the models, and imports what the tasks need.
+    for document in parser.pipe(paragraphs):
+        for task in TASKS.values():
+            task(document)
     for name, task in TASKS.items():
         start = time.perf_counter()
         for document in parser.pipe(paragraphs):

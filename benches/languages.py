@@ -38,6 +38,7 @@ NINE = ["de_gsd", "es_gsd", "fr_gsd", "pt_bosque", "it_markit", "nl_alpino", "ru
 TEN = ["en_ewt", *NINE]
 #: Where a language outside the ten has several treebanks, this one leads.
 OTHER_LEADS = ["cs_cac", "fa_perdt", "fi_tdt", "he_iahltwiki", "id_gsd", "is_modern", "ko_kaist", "tr_boun"]
+OTHER_LEADS += ["pl_pud", "sv_talbanken", "vi_vtb"]
 WITH_ENTITIES = ["en_ewt", "de_germeval", "pt_bosque", "ru_factrueval", "zh_gsdsimp", "ja_gsd"]
 #: A file is repeated up to about so many words to be timed.
 TIMED_WORDS = 200_000
@@ -79,7 +80,7 @@ class Bench:
 
         def spans(sentences: list[deprs.Sentence]) -> set[tuple[int, int, int, str | None]]:
             found = ((place, span) for place, sentence in enumerate(sentences) for span in sentence.entities)
-            known = ((place, span) for place, span in found if span.label != "OTH")
+            known = ((place, span) for place, span in found if span.label in ("PER", "ORG", "LOC"))
             return {(place, span.words[0].id, len(span.words), span.label) for place, span in known}
 
         gold = list(deprs.read(next((self.entities / corpus).glob(f"*-{self.split}.iob2*"))))
@@ -145,13 +146,13 @@ def multilingual(bench: Bench) -> None:
 
 
 def others(bench: Bench) -> None:
-    """English and the thirty languages that only `multilingual` has."""
+    """English and the languages that only `multilingual` has."""
     names = [*OTHER_LEADS, *sorted(folder.name for folder in bench.treebanks.glob("*_*"))]
     codes = sorted(set(registry.multilingual_languages()) - set(map(code_of, TEN)))
     leads = [next(name for name in names if code_of(name) == code) for code in codes]
-    scores = {name: bench.scores("multilingual", name)["LAS"] for name in ["en_ewt", *leads]}
+    scores = {name: bench.scores("multilingual", name)["LAS"] for name in ["en_ewt", "zh_gsd", *leads]}
     mean = statistics.fmean(scores[name] for name in leads)
-    print_table(["Treebank", "LAS"], [*scores.items(), ("Mean without English", mean)])
+    print_table(["Treebank", "LAS"], [*scores.items(), ("Mean without English and Chinese", mean)])
 
 
 def speed(bench: Bench) -> None:

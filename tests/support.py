@@ -39,8 +39,8 @@ TEXTS = [
 ]
 
 
-def model_of(arch):
-    return FIXTURES / f"format-{deprs._core.FORMAT_VERSION}" / f"{arch}.deprs"
+def model_of(arch, format=deprs._core.FORMAT_VERSION):
+    return FIXTURES / f"format-{format}" / f"{arch}.deprs"
 
 
 def invoke(*arguments, input=None):

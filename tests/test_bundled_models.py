@@ -23,8 +23,8 @@ CLAUSES = {
         "irmã comprar bicicleta; Eu preferir trem",
     ),
     "it": (
-        "Mia sorella ha comprato l'automobile. Io preferisco il treno.",
-        "sorella comprare automobile; Io preferire treno",
+        "Il vicino ha comprato l'automobile. Io preferisco il treno.",
+        "vicino comprare automobile; Io preferire treno",
     ),
     "nl": ("Mijn zus kocht een fiets. Ik neem de trein.", "zus kopen fiets; Ik nemen trein"),
     "ru": ("Моя сестра купила велосипед. Я люблю музыку.", "сестра купить велосипед; Я любить музыку"),

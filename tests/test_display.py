@@ -96,7 +96,8 @@ def test_inspect_lists_neighbours_and_slots(arch):
         "--count",
         99,
     ]
-    found = json.loads(succeed("inspect", model_of(arch), *options, "--json"))
+    # Later formats keep a word that was seen once as a hash, which is every noun of the tiny treebank.
+    found = json.loads(succeed("inspect", model_of(arch, format=1), *options, "--json"))
     assert found["phrases"]["cat the"][0] == ["The cat", pytest.approx(0, abs=1e-6)]
     assert "NNS" in dict(found["tags"]["NN"])
     distances = [distance for _, distance in found["words"]["cat"]]

@@ -157,7 +157,7 @@ def test_init_learns_new_words_and_labels_and_keeps_the_old(arch):
     new = [
         deprs.Sentence(["Zorp", "blick"], upos=["INTJ", "SYM"], heads=[0, 1], deprels=["root", "zap"])
     ] * 30
-    parser = deprs.train(new, dev=new, init=model_of(arch))
+    parser = deprs.train(new, dev=new, init=model_of(arch, format=1))
     annotate = parser.tag if arch == "tagger" else parser.parse
     learned, old = annotate([["Zorp", "blick"], ["The", "cat", "chased", "a", "moth", "."]])
     assert learned.upos == ["INTJ", "SYM"]
