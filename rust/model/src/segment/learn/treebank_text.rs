@@ -206,7 +206,11 @@ pub fn paragraphs(batch: &Batch, counts: &TextCounts) -> Vec<Paragraph> {
             .extra_lines(sentence)
             .any(|(_, line)| line.starts_with("# newpar") || line.starts_with("# newdoc"))
     };
-    let marked = batch.sentences().chunk_by(|_, next| !starts_paragraph(next));
+    // Where nearly every sentence is marked as a paragraph, none would show how one follows another.
+    let (count, marks) =
+        (batch.sentences().len(), batch.sentences().iter().filter(|own| starts_paragraph(own)).count());
+    let keeps_marks = count < 100 || 10 * marks < 9 * count;
+    let marked = batch.sentences().chunk_by(|_, next| !(keeps_marks && starts_paragraph(next)));
     let has_spacing =
         |sentence| given_spaces(batch, sentence, &written_tokens(batch, sentence)).contains(&false);
     let has_spacing = 10 * batch.sentences().iter().filter(|sentence| has_spacing(sentence)).count()
