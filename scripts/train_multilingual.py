@@ -10,13 +10,12 @@ Afterwards, train_packs.py adds the segmenters and lemmatisers.
 from __future__ import annotations
 
 import argparse
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numeric_entities
 import ontonotes_entities
-from corpora import LEFT_OUT_ENTITIES, folders, language_of, treebanks_in
+from corpora import LEADS, LEFT_OUT_ENTITIES, folders, language_of, treebanks_in
 
 import deprs
 from deprs.base_model import WEIGHTS, Base
@@ -39,18 +38,26 @@ FROM_THE_BASE: dict[str, Any] = {
     "learning_rate": 0.0014,
     "warmup_steps": 200,
 }
-#: The last stage leans further towards the languages that most people parse, and those furthest behind.
-LAST_FOCUS = {
-    **dict.fromkeys(FOCUS, 1.0),
-    "en": 1.5,
-    "de": 3.0,
-    "es": 4.0,
-    "fr": 3.0,
-    "it": 4.0,
-    "nl": 4.0,
-    "pt": 2.5,
+#: Later stages lean further towards the languages that most people parse, and those furthest behind.
+LATER_FOCUS = dict.fromkeys(FOCUS, 1.0) | {"en": 1.5, "de": 3.0, "es": 4.0, "fr": 3.0, "it": 4.0, "nl": 4.0}
+LATER_FOCUS |= {"pt": 2.5, "ru": 3.5, "ja": 3.0, "hi": 3.0, "tr": 2.0, "ko": 6.0, "zh": 7.0}
+NARROW_FOCUS = {
+    "en": 0.7,
+    "de": 2.0,
+    "es": 2.5,
+    "fr": 2.0,
+    "it": 2.5,
+    "nl": 2.5,
+    "pt": 1.2,
+    "ru": 2.5,
+    "ja": 1.5,
 }
-LAST_FOCUS |= {"ru": 3.5, "ja": 3.0, "hi": 3.0, "tr": 2.0, "ko": 6.0, "zh": 7.0}
+NARROW_FOCUS |= {"hi": 1.5, "tr": 1.2, "ko": 3.0, "zh": 6.0, "fa": 0.8, "he": 0.8, "da": 0.8}
+#: In the narrow stages, the other languages get just enough not to be forgotten.
+NARROW_OTHERS = 0.35
+#: English has many corpora, which crowd out its lead. So the last stage has that one alone.
+LAST_FOCUS = {"en": 7.0, "ja": 2.5, "zh": 2.0, "de": 1.5, "vi": 1.0, "ko": 1.0}
+LAST_FOCUS |= dict.fromkeys(("es", "fr", "it", "nl", "pt", "ru"), 0.8)
 
 
 def main() -> None:
@@ -65,13 +72,15 @@ def main() -> None:
     if not ontonotes.exists():
         ontonotes_entities.convert(given.spacy_silver, ontonotes)
 
-    def stage(name: str, more_entities: Iterable[Path] = (), **options: Any) -> Path:
+    treebanks, gold_entities = treebanks_in(given.treebanks), folders(given.entities, LEFT_OUT_ENTITIES)
+
+    def stage(name: str, treebanks: list[Path], entities: list[Path], **options: Any) -> Path:
         output: Path = given.work / f"{name}.deprs"
         if not output.exists():
             deprs.train(
-                treebanks_in(given.treebanks),
+                treebanks,
                 output,
-                entities=[*folders(given.entities, LEFT_OUT_ENTITIES), ontonotes, *more_entities],
+                entities=[*gold_entities, *entities],
                 entity_labels=ontonotes_entities.LABELS,
                 adapter_only=True,
                 resume=True,
@@ -86,21 +95,28 @@ def main() -> None:
 
     base = Base(BASE).file(WEIGHTS).parent
 
-    def go_on(model: Path | str, name: str, more_entities: Iterable[Path] = (), **options: Any) -> Path:
+    def going_on(model: Path | str) -> dict[str, Any]:
         start = deprs.load(model, base=base, threads=given.threads)
         # As its own teacher, the model spends no time on segmenters and lemmatisers.
-        return stage(name, more_entities, init=start, teacher=start, **options)
+        return {"init": start, "teacher": start}
 
-    first = given.start or stage("first", focus=FOCUS, **FROM_THE_BASE)
-    middle = given.work / "middle.deprs"
-    if not middle.exists():
-        go_on(first, "middle", focus=FOCUS, seed=1, learning_rate=0.001)
-    treebanks = treebanks_in(given.treebanks)
+    model = given.start or stage("first", treebanks, [ontonotes], focus=FOCUS, **FROM_THE_BASE)
+    model = stage(
+        "middle", treebanks, [ontonotes], focus=FOCUS, seed=1, learning_rate=0.001, **going_on(model)
+    )
     by_language = {
         code: [own for own in treebanks if language_of(own) == code] for code in FOCUS if code != "en"
     }
-    numeric = numeric_entities.label(middle, base, by_language, given.text, given.work)
-    go_on(middle, "network", numeric, focus=LAST_FOCUS, seed=2, learning_rate=0.0007)
+    numeric = list(numeric_entities.label(model, base, by_language, given.text, given.work))
+    others = dict.fromkeys(map(language_of, treebanks), NARROW_OTHERS)
+    one_english = [own for own in treebanks if language_of(own) != "en" or own.name in LEADS]
+    later_stages = [
+        ("later", treebanks, [ontonotes, *numeric], LATER_FOCUS, 0.0007),
+        ("narrow", treebanks, [ontonotes, *numeric], others | NARROW_FOCUS, 0.00045),
+        ("network", one_english, numeric, others | LAST_FOCUS, 0.00035),
+    ]
+    for seed, (name, trees, entities, focus, rate) in enumerate(later_stages, 2):
+        model = stage(name, trees, entities, focus=focus, seed=seed, learning_rate=rate, **going_on(model))
 
 
 if __name__ == "__main__":
