@@ -68,9 +68,10 @@ class Part(NamedTuple):
 
     @property
     def marker(self) -> str:
-        counts = Counter(self.unparsed)
+        # "und" never takes a language's place, so a part that is read back has the same marker.
+        counts = Counter({code: rows for code, rows in self.unparsed.items() if code != "und"})
         named = Counter(dict(counts.most_common(_MOST_NAMED_LANGUAGES)))
-        named += Counter(und=counts.total() - named.total())
+        named += Counter(und=sum(self.unparsed.values()) - named.total())
         numbers = (str(int(number)) for number in self[1:-1])
         return ".".join(
             ["part", str(self.key), *numbers, *(f"{code}-{named[code]}" for code in sorted(named))]
