@@ -15,6 +15,10 @@ use crate::run::Job;
 /// The strings of a token are these, and then the tag of its entity.
 const COLUMNS: [Column; 5] = [Column::Deprel, Column::Upos, Column::Xpos, Column::Feats, Column::Lemma];
 
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(annotate_docs, module)?)
+}
+
 struct Token<'a> {
     text: &'a str,
     /// In code points of its Doc's text.

@@ -7,10 +7,11 @@ use deprs_document::language::WordClass;
 use deprs_document::{Batch, Column, HEAD_PROB, Language, NER, Span, WordLists};
 
 use super::prediction::Predictions;
+use super::spacy_scheme;
 use crate::ParseOptions;
 use crate::head::{guidelines, relation_of};
 use crate::inventory::FEATS;
-use crate::lexicon::Query;
+use crate::lexicon::{Lemmatizer, Query};
 use crate::model::Model;
 use crate::pack::Pack;
 
@@ -46,12 +47,7 @@ impl Fill<'_> {
     pub fn apply(&self, batch: &mut Batch) {
         self.tags(batch);
         if let Some(lemmatizer) = &self.pack.text.lemmatizer {
-            let perfects: Vec<_> =
-                self.runs.iter().flat_map(|run| self.perfect_auxiliaries(batch, run)).collect();
-            lemmatizer.fill(batch, self.runs, self.options.retag);
-            for (word, lemma) in perfects {
-                batch.set(Column::Lemma, word, lemma);
-            }
+            self.lemmas(lemmatizer, batch);
         }
         if self.options.entities {
             self.entities(batch);
@@ -61,7 +57,7 @@ impl Fill<'_> {
         if !self.options.tags_only {
             self.trees(batch);
             self.probabilities(batch);
-            if self.pack.text.follows_guidelines {
+            if spacy_scheme::follows_guidelines(self.pack) {
                 self.external_tags(batch);
             }
         }
@@ -104,6 +100,20 @@ impl Fill<'_> {
                     }
                 }
             }
+        }
+    }
+
+    fn lemmas(&self, lemmatizer: &Lemmatizer, batch: &mut Batch) {
+        if spacy_scheme::borrows_text(self.pack) {
+            let open: Vec<_> =
+                self.words().filter(|&word| self.is_open(batch, Column::Lemma, word)).collect();
+            return spacy_scheme::fill_lemmas(lemmatizer, batch, &open);
+        }
+        let perfects: Vec<_> =
+            self.runs.iter().flat_map(|run| self.perfect_auxiliaries(batch, run)).collect();
+        lemmatizer.fill(batch, self.runs, self.options.retag);
+        for (word, lemma) in perfects {
+            batch.set(Column::Lemma, word, lemma);
         }
     }
 

@@ -8,6 +8,7 @@ mod paper;
 mod parser;
 mod pieces;
 mod prediction;
+mod spacy_scheme;
 mod typed_forms;
 
 pub use options::{JOB_TEXT_BYTES, ParseOptions, Report, Tuning};

@@ -8,6 +8,7 @@ use deprs_kernel::{Int8Rows, Matrix};
 
 use super::auxiliaries::{AuxiliaryCheck, Choices};
 use super::prediction::{Job, not_finite, record_tree};
+use super::spacy_scheme::follows_guidelines;
 use crate::encoder::{Encoder, EncoderScratch, EncoderSpec, Group, States};
 use crate::head::{
     ArcHead, Bundle, Decoder, EntityHead, EntityScratch, HeadsSpec, LabelScorer, Labelling, Part,
@@ -98,12 +99,14 @@ impl NeuralParser {
             let vectors = weights.matrix("treebanks", treebanks.len(), self.width);
             vectors.map(|vectors| vectors.row(row as usize).to_vec())
         };
+        let follows_guidelines = follows_guidelines(pack);
         Ok(LanguageHeads {
             treebank: treebanks.id(&language.to_string()).map(vector).transpose()?,
-            auxiliaries: AuxiliaryCheck::new(&pack.inventory).filter(|_| pack.text.knows_auxiliaries()),
+            auxiliaries: AuxiliaryCheck::new(&pack.inventory)
+                .filter(|_| follows_guidelines && pack.text.knows_auxiliaries()),
             punct_label: (0..)
                 .zip(&pack.inventory.labels)
-                .find_map(|(id, label)| (label == "punct" && pack.text.follows_guidelines).then_some(id)),
+                .find_map(|(id, label)| (label == "punct" && follows_guidelines).then_some(id)),
             tags: TagHead::load(&weights, self.width, pack, self.arithmetic)?,
             labels: self.spec.label_scorer(&weights.section("labels"), labels, self.arithmetic)?,
         })

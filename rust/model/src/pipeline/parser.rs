@@ -15,6 +15,7 @@ use super::options::{Report, Tuning};
 use super::paper::{PaperParser, PaperScratch};
 use super::pieces::{self, MAX_WORDS};
 use super::prediction::{Job, Prediction, Predictions};
+use super::spacy_scheme;
 use super::typed_forms::TypedForms;
 use crate::JOB_TEXT_BYTES;
 use crate::ParseOptions;
@@ -105,7 +106,7 @@ impl Parser {
     fn ready(&self, language: Language) -> Result<&Ready> {
         let load = || {
             let mut pack = self.model.pack(language)?;
-            if pack.text.follows_guidelines {
+            if spacy_scheme::follows_guidelines(&pack) {
                 pack.constraints = pack.constraints.map(|own| own.with_guidelines(&pack.inventory).into());
             }
             let heads = match &self.network {
@@ -126,10 +127,25 @@ impl Parser {
         !self.model.inventory.entities.is_empty()
     }
 
+    /// Refuses a model in spaCy's scheme for `rules` that read Universal Dependencies.
+    ///
+    /// # Errors
+    /// If the model has that scheme.
+    pub fn check_scheme(&self, rules: &str) -> Result<()> {
+        if spacy_scheme::is_scheme_of(&self.model.inventory) {
+            return Err(Error::Model(format!(
+                "this model gives spaCy's labels, such as dobj and pobj, but {rules} need those of \
+                 Universal Dependencies; use the model default, fast or large"
+            )));
+        }
+        Ok(())
+    }
+
     /// Refuses what this model cannot do.
     ///
     /// # Errors
-    /// If a tagger is asked for trees, or a model without entities for those.
+    /// If a tagger is asked for trees, a model without entities for those, or one in spaCy's scheme for
+    /// enhanced graphs.
     pub fn check(&self, options: &ParseOptions) -> Result<()> {
         if matches!(self.network, Network::Absent) && !options.tags_only {
             return Err(Error::Model("this model is only a tagger: use `deprs tag` or `Parser.tag`".into()));
@@ -138,6 +154,9 @@ impl Parser {
             return Err(Error::Model(
                 "this model has not learned entities: train it with --entities, or use a bundled one".into(),
             ));
+        }
+        if options.enhanced {
+            self.check_scheme("enhanced graphs")?;
         }
         Ok(())
     }
