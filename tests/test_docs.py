@@ -58,7 +58,7 @@ def test_examples_run_and_print_what_they_show(section, monkeypatch):
             require_spark(monkeypatch)
         if "import ray" in code:
             require_ray(monkeypatch, Path.cwd())
-        for module in set(re.findall(r"^import (spacy|datasets)", code, re.M)):
+        for module in set(re.findall(r"^import (?:deprs\.)?(spacy|datasets)", code, re.M)):
             pytest.importorskip(module)
         Path("example.py").write_text(code, "utf-8")
         printed = output_of([sys.executable, "example.py"])

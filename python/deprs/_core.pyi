@@ -65,6 +65,7 @@ __all__ = [
     "register_rules",
     "sibling_eisner",
     "tally",
+    "token_offsets",
     "toml_as_json",
     "viterbi",
 ]
@@ -139,8 +140,14 @@ class TreebankReader:
 def matching_columns(wanted: str, names: Sequence[str]) -> list[int]: ...
 def part_path(stem: str, number: int, is_last: bool, ending: str) -> str: ...
 def annotate_docs(
-    job: Job, texts: list[str], tables: list[NDArray[np.int64]], likely: str
-) -> tuple[NDArray[np.int64], list[list[str]], list[tuple[str, bool]]]: ...
+    job: Job,
+    texts: list[str],
+    tables: list[NDArray[np.uint64]],
+    key_makers: list[Callable[[str], int]],
+    likely: str,
+    recuts_tokens: bool,
+) -> tuple[NDArray[np.uint64], list[tuple[str, bool]]]: ...
+def token_offsets(job: Job, text: str) -> list[list[int]]: ...
 
 @type_check_only
 class Stats(TypedDict):

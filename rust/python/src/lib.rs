@@ -104,6 +104,7 @@ mod _core {
     fn register(module: &Bound<PyModule>) -> PyResult<()> {
         super::document::register(module)?;
         super::views::register(module)?;
+        super::spacy::register(module)?;
         super::model::register(module)?;
         super::text_stages::register(module)?;
         super::trainer::register(module)
@@ -121,7 +122,6 @@ mod _core {
         parser::{Models, Parser},
         register_rules,
         run::{Inputs, Job},
-        spacy::annotate_docs,
         toml_as_json,
         treebank::{Sentences, TreebankReader},
     };

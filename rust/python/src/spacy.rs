@@ -1,10 +1,12 @@
 //! spaCy's tokens to batches, and the parses back to the rows that `Doc.from_array` takes.
 
-use std::collections::HashMap;
-use std::ops::Range;
+use std::borrow::Cow;
 
 use deprs_batch::run::Annotator;
-use deprs_document::{Batch, Check, Column, Language, Result};
+use deprs_document::spelling::hash;
+use deprs_document::{Batch, Check, Language, Result};
+use deprs_model::pipeline::foreign::{self, Alignment, Annotation, Token};
+use deprs_model::vocabulary::KeyIndex;
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
@@ -12,20 +14,14 @@ use pyo3::pybacked::PyBackedStr;
 use crate::interpreter::detached;
 use crate::run::Job;
 
-/// The strings of a token are these, and then the tag of its entity.
-const COLUMNS: [Column; 5] = [Column::Deprel, Column::Upos, Column::Xpos, Column::Feats, Column::Lemma];
+/// spaCy's numbers for a token inside an entity, outside all, and at the start of one.
+const INSIDE: u64 = 1;
+const OUTSIDE: u64 = 2;
+const BEGINNING: u64 = 3;
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(annotate_docs, module)?)
-}
-
-struct Token<'a> {
-    text: &'a str,
-    /// In code points of its Doc's text.
-    start: u32,
-    is_space: bool,
-    /// What an earlier component has said.
-    starts_sentence: Option<bool>,
+    module.add_function(wrap_pyfunction!(annotate_docs, module)?)?;
+    module.add_function(wrap_pyfunction!(token_offsets, module)?)
 }
 
 struct Doc<'a> {
@@ -34,127 +30,102 @@ struct Doc<'a> {
 }
 
 impl<'a> Doc<'a> {
-    /// `table` has a row per token: IDX, LENGTH, IS_SPACE and SENT_START, which is 1, -1 or 0 for open.
-    fn new(text: &'a str, table: &PyReadonlyArray2<i64>) -> Self {
+    /// `table` has a row per token: IDX, LENGTH, IS_SPACE, SENT_START and ORTH. SENT_START is 1, -1 or 0 for open.
+    fn new(text: &'a str, table: &PyReadonlyArray2<u64>) -> Self {
         let boundaries: Vec<_> = text.char_indices().map(|(at, _)| at).collect();
-        let byte = |offset: i64| boundaries.get(offset as usize).copied().unwrap_or(text.len());
+        let byte = |offset: u64| boundaries.get(offset as usize).copied().unwrap_or(text.len());
         let table = table.as_array();
         let tokens = table.rows().into_iter().map(|row| Token {
             text: &text[byte(row[0])..byte(row[0] + row[1])],
-            start: row[0] as u32,
+            offsets: [row[0] as u32, (row[0] + row[1]) as u32],
             is_space: row[2] != 0,
-            starts_sentence: (row[3] != 0).then_some(row[3] > 0),
+            starts_sentence: (row[3] != 0).then_some(row[3] == 1),
         });
         Self { text, tokens: tokens.collect() }
     }
-
-    /// The tokens of each sentence. The segmenter decides where no earlier component has.
-    fn sentences(&self, annotator: Annotator, language: Language, check: Check) -> Result<Vec<Range<usize>>> {
-        let is_open = self.tokens.iter().any(|token| token.starts_sentence.is_none());
-        let starts =
-            if is_open { annotator.sentence_starts(self.text, language, check)? } else { Vec::new() };
-        let (mut sentences, mut first, mut has_word) = (Vec::new(), 0, false);
-        for (index, token) in self.tokens.iter().enumerate() {
-            if has_word && token.starts_sentence.unwrap_or(starts.binary_search(&token.start).is_ok()) {
-                sentences.push(first..index);
-                (first, has_word) = (index, false);
-            }
-            has_word |= !token.is_space;
-        }
-        sentences.push(first..self.tokens.len());
-        Ok(sentences)
-    }
 }
 
-/// Some Docs' sentences, with their words parsed.
-struct Parsed<'a> {
-    sentences: Vec<&'a [Token<'a>]>,
-    batch: Batch,
-    /// Per Doc, its language and whether a model covers it.
-    languages: Vec<(Language, bool)>,
-}
+/// Some Docs with their words parsed, and per Doc its language and whether a model covers that.
+type Parsed<'a> = (Alignment<'a>, Vec<(Language, bool)>);
 
 fn parse<'a>(
     annotator: Annotator,
     docs: &[&'a Doc<'a>],
     likely: Option<Language>,
+    recuts_tokens: bool,
     check: Check,
 ) -> Result<Parsed<'a>> {
-    let (mut sentences, mut batch, mut languages) = (Vec::new(), Batch::default(), Vec::new());
+    let (mut alignment, mut languages) = (Alignment::default(), Vec::new());
     for doc in docs {
         let (language, is_covered) = annotator.language_of(doc.text, likely);
         languages.push((language, is_covered));
-        for tokens in doc.sentences(annotator, language, check)?.into_iter().map(|tokens| &doc.tokens[tokens])
-        {
-            for token in tokens.iter().filter(|token| !token.is_space) {
-                let form = token.text.replace(['\t', '\n', '\r'], " ");
-                batch.push_word([&form, "", "", "", "", "", "", "", ""])?;
-            }
-            batch.end_sentence().language = Some(language);
-            sentences.push(tokens);
-        }
+        let has_sentences = doc.tokens.iter().all(|token| token.starts_sentence.is_some());
+        let segmented = match annotator.segment(doc.text, language, check) {
+            // A model that cannot read raw text can still parse given sentences.
+            Err(deprs_document::Error::Model(_)) if has_sentences => Batch::default(),
+            segmented => segmented?,
+        };
+        alignment.push(&doc.tokens, &segmented, recuts_tokens, language)?;
     }
-    annotator.annotate(&mut batch, check)?;
-    Ok(Parsed { sentences, batch, languages })
+    annotator.annotate(&mut alignment.batch, check)?;
+    Ok((alignment, languages))
 }
 
-/// Per token, its head's distance and then the numbers of its strings.
-#[derive(Default)]
-struct Rows<'a> {
-    cells: Vec<i64>,
-    numbers: [HashMap<&'a str, i64>; 6],
-    strings: [Vec<&'a str>; 6],
+/// spaCy's numbers for one column's strings. Python is asked once for each.
+struct Keys<'py> {
+    maker: Bound<'py, PyAny>,
+    /// By a string's hash, its place in `keys`.
+    places: KeyIndex,
+    keys: Vec<u64>,
 }
 
-impl<'a> Rows<'a> {
-    fn push(&mut self, index: usize, head: usize, mut values: [&'a str; 6]) {
-        if head == index {
-            values[0] = "ROOT";
+impl Keys<'_> {
+    fn of(&mut self, value: &str) -> PyResult<u64> {
+        let place = self.places.add(hash(value)) as usize;
+        if place == self.keys.len() {
+            self.keys.push(self.maker.call1((value,))?.extract()?);
         }
-        self.cells.push(head as i64 - index as i64);
-        for ((value, numbers), strings) in values.into_iter().zip(&mut self.numbers).zip(&mut self.strings) {
-            self.cells.push(*numbers.entry(value).or_insert_with(|| {
-                strings.push(value);
-                strings.len() as i64 - 1
-            }));
-        }
-    }
-
-    /// `words` are those of `tokens` in the batch.
-    fn push_sentence(&mut self, tokens: &'a [Token], batch: &'a Batch, mut words: Range<usize>) {
-        let word_tokens: Vec<_> = (0..tokens.len()).filter(|&index| !tokens[index].is_space).collect();
-        // As in spaCy's models, white space hangs on the word before it, or else on the first.
-        let mut latest = word_tokens.first().copied().unwrap_or(0);
-        for (index, token) in tokens.iter().enumerate() {
-            if token.is_space {
-                self.push(index, latest, ["dep", "SPACE", "_SP", "", token.text, ""]);
-            } else if let Some(word) = words.next() {
-                let head = batch.head(word).filter(|&head| head > 0);
-                let head = head.map_or(index, |head| word_tokens[head as usize - 1]);
-                let [deprel, upos, xpos, feats, lemma] = COLUMNS.map(|column| batch.get(column, word));
-                self.push(
-                    index,
-                    head,
-                    [deprel, upos, xpos, feats, lemma, batch.entity_tag(word).unwrap_or("")],
-                );
-                latest = index;
-            }
-        }
+        Ok(self.keys[place])
     }
 }
 
-type Annotations<'py> = (Bound<'py, PyArray1<i64>>, Bound<'py, PyAny>, Vec<(String, bool)>);
+/// `orth` is spaCy's number for the token's text.
+fn row_of(token: &Token, orth: u64, annotation: Annotation, keys: &mut [Keys; 6]) -> PyResult<[u64; 9]> {
+    let Annotation { head, cells, entity, starts_sentence } = annotation;
+    let [deprel, upos, xpos, feats, lemma] =
+        cells.unwrap_or_else(|| ["dep", "SPACE", "_SP", "", token.text].map(Cow::Borrowed));
+    let (position, label) = match entity {
+        Some((label, is_first)) => (if is_first { BEGINNING } else { INSIDE }, label),
+        None => (OUTSIDE, ""),
+    };
+    Ok([
+        head as u64,
+        keys[0].of(if head == 0 { "ROOT" } else { &deprel })?,
+        keys[1].of(&upos)?,
+        keys[2].of(&xpos)?,
+        keys[3].of(&feats)?,
+        if lemma == token.text { orth } else { keys[4].of(&lemma)? },
+        keys[5].of(label)?,
+        position,
+        if starts_sentence { 1 } else { -1_i64 as u64 },
+    ])
+}
 
-/// Gives seven integers per token of all the Docs, the strings that the last six of them number, and per Doc its
-/// language and whether it was parsed. `likely` is the language of the pipeline.
+type Rows<'py> = (Bound<'py, PyArray1<u64>>, Vec<(String, bool)>);
+
+/// Gives HEAD, DEP, POS, TAG, MORPH, LEMMA, ENT_TYPE, ENT_IOB and SENT_START for each token of all the Docs,
+/// and per Doc its language and whether it was parsed. `key_makers` number the strings from DEP to ENT_TYPE.
+/// `likely` is the language of the pipeline.
 #[pyfunction]
-pub fn annotate_docs<'py>(
+fn annotate_docs<'py>(
     py: Python<'py>,
     job: &Job,
     texts: Vec<PyBackedStr>,
-    tables: Vec<PyReadonlyArray2<i64>>,
+    tables: Vec<PyReadonlyArray2<u64>>,
+    key_makers: [Bound<'py, PyAny>; 6],
     likely: &str,
-) -> PyResult<Annotations<'py>> {
+    recuts_tokens: bool,
+) -> PyResult<Rows<'py>> {
     let docs: Vec<_> = texts.iter().zip(&tables).map(|(text, table)| Doc::new(text, table)).collect();
     let (mut tasks, mut task, mut tokens) = (Vec::new(), Vec::new(), 0);
     for doc in &docs {
@@ -169,17 +140,28 @@ pub fn annotate_docs<'py>(
     let parsed = detached(py, job.threads, |workers| {
         let job = job.job();
         let annotator = job.annotator()?;
-        workers.map(tasks, |task, check| parse(annotator, &task, likely.parse().ok(), check))
+        workers.map(tasks, |task, check| parse(annotator, &task, likely.parse().ok(), recuts_tokens, check))
     })?;
-    let mut rows = Rows::default();
-    for Parsed { sentences, batch, .. } in &parsed {
-        for (tokens, sentence) in sentences.iter().zip(batch.sentences()) {
-            rows.push_sentence(tokens, batch, sentence.words.clone());
-        }
+    let mut keys = key_makers.map(|maker| Keys { maker, places: KeyIndex::default(), keys: Vec::new() });
+    let orths: Vec<u64> = tables.iter().flat_map(|table| table.as_array().column(4).to_vec()).collect();
+    let mut rows = Vec::with_capacity(orths.len());
+    for (alignment, _) in &parsed {
+        alignment.project(|token, annotation| {
+            row_of(token, orths[rows.len()], annotation, &mut keys).map(|row| rows.push(row))
+        })?;
     }
-    let languages = parsed
-        .iter()
-        .flat_map(|parsed| &parsed.languages)
-        .map(|&(language, is_parsed)| (language.into(), is_parsed));
-    Ok((PyArray1::from_vec(py, rows.cells), rows.strings.into_pyobject(py)?, languages.collect()))
+    let languages = parsed.iter().flat_map(|(_, languages)| languages);
+    let languages = languages.map(|&(language, is_parsed)| (language.into(), is_parsed));
+    Ok((PyArray1::from_vec(py, rows.into_flattened()), languages.collect()))
+}
+
+/// The start and end of each token of `text`, in code points.
+#[pyfunction]
+fn token_offsets(py: Python, job: &Job, text: &str) -> PyResult<Vec<[u32; 2]>> {
+    detached(py, 1, |workers| {
+        let job = job.job();
+        let annotator = job.annotator()?;
+        let segmented = annotator.segment(text, annotator.language_of(text, None).0, workers.check)?;
+        Ok(foreign::token_offsets(&segmented))
+    })
 }

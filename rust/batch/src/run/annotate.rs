@@ -27,6 +27,9 @@ impl<'a> Annotator<'a> {
     /// If a model that is loaded cannot do what is asked.
     pub fn new(models: &'a Models, options: &'a ParseOptions, view: Option<&dyn View>) -> Result<Self> {
         models.loaded().try_for_each(|parser| parser.check(options))?;
+        if view.is_some_and(View::reads_word_lists) {
+            models.loaded().try_for_each(|parser| parser.check_scheme("triples and opinions"))?;
+        }
         let router = Router::new(models, &options.language, view.is_some_and(View::reads_word_lists));
         Ok(Self { router, options, entities: view.map_or(Need::No, View::needs_entities) })
     }
@@ -45,17 +48,16 @@ impl<'a> Annotator<'a> {
         (language, !self.router.is_unsupported(language, false))
     }
 
-    /// Where the sentences of `text` start, in code points and in order.
+    /// The sentences and words of `text`, with their offsets. There are none if no model covers `language`.
     ///
     /// # Errors
     /// If the language's model has no segmenter, or `check` fails.
-    pub fn sentence_starts(&self, text: &str, language: Language, check: Check) -> Result<Vec<u32>> {
+    pub fn segment(&self, text: &str, language: Language, check: Check) -> Result<Batch> {
         let mut batch = Batch::default();
         if let Some(segmenter) = self.router.segmenter(language)? {
             segmenter.segment_text(text, &TextOptions::default(), &mut batch, check)?;
         }
-        let first_words = batch.sentences().iter().filter_map(|sentence| batch.offsets(sentence.words.start));
-        Ok(first_words.map(|[start, _]| start).collect())
+        Ok(batch)
     }
 
     /// Settles the language of a sentence whose words are given, and whether its tree stays.

@@ -104,7 +104,7 @@ impl Fill<'_> {
     }
 
     fn lemmas(&self, lemmatizer: &Lemmatizer, batch: &mut Batch) {
-        if spacy_scheme::borrows_text(self.pack) {
+        if spacy_scheme::has_lemmas_of(&self.pack.inventory) {
             let open: Vec<_> =
                 self.words().filter(|&word| self.is_open(batch, Column::Lemma, word)).collect();
             return spacy_scheme::fill_lemmas(lemmatizer, batch, &open);

@@ -2,6 +2,7 @@
 
 mod auxiliaries;
 mod fill;
+pub mod foreign;
 mod neural;
 mod options;
 mod paper;

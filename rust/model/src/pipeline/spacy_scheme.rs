@@ -5,7 +5,7 @@ use std::ops::Range;
 use deprs_document::spelling::lower_case;
 use deprs_document::{Batch, Column};
 
-use crate::inventory::Inventory;
+use crate::inventory::{Inventory, XPOS};
 use crate::lexicon::Lemmatizer;
 use crate::pack::Pack;
 
@@ -21,9 +21,9 @@ pub(super) fn follows_guidelines(pack: &Pack) -> bool {
     pack.text.follows_guidelines && !is_scheme_of(&pack.inventory)
 }
 
-/// Whether the model is in spaCy's scheme, while its text pack has learned from Universal Dependencies.
-pub(super) fn borrows_text(pack: &Pack) -> bool {
-    pack.text.follows_guidelines && is_scheme_of(&pack.inventory)
+/// Whether the model also has the Penn Treebank's tags, from which spaCy's lemmas follow.
+pub(super) fn has_lemmas_of(inventory: &Inventory) -> bool {
+    is_scheme_of(inventory) && inventory.tags[XPOS].id("VBZ").is_some()
 }
 
 /// Gives the `words` spaCy's lemmas: names stay as they are, inflected words get their base form, and all
