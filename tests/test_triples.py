@@ -279,9 +279,9 @@ def test_an_entity_is_never_cut_and_gives_its_type():
 
 
 def test_a_language_without_rules_is_refused():
-    sentence = tree("Al/PROPN/2/nsubj nukkuu/VERB/0/root")
-    sentence.language = "fi"
-    with pytest.raises(deprs.ArgumentError, match="cannot tell negation in fi"):
+    sentence = tree("Al/PROPN/2/nsubj alszik/VERB/0/root")
+    sentence.language = "hu"
+    with pytest.raises(deprs.ArgumentError, match="cannot tell negation in hu"):
         _ = sentence.triples
 
 

@@ -52,12 +52,13 @@ def _command(view: View, line_of: Callable[[Row], str], summary: str) -> Callabl
 
 
 def _triple_line(row: Row) -> str:
-    # The predicate's text may hold a negation of its own, and its lemma does not.
-    predicate = f"NOT {row['predicate_lemma']}" if row["negated"] else row["predicate"]
+    # A negation is shown once. The predicate's text may hold one, and its lemma does not.
+    needs_not = row["negated_part"] == "predicate"
+    predicate = f"NOT {row['predicate_lemma']}" if needs_not else row["predicate"]
     cells = [row["subject"], predicate, row["object"] or ""]
     # Without its auxiliary, as in "a cat named Tom", a passive would read as an active.
     is_bare_passive = (
-        row["passive"] and not row["negated"] and row["predicate_lemma"] == f"be {row['predicate']}".lower()
+        row["passive"] and not needs_not and row["predicate_lemma"] == f"be {row['predicate']}".lower()
     )
     notes = ", ".join(filter(None, [row["qualifier"], "passive" * is_bare_passive]))
     return " | ".join(cells).rstrip() + (f" ({notes})" if notes else "")

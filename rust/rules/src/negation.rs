@@ -1,5 +1,8 @@
 //! The words that deny a clause or a noun phrase, or leave it true of only some.
 
+use std::borrow::Cow;
+
+use deprs_document::language::Classes;
 use deprs_document::language::WordClass::*;
 
 use super::tree::{Relation, Tree};
@@ -10,15 +13,21 @@ pub(crate) fn is_negation(tree: &Tree, id: usize) -> bool {
         return !is_restricted(tree, id);
     }
     if tree.is(id, Negation) || has_negative_feature(tree, id) {
-        return !tree.is(id + 1, Only) && !limits_subject(tree, id);
+        return !tree.is(id + 1, Only) && !limits_subject(tree, id) && !is_in_idiom(tree, id);
     }
     tree.is(id, NegativeComplement) && tree.is(id - 1, NegativeDeterminer)
+}
+
+fn is_in_idiom(tree: &Tree, id: usize) -> bool {
+    tree.phrase_around(id, Idiom).is_some()
 }
 
 fn has_negative_feature(tree: &Tree, id: usize) -> bool {
     matches!(tree.feature(id, "Polarity").or(tree.feature(id, "PronType")), Some("Neg"))
         // French taggers mark the "plus" and "que" after "ne" too, and "ne" decides for them.
         && !tree.is(id, Restriction)
+        // Czech "nedávno" is "recently", and denies no more than "unluckily" does.
+        && (tree.is(id, Negation) || lost_prefix(tree, id).is_none() || tree.has_feature(id, "PronType=Neg"))
 }
 
 /// Whether a weak negation means "only", as in "ne mange que du pain" and "n'est pas seulement".
@@ -38,7 +47,11 @@ fn limits_subject(tree: &Tree, id: usize) -> bool {
 
 /// Whether the word itself, or one that hangs on it, denies it.
 pub(crate) fn denies(tree: &Tree, id: usize) -> bool {
-    is_negative_verb(tree, id) || tree.dependents(id).iter().any(|&word| denies_head(tree, word, id))
+    is_negative_verb(tree, id) || is_denied_by_dependent(tree, id)
+}
+
+pub(crate) fn is_denied_by_dependent(tree: &Tree, id: usize) -> bool {
+    tree.dependents(id).iter().any(|&word| denies_head(tree, word, id))
 }
 
 fn denies_head(tree: &Tree, word: usize, head: usize) -> bool {
@@ -48,23 +61,71 @@ fn denies_head(tree: &Tree, word: usize, head: usize) -> bool {
     };
     match tree.relation(word) {
         Relation::Cc => is_negation(tree, word),
+        // Arabic particles, and the second verb of Korean "찾지 못했다" or Thai "ใช้ไม่ได้".
+        Relation::Compound => match tree.upos(word) {
+            "PART" => tree.upos(head) == "VERB" && is_negation(tree, word),
+            "VERB" | "AUX" | "ADJ" => word > head && (is_negative_verb(tree, word) || is_denied_below()),
+            _ => false,
+        },
         // "does not always pay", but not "not surprisingly, he pays".
         Relation::Advmod => {
             let follows_subject = tree.dependent_by(head, Relation::Nsubj) < Some(word);
             is_negation(tree, word) || (follows_subject && !tree.is(word, Only) && is_denied_below())
         }
         Relation::Aux | Relation::Cop | Relation::Mark => is_negative_verb(tree, word) || is_denied_below(),
+        // Japanese "好きではありません" has its negation on the particle "は".
+        Relation::Case if word > head && tree.has(head, Relation::Aux) => is_denied_below(),
         // "by no means" and "at no time did he", but not "in no time he did".
         Relation::Obl if has_negative_determiner(tree, word) => {
             tree.is(word, NegativeComplement) || inverted_auxiliary(tree, head) > Some(word)
         }
+        // An auxiliary denies its clause under any label.
+        Relation::Other => tree.upos(word) == "AUX" && (is_negative_verb(tree, word) || is_denied_below()),
         _ => false,
     }
 }
 
-fn is_negative_verb(tree: &Tree, id: usize) -> bool {
-    let is_verb = matches!(tree.upos(id), "VERB" | "AUX");
-    tree.is(id, NegativeVerb) || (is_verb && tree.has_feature(id, "Polarity=Neg"))
+/// Whether the word holds its own negation.
+pub(crate) fn is_negative_verb(tree: &Tree, id: usize) -> bool {
+    let is_negative_form = || {
+        matches!(tree.upos(id), "VERB" | "AUX")
+            && (tree.has_feature(id, "Polarity=Neg") || tree.is(id, NegativeForm))
+    };
+    (tree.is(id, NegativeVerb) || is_negative_form()) && !is_in_idiom(tree, id)
+}
+
+/// The negative prefix that the form has and the lemma lacks, as Czech "nepříjemný" and "příjemný" do.
+fn lost_prefix(tree: &Tree, id: usize) -> Option<&'static str> {
+    tree.lists().negative_prefixes.iter().find(|prefix| {
+        let (form, lemma) = (Classes::spelled(tree.form(id)), Classes::spelled(tree.lemma(id)));
+        let goes_on_as_lemma = |rest: &str| rest.chars().take(2).eq(lemma.chars().take(2));
+        !lemma.starts_with(prefix) && form.strip_prefix(prefix).is_some_and(goes_on_as_lemma)
+    })
+}
+
+/// A lemma that means what the word does. It keeps a negative prefix that the treebank's lemma drops.
+pub fn faithful_lemma<'a>(tree: &Tree<'a>, id: usize) -> Cow<'a, str> {
+    match lost_prefix(tree, id) {
+        Some(prefix) => format!("{prefix}{}", tree.stem(id)).into(),
+        None => tree.stem(id),
+    }
+}
+
+/// The lemma of what a negative verb denies, for a row that has the denial in `negated`.
+pub(crate) fn affirmed_lemma<'a>(tree: &Tree<'a>, id: usize) -> Cow<'a, str> {
+    if !is_negative_verb(tree, id) {
+        return faithful_lemma(tree, id);
+    }
+    let (lists, stem) = (tree.lists(), tree.stem(id));
+    if let Some(affirmed) = lists.affirmed.get(&*Classes::spelled(&stem)) {
+        return affirmed.into();
+    }
+    let is_negative = [NegativeVerb, NegativeForm].iter().any(|&class| lists.classes.contains(&stem, class));
+    let rests = lists.negative_prefixes.iter().filter_map(|prefix| stem.strip_prefix(prefix));
+    match rests.filter(|rest| is_negative && !rest.is_empty()).min_by_key(|rest| rest.len()) {
+        Some(rest) => rest.to_owned().into(),
+        None => stem,
+    }
 }
 
 /// The auxiliary or copula that stands before the clause's subject.
@@ -97,7 +158,15 @@ pub(crate) fn is_negative(tree: &Tree, id: usize) -> bool {
     is_negative_pronoun(tree, id)
         || has_negative_determiner(tree, id)
         || (shares_determiner && has_negative_determiner(tree, tree.first_conjunct(id)))
+        || follows_neither(tree, id)
         || (denies(tree, id) && !tree.has(id, Relation::Cop) && tree.upos(id) != "VERB")
+}
+
+/// The "Fleisch" of German "weder Fisch noch Fleisch", whose own conjunction is no negation.
+fn follows_neither(tree: &Tree, id: usize) -> bool {
+    tree.relation(id) == Relation::Conj
+        && tree.dependent_in(id, Relation::Cc, But).is_none()
+        && tree.dependent_in(tree.first_conjunct(id), Relation::Cc, Negation).is_some()
 }
 
 /// The first word of what keeps a statement from holding of `noun` in general: "few", "not all", "hardly any".

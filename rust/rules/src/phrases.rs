@@ -16,16 +16,18 @@ pub struct Phrase {
     pub root: usize,
     /// A last word that the sentence leaves unsaid, such as the "is" of an apposition.
     pub implied: Option<&'static ImpliedWord>,
+    /// Its text, where that of the words would mislead: "fungovat" for the negated Czech "nefunguje".
+    pub respelled: Option<String>,
 }
 
 impl Phrase {
     pub(crate) fn new(words: Vec<usize>, root: usize) -> Self {
-        Self { words, root, implied: None }
+        Self { words, root, implied: None, respelled: None }
     }
 
     /// A phrase of one unsaid word. The word `beside` gives it a place in the sentence's order.
     pub(crate) fn implied(word: &'static ImpliedWord, beside: usize) -> Self {
-        Self { words: Vec::new(), root: beside, implied: Some(word) }
+        Self { implied: Some(word), ..Self::new(Vec::new(), beside) }
     }
 
     /// Whether its root is the unsaid word.
@@ -112,6 +114,16 @@ impl<'a> Phrases<'a> {
             last += 1;
         }
         self.between(self.extents[id].0, last, id)
+    }
+
+    /// The first word below `id`, or `id` itself.
+    pub(crate) fn first_word(&self, id: usize) -> usize {
+        self.extents[id].0
+    }
+
+    /// The last word below `id`, or `id` itself.
+    pub(crate) fn last_word(&self, id: usize) -> usize {
+        self.extents[id].1
     }
 
     /// Whether `id` is "which" or "whose house", and so stands for a noun outside its clause.

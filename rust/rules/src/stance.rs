@@ -2,7 +2,8 @@
 
 use deprs_document::language::WordClass::*;
 
-use super::negation::{denies, inverted_auxiliary};
+use super::negation::{denies, inverted_auxiliary, is_negative_verb};
+use super::surface::spaced;
 use super::tree::{Relation, Tree};
 
 #[derive(Clone, Copy, Default)]
@@ -45,7 +46,7 @@ pub(crate) fn stances(tree: &Tree) -> Vec<Stance> {
             } else {
                 given.negated != is_denied
             },
-            qualifier: own_qualifier(tree, id).or(given.qualifier).or(reporter),
+            qualifier: qualifying_word(tree, id).or(given.qualifier).or(unreal_verb(tree, id)).or(reporter),
             reporter,
         };
     }
@@ -64,7 +65,7 @@ fn inherited(tree: &Tree, id: usize, head: usize, stances: &[Stance]) -> Stance 
             above.negated != denies_complement(tree, head, id),
             if tree.is(head, Implying) { above.qualifier } else { Some(head) },
         ),
-        Relation::Ccomp => report,
+        Relation::Ccomp => Stance { negated: rejects_clause(tree, head, above), ..report },
         Relation::Csubj => stance(false, Some(head)),
         Relation::Conj | Relation::Parataxis | Relation::Advcl if continues_report(tree, head, id) => report,
         Relation::Acl if tree.label(id) == "acl" && tree.has(id, Relation::Mark) => stance(false, Some(head)),
@@ -88,8 +89,9 @@ fn inherited(tree: &Tree, id: usize, head: usize, stances: &[Stance]) -> Stance 
             let is_in_scope = !is_own_clause && (is_joined_by(Or) || !tree.has_feature(id, "VerbForm=Fin"));
             // A modal covers what shares it; "if" and "said" cover whole clauses too.
             let is_modal = above.qualifier.is_some_and(|word| tree.relation(word) == Relation::Aux);
+            let is_denied = is_in_scope && (is_joined_by(Or) || shares_negation(tree, head, id));
             stance(
-                above.negated && is_in_scope && !is_joined_by(But),
+                above.negated && is_denied && !is_joined_by(But) && !is_negative_verb(tree, head),
                 above.qualifier.filter(|&word| word != id && (is_in_scope || !is_modal)),
             )
         }
@@ -97,8 +99,29 @@ fn inherited(tree: &Tree, id: usize, head: usize, stances: &[Stance]) -> Stance 
     }
 }
 
+/// "I don't think it fits" and "I doubt it fits" both say that it does not.
+fn rejects_clause(tree: &Tree, verb: usize, stance: Stance) -> bool {
+    if stance.negated { passes_negation_down(tree, verb) } else { tree.is(verb, Disbelieving) }
+}
+
+/// "don't believe it fits" does, but "can't believe it fits" does not.
+pub(crate) fn passes_negation_down(tree: &Tree, verb: usize) -> bool {
+    let is_able = |&word: &usize| tree.is(word, Able);
+    let governor = tree.head(verb).filter(|_| tree.relation(verb) == Relation::Xcomp);
+    // Persian has "think" as a noun and a light verb.
+    (tree.is(verb, Believing) || tree.dependent_in(verb, Relation::Compound, Believing).is_some())
+        && !tree.dependents(verb).iter().chain(&governor).any(is_able)
+}
+
+/// A verb shares a negation only by sharing an auxiliary or a governing verb: "has not washed and dried it".
+fn shares_negation(tree: &Tree, first: usize, conjunct: usize) -> bool {
+    let is_governed = tree.has(first, Relation::Aux) || !denies(tree, first);
+    let is_verb = tree.upos(conjunct) == "VERB" || tree.lists().adjectives_are_verbs;
+    !is_verb || (is_governed && tree.feature(conjunct, "VerbForm").is_some())
+}
+
 /// The word that leaves open whether `verb` comes true: its qualifier or, in an order, the verb itself.
-fn opener(tree: &Tree, verb: usize, stance: Stance) -> Option<usize> {
+pub(crate) fn opener(tree: &Tree, verb: usize, stance: Stance) -> Option<usize> {
     stance.qualifier.or_else(|| tree.has_feature(verb, "Mood=Imp").then_some(verb))
 }
 
@@ -140,13 +163,14 @@ fn denies_complement(tree: &Tree, verb: usize, complement: usize) -> bool {
 }
 
 pub(crate) fn own_qualifier(tree: &Tree, id: usize) -> Option<usize> {
+    qualifying_word(tree, id).or_else(|| unreal_verb(tree, id))
+}
+
+fn qualifying_word(tree: &Tree, id: usize) -> Option<usize> {
     let is_question = |&word: &usize| match tree.relation(word) {
         Relation::Punct => tree.form(word).contains(['?', '？']),
         Relation::Mark | Relation::Discourse => word > id && tree.is(word, Question),
         _ => false,
-    };
-    let is_unreal = |&word: &usize| {
-        matches!(tree.feature(word, "Mood"), Some("Cnd" | "Sub")) || tree.has_feature(word, "Tense=Fut")
     };
     let auxiliaries = || tree.dependents_by(id, Relation::Aux).chain(tree.dependents_by(id, Relation::Cop));
     (tree.dependents(id).iter().copied().find(is_question))
@@ -154,8 +178,29 @@ pub(crate) fn own_qualifier(tree: &Tree, id: usize) -> Option<usize> {
         .or_else(|| pretence(tree, id))
         .or_else(|| auxiliaries().find(|&aux| tree.label(aux) != "aux:pass" && tree.is(aux, Modal)))
         .or_else(|| tree.dependent_in(id, Relation::Advmod, Doubt))
+        .or_else(|| other_modal(tree, id))
         .or_else(|| tree.dependents_by(id, Relation::Advcl).find_map(|clause| condition(tree, clause)))
-        .or_else(|| auxiliaries().chain([id]).find(is_unreal))
+}
+
+/// The auxiliary or verb whose mood or tense does not state a fact.
+fn unreal_verb(tree: &Tree, id: usize) -> Option<usize> {
+    let is_unreal = |&word: &usize| {
+        matches!(tree.feature(word, "Mood"), Some("Cnd" | "Sub" | "Pot" | "Nec" | "Des" | "Opt"))
+            || tree.has_feature(word, "Tense=Fut")
+    };
+    let auxiliaries = tree.dependents_by(id, Relation::Aux).chain(tree.dependents_by(id, Relation::Cop));
+    auxiliaries.chain([id]).find(is_unreal)
+}
+
+/// A modal that is no auxiliary: an adverb, a particle, a phrase, or an affix of the verb itself.
+fn other_modal(tree: &Tree, id: usize) -> Option<usize> {
+    let is_modal = |&word: &usize| {
+        let is_particle = tree.relation(word) == Relation::Advmod || tree.label(word) == "compound:prt";
+        (is_particle && tree.is(word, Modal))
+            || tree.phrase_around(word, Modal).is_some_and(|ids| *ids.start() == word)
+    };
+    let is_affixed = || tree.is(id, ModalForm) && matches!(tree.upos(id), "VERB" | "ADJ");
+    tree.dependents(id).iter().copied().find(is_modal).or_else(|| is_affixed().then_some(id))
 }
 
 /// The "if" of "if he had run", or the "had" of "had he run".
@@ -166,6 +211,10 @@ fn condition(tree: &Tree, clause: usize) -> Option<usize> {
     let mut words = tree.dependents(clause).iter().copied();
     (words.find(|&word| is_function_word(word) && tree.is(word, Condition)))
         .or_else(|| is_bare.then(|| inverted_auxiliary(tree, clause)).flatten())
+        .or_else(|| {
+            let mut verbs = tree.dependents_by(clause, Relation::Aux).chain([clause]);
+            verbs.find(|&verb| is_bare && tree.is(verb, ConditionalForm))
+        })
 }
 
 /// The "though" of "as though he had run".
@@ -225,18 +274,26 @@ pub fn qualifier_name(tree: &Tree, id: usize) -> String {
     let with = |next: usize| format!("{} {}", tree.form(id), tree.form(next));
     let infinitive_mark = || tree.dependent_by(tree.dependent_by(id, Relation::Xcomp)?, Relation::Mark);
     let clause = tree.head(id).unwrap_or(0);
+    let is_unspoken_condition = [clause, id].iter().any(|&verb| condition(tree, verb) == Some(id))
+        && !tree.is(id, Condition)
+        && !tree.is(id, Modal);
     let name = if tree.is(id, Source) {
         tree.dependent_by(id, Relation::Fixed).map_or_else(|| tree.form(id).to_owned(), with)
     } else if let Some(mark) = infinitive_mark().filter(|_| tree.is(id, SemiModal)) {
         with(mark)
+    } else if let Some(ids) = tree.phrase_around(id, Modal) {
+        spaced(tree, ids, |word| tree.form(word).into())
     } else if tree.is(id, Pretence) {
         format!("{} {}", tree.form(id - 1), tree.form(id))
     } else if tree.is(id + 1, Quantifier) && (tree.is(id, Negation) || tree.is(id, Doubt)) {
         with(id + 1)
-    } else if condition(tree, clause) == Some(id) && !tree.is(id, Condition) && !tree.is(id, Modal) {
+    } else if tree.is(id, ModalForm) || (tree.is(id, Modal) && !tree.lists().endings.is_empty()) {
+        // The modal is in the ending, which the lemma lacks.
+        tree.form(id).to_owned()
+    } else if is_unspoken_condition {
         tree.lists().implied.condition.as_ref().map_or(tree.lemma(id), |word| &word.lemma).to_owned()
     } else {
-        tree.lemma(id).to_owned()
+        tree.stem(id).into_owned()
     };
     name.to_lowercase()
 }

@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
+use deprs_document::spelling::is_written_without_spaces;
 use deprs_document::view::{Located, Value};
 use deprs_document::{Column, MultiwordToken, NO_SPACE, entries};
 
 use super::phrases::Phrase;
+use super::tree::Tree;
 
 pub struct Surface<'a> {
     /// Per id, with nothing at 0.
@@ -102,6 +104,9 @@ impl<'a> Surface<'a> {
 
     /// The text of a phrase, with its unsaid word.
     pub fn phrase_text(&self, phrase: &Phrase) -> String {
+        if let Some(text) = &phrase.respelled {
+            return text.clone();
+        }
         let mut text = self.text(phrase.words.iter().copied());
         if let Some(word) = phrase.implied {
             text.extend([if text.is_empty() { "" } else { " " }, &word.form]);
@@ -116,6 +121,27 @@ impl<'a> Surface<'a> {
             .reduce(|[start, end], [other_start, other_end]| [start.min(other_start), end.max(other_end)]);
         extent.map_or([Value::Null; 2], |extent| extent.map(Value::Integer))
     }
+}
+
+/// The words as `spelling` gives them, with a space between two unless the text or the script has none.
+pub(crate) fn spaced<'a>(
+    tree: &Tree,
+    ids: impl IntoIterator<Item = usize>,
+    spelling: impl Fn(usize) -> Cow<'a, str>,
+) -> String {
+    let (mut text, mut before) = (String::new(), None);
+    for id in ids {
+        let word = spelling(id);
+        let is_unspaced =
+            text.ends_with(is_written_without_spaces) && word.starts_with(is_written_without_spaces);
+        let touches = |before| before + 1 == id && has_no_space(tree.get(Column::Misc, before));
+        if !is_unspaced && before.is_some_and(|before| !touches(before)) {
+            text.push(' ');
+        }
+        text.push_str(&word);
+        before = Some(id);
+    }
+    text
 }
 
 pub(crate) fn has_no_space(misc: &str) -> bool {

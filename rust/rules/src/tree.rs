@@ -1,9 +1,10 @@
 //! One sentence's basic tree, indexed for walks. Words go by their ids, from 1, with ROOT at 0.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::ops::RangeInclusive;
 
-use deprs_document::language::WordClass;
+use deprs_document::language::{Classes, WordClass};
 use deprs_document::{Batch, Column, Sentence, WordLists, entries};
 
 /// The universal part of a label, for those that some rule asks about.
@@ -90,6 +91,7 @@ pub struct Tree<'a> {
     first: usize,
     /// Per id. A head outside the sentence, or the word itself, counts as none.
     heads: Vec<Option<usize>>,
+    labels: Vec<&'a str>,
     relations: Vec<Relation>,
     /// The dependents of `id` are `dependents[starts[id]..starts[id + 1]]`, in order.
     starts: Vec<usize>,
@@ -107,6 +109,7 @@ impl<'a> Tree<'a> {
             batch,
             first: 0,
             heads: Vec::new(),
+            labels: Vec::new(),
             relations: Vec::new(),
             starts: Vec::new(),
             dependents: Vec::new(),
@@ -131,17 +134,26 @@ impl<'a> Tree<'a> {
         self.heads.clear();
         self.heads.reserve(count + 1);
         self.heads.push(None);
+        self.labels.clear();
+        self.labels.reserve(count + 1);
+        self.labels.push("");
         self.relations.clear();
         self.relations.reserve(count + 1);
         self.relations.push(Relation::Other);
         for (id, word) in (1..).zip(sentence.words.clone()) {
             let head = self.batch.head(word).map(|head| head as usize);
             self.heads.push(head.filter(|&head| head <= count && head != id));
-            self.relations.push(Relation::of(self.batch.get(Column::Deprel, word)));
+            let label = self.batch.get(Column::Deprel, word);
+            self.labels.push(label);
+            self.relations.push(Relation::of(label));
         }
+        self.index();
+    }
+
+    fn index(&mut self) {
         self.index_dependents();
         self.top_down.clear();
-        self.top_down.reserve(count + 1);
+        self.top_down.reserve(self.heads.len());
         self.top_down.push(0);
         let mut next = 0;
         while let Some(&id) = self.top_down.get(next) {
@@ -189,7 +201,7 @@ impl<'a> Tree<'a> {
     }
 
     pub fn label(&self, id: usize) -> &'a str {
-        self.get(Column::Deprel, id)
+        self.labels[id]
     }
 
     pub fn form(&self, id: usize) -> &'a str {
@@ -208,6 +220,18 @@ impl<'a> Tree<'a> {
         }
     }
 
+    /// The lemma, less the endings that it lists: "깨끗하" for Korean "깨끗+하+다".
+    pub fn stem(&self, id: usize) -> Cow<'a, str> {
+        let (lemma, endings) = (self.lemma(id), &self.lists.endings);
+        match lemma.split_once('+').filter(|(first, _)| !endings.is_empty() && !first.is_empty()) {
+            Some((first, rest)) => {
+                let derived = rest.split('+').take_while(|morpheme| !endings.contains(morpheme));
+                std::iter::once(first).chain(derived).collect()
+            }
+            None => lemma.into(),
+        }
+    }
+
     /// The word lists of the sentence's language.
     pub fn lists(&self) -> &'static WordLists {
         self.lists
@@ -215,12 +239,34 @@ impl<'a> Tree<'a> {
 
     /// Whether the word's lemma or form is in `class`. An id outside the sentence is in none.
     pub fn is(&self, id: usize, class: WordClass) -> bool {
-        let Some(known) = self.classes.get(id) else { return false };
+        let classes = &self.lists.classes;
+        let Some(known) = self.classes.get(id).filter(|_| classes.has_any(class)) else { return false };
         let [of_lemma, of_form] = known.get_or_init(|| {
-            let (classes, lemma, form) = (&self.lists.classes, self.lemma(id), self.form(id));
-            [classes.of(lemma), if form == lemma { &[] } else { classes.of(form) }]
+            let (stem, form) = (self.stem(id), self.form(id));
+            [classes.of(&stem), if form == stem { &[] } else { classes.of(form) }]
         });
-        of_lemma.iter().chain(*of_form).any(|&own| own == class)
+        of_lemma.contains(&class)
+            || of_form.contains(&class)
+            || (classes.has_shapes(class)
+                && (classes.has_shape(self.form(id), class) || classes.has_shape(&self.stem(id), class)))
+    }
+
+    /// The words of a phrase of `class` that `id` is part of.
+    pub fn phrase_around(&self, id: usize, class: WordClass) -> Option<RangeInclusive<usize>> {
+        let phrases = self.lists.classes.phrases(class);
+        if phrases.is_empty() || !self.ids().contains(&id) {
+            return None;
+        }
+        let spellings = |id| [self.form(id), self.lemma(id)].map(Classes::spelled);
+        let is_among = |spellings: &[Cow<str>; 2], word: &str| spellings.iter().any(|own| own == word);
+        let own = spellings(id);
+        phrases.iter().find_map(|phrase| {
+            let places = (0..phrase.len().min(id)).filter(|&place| is_among(&own, &phrase[place]));
+            places.map(|place| id - place..=id - place + phrase.len() - 1).find(|ids| {
+                *ids.end() <= self.words()
+                    && ids.clone().zip(phrase).all(|(id, word)| is_among(&spellings(id), word))
+            })
+        })
     }
 
     /// The first dependent with this relation that is in `class`.
@@ -258,6 +304,34 @@ impl<'a> Tree<'a> {
     /// Has the rules see `id` in another relation. Its label stays.
     pub fn set_relation(&mut self, id: usize, relation: Relation) {
         self.relations[id] = relation;
+    }
+
+    /// Has the rules see `id` under another label.
+    pub(crate) fn relabel(&mut self, id: usize, label: &'a str) {
+        (self.labels[id], self.relations[id]) = (label, Relation::of(label));
+    }
+
+    /// Hangs `id` on a word that is above it already.
+    pub(crate) fn raise(&mut self, id: usize, head: usize, label: &'a str) {
+        self.heads[id] = Some(head);
+        self.relabel(id, label);
+        self.index();
+    }
+
+    /// Puts `id` in the place of its head, which then hangs on it as `label`. It takes over the head's
+    /// dependents from the word `first_taken` on.
+    pub(crate) fn promote(&mut self, id: usize, label: &'a str, first_taken: usize) {
+        let Some(head) = self.heads[id].filter(|&head| head != 0 && self.heads[head] != Some(id)) else {
+            return;
+        };
+        for &sibling in &self.dependents[self.starts[head]..self.starts[head + 1]] {
+            if sibling >= first_taken {
+                self.heads[sibling] = Some(id);
+            }
+        }
+        self.heads[id] = self.heads[head];
+        self.relabel(id, self.labels[head]);
+        self.raise(head, id, label);
     }
 
     pub fn head(&self, id: usize) -> Option<usize> {

@@ -1,7 +1,7 @@
 //! A row for each opinion.
 
 use deprs_document::view::{Field, Kind, Located, Need, Rows, Value, View};
-use deprs_rules::{Surface, Tree};
+use deprs_rules::{Surface, Tree, aspect_phrase_lemma, faithful_lemma};
 
 use super::{extent_fields, sentence_fields, sentence_values, text};
 
@@ -17,6 +17,7 @@ impl View for OpinionRows {
         fields.extend([Field::new("negated", Kind::Boolean), Field::new("qualifier", Kind::Text)]);
         fields.extend(PARTS.map(|part| Field::new(format!("{part}_lemma"), Kind::Text)));
         fields.extend(PARTS.into_iter().flat_map(extent_fields));
+        fields.push(Field::new("aspect_phrase_lemma", Kind::Text));
         fields
     }
 
@@ -31,11 +32,17 @@ impl View for OpinionRows {
             let parts = [&found.aspect, &found.opinion];
             let texts = parts.map(|part| surface.phrase_text(part));
             let qualifier = found.qualifier.map(|id| deprs_rules::qualifier_name(&tree, id));
+            let aspect_lemma = match found.aspect.implied {
+                Some(word) => word.lemma.as_str().into(),
+                None => faithful_lemma(&tree, found.aspect.root),
+            };
+            let phrase_lemma = aspect_phrase_lemma(&tree, found);
             let mut values = sentence_values(located, &surface);
             values.extend(texts.iter().map(|part| Value::Text(part)));
             values.extend([Value::Boolean(found.negated), text(qualifier.as_deref())]);
-            values.extend(parts.map(|part| Value::Text(tree.lemma(part.root))));
+            values.extend([Value::Text(&aspect_lemma), Value::Text(&found.opinion_lemma)]);
             values.extend(parts.iter().flat_map(|part| surface.extent(part.words.iter().copied())));
+            values.push(Value::Text(&phrase_lemma));
             rows.push(&values);
         }
         Ok(())

@@ -1,7 +1,9 @@
 //! A row for each triple.
 
+use std::borrow::Cow;
+
 use deprs_document::view::{Field, Kind, Located, Need, Rows, Value, View};
-use deprs_rules::{Phrase, Surface, Tree};
+use deprs_rules::{Part, Phrase, Roles, Surface, Tree, faithful_lemma};
 
 use super::{extent_fields, sentence_fields, sentence_values, text};
 
@@ -9,6 +11,8 @@ use super::{extent_fields, sentence_fields, sentence_values, text};
 pub struct TripleRows;
 
 const PARTS: [&str; 3] = ["subject", "predicate", "object"];
+
+const DETAILS: [&str; 5] = ["object_core", "time", "place", "amount", "negated_part"];
 
 impl View for TripleRows {
     fn fields(&self) -> Vec<Field> {
@@ -19,6 +23,7 @@ impl View for TripleRows {
         fields.extend(PARTS.map(|part| Field::new(format!("{part}_lemma"), Kind::Text)));
         fields.extend(PARTS.into_iter().flat_map(extent_fields));
         fields.extend(["subject_type", "object_type"].map(|name| Field::new(name, Kind::Text)));
+        fields.extend(DETAILS.map(|name| Field::new(name, Kind::Text)));
         fields
     }
 
@@ -34,9 +39,14 @@ impl View for TripleRows {
             let texts = parts.map(|part| Some(surface.phrase_text(part?)));
             let predicate_lemma = deprs_rules::predicate_lemma(&tree, triple);
             let qualifier = triple.qualifier.map(|id| deprs_rules::qualifier_name(&tree, id));
-            let lemma = |part: Option<&Phrase>| {
-                text(part.map(|phrase| phrase.implied.map_or(tree.lemma(phrase.root), |word| &word.lemma)))
+            let lemma = |phrase: &Phrase| match phrase.implied {
+                Some(word) => Cow::from(&word.lemma),
+                None => faithful_lemma(&tree, phrase.root),
             };
+            let lemmas = [Some(lemma(&triple.subject)), triple.object.as_ref().map(lemma)];
+            let Roles { time, place, amount } = &triple.roles;
+            let details = [&triple.object_core, time, place, amount]
+                .map(|part| Some(surface.phrase_text(part.as_ref()?)));
             let kind = |part: Option<&Phrase>| {
                 text(
                     part.filter(|phrase| phrase.implied.is_none())
@@ -47,11 +57,17 @@ impl View for TripleRows {
             values.extend(texts.iter().map(|part| text(part.as_deref())));
             values.extend([triple.negated, triple.passive].map(Value::Boolean));
             values.push(text(qualifier.as_deref()));
-            values.extend([lemma(parts[0]), Value::Text(&predicate_lemma), lemma(parts[2])]);
+            values.extend([
+                text(lemmas[0].as_deref()),
+                Value::Text(&predicate_lemma),
+                text(lemmas[1].as_deref()),
+            ]);
             for part in parts {
                 values.extend(surface.extent(part.iter().flat_map(|phrase| &phrase.words).copied()));
             }
             values.extend([kind(parts[0]), kind(parts[2])]);
+            values.extend(details.iter().map(|part| text(part.as_deref())));
+            values.push(text(triple.negated_part.map(Part::name)));
             rows.push(&values);
         }
         Ok(())

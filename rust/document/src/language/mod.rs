@@ -2,8 +2,10 @@
 
 mod code;
 mod word_class;
+mod word_classes;
 mod word_lists;
 
 pub use code::Language;
 pub use word_class::WordClass;
+pub use word_classes::Classes;
 pub use word_lists::{ImpliedWord, TokenLists, WordLists, from_toml, register_rules};

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 
-use super::{Language, WordClass};
+use super::{Classes, Language, WordClass};
 use crate::{Error, Result};
 
 /// A language's file, and its lists once they have been needed.
@@ -96,42 +96,6 @@ pub struct MarkerLists {
     pub conj: Words,
 }
 
-/// Each listed word, in lower case, with its classes.
-#[derive(Debug, Default, Deserialize)]
-#[serde(from = "HashMap<WordClass, Words>")]
-pub struct Classes {
-    of_word: HashMap<String, Vec<WordClass>>,
-    has_negation: bool,
-}
-
-impl From<HashMap<WordClass, Words>> for Classes {
-    fn from(lists: HashMap<WordClass, Words>) -> Self {
-        let has_negation = lists.get(&WordClass::Negation).is_some_and(|words| !words.is_empty());
-        let mut classes: HashMap<_, Vec<_>> = HashMap::default();
-        for (class, words) in lists {
-            for word in words.0 {
-                classes.entry(word.to_lowercase()).or_default().push(class);
-            }
-        }
-        Self { of_word: classes, has_negation }
-    }
-}
-
-impl Classes {
-    /// The classes of `word`. Its letter case and its kind of apostrophe do not matter.
-    pub fn of(&self, word: &str) -> &[WordClass] {
-        let is_plain = word.bytes().all(|byte| byte.is_ascii_lowercase());
-        let found = if is_plain {
-            self.of_word.get(word)
-        } else if word.bytes().all(|byte| byte.is_ascii() && byte != b'`') {
-            self.of_word.get(&word.to_ascii_lowercase())
-        } else {
-            self.of_word.get(&word.to_lowercase().replace(['’', '´', '`', 'ʼ', '‘', '\u{92}'], "'"))
-        };
-        found.map_or(&[], Vec::as_slice)
-    }
-}
-
 /// A word that a triple needs and its sentence leaves unsaid.
 #[derive(Debug, Deserialize, PartialEq, Eq)]
 #[serde(deny_unknown_fields)]
@@ -154,6 +118,8 @@ pub struct Implied {
     pub condition: Option<ImpliedWord>,
     /// What a `PerfectClitic` stands for before an active participle.
     pub perfect: Option<ImpliedWord>,
+    /// What an opinion is about where its sentence names nothing, as in "Too slow".
+    pub thing: Option<ImpliedWord>,
     /// The pronouns that a verb's ending implies, by its person and number, such as `1Sing`.
     pub subjects: HashMap<String, ImpliedWord>,
 }
@@ -164,6 +130,14 @@ pub struct Implied {
 pub struct WordLists {
     /// Whether an adjective needs no copula to be a predicate, as in Chinese.
     pub adjectives_are_verbs: bool,
+    /// Whether a topic is the subject of a clause that has no other, as in Korean.
+    pub topics_are_subjects: bool,
+    /// Where a lemma lists its morphemes with `+`, as in Korean, those that are no part of the stem.
+    pub endings: Words,
+    /// What negates a word when it is written onto its front: Czech "ne".
+    pub negative_prefixes: Words,
+    /// The lemma that each negative verb denies: Turkish "var" for "yok".
+    pub affirmed: HashMap<String, String>,
     /// The lemmas of auxiliaries that a small treebank may lack. A lemmatiser takes them in when it is trained.
     pub auxiliaries: Words,
     pub abbreviations: AbbreviationLists,
@@ -176,7 +150,7 @@ pub struct WordLists {
 impl WordLists {
     /// Whether `language` has the rules for facts and opinions, which would be false without negation.
     pub fn can_tell_negation(language: Language) -> bool {
-        Self::of(language).is_some_and(|lists| lists.classes.has_negation)
+        Self::of(language).is_some_and(|lists| lists.classes.has_any(WordClass::Negation))
     }
 
     /// The lists for a sentence. One whose language is not known is taken to be English.

@@ -313,6 +313,34 @@ impl Triple {
         self.1.negated
     }
 
+    /// "subject" or "object" if that holds the negation, as "nobody" does; else "predicate" if it is negated.
+    #[getter]
+    fn negated_part(&self) -> Option<&'static str> {
+        self.1.negated_part.map(deprs_rules::Part::name)
+    }
+
+    /// The object without the phrases that follow it.
+    #[getter]
+    fn object_core(&self) -> Option<Span> {
+        Some(self.0.part("object_core", self.1.object_core.as_ref()?))
+    }
+
+    #[getter]
+    fn time(&self) -> Option<Span> {
+        Some(self.0.part("time", self.1.roles.time.as_ref()?))
+    }
+
+    #[getter]
+    fn place(&self) -> Option<Span> {
+        Some(self.0.part("place", self.1.roles.place.as_ref()?))
+    }
+
+    /// A sum of money, a percentage, a measure or a count.
+    #[getter]
+    fn amount(&self) -> Option<Span> {
+        Some(self.0.part("amount", self.1.roles.amount.as_ref()?))
+    }
+
     /// Whether the subject undergoes it, in a passive that names no agent.
     #[getter]
     fn passive(&self) -> bool {
@@ -342,7 +370,7 @@ impl Triple {
     }
 
     fn __repr__(&self, py: Python) -> PyResult<String> {
-        let deprs_rules::Triple { subject, predicate, object, negated, passive, qualifier } = &self.1;
+        let deprs_rules::Triple { subject, predicate, object, negated, passive, qualifier, .. } = &self.1;
         let parts = [Some(subject), Some(predicate), object.as_ref()];
         self.0.shown(py, "Triple", &parts, &[("negated", *negated), ("passive", *passive)], *qualifier)
     }
@@ -360,7 +388,7 @@ impl Triple {
     }
 }
 
-/// A thing, and the adjective or the verb of liking that judges it.
+/// A thing, and the adjective or the verb that judges it.
 #[pyclass(module = "deprs", frozen)]
 pub struct Opinion(Answer, deprs_rules::Opinion);
 
@@ -369,6 +397,13 @@ impl Opinion {
     #[getter]
     fn aspect(&self) -> Span {
         self.0.part("aspect", &self.1.aspect)
+    }
+
+    /// The whole aspect as a dictionary has it: "wine list" for "Wine lists".
+    #[getter]
+    fn aspect_phrase_lemma(&self) -> String {
+        let stored = &self.0.0.stored;
+        deprs_rules::aspect_phrase_lemma(&Tree::of(&stored.batch, stored.sentence()), &self.1)
     }
 
     #[getter]

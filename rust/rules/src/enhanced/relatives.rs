@@ -61,7 +61,13 @@ pub(super) fn resolve<'a>(tree: &Tree<'a>, edges: &mut Vec<Edge<'a>>) {
 
 fn is_relative_clause(tree: &Tree, id: usize) -> bool {
     // Some treebanks, such as the German one, have no subtype for it.
-    let has_pronoun = || tree.dependents(id).iter().any(|&word| is_marked_relative(tree, word));
+    let is_listed = |word| {
+        matches!(tree.relation(word), Relation::Nsubj | Relation::Obj)
+            && tree.get(Column::Feats, word).is_empty()
+            && tree.is(word, WordClass::AmbiguousRelative)
+    };
+    let has_pronoun =
+        || tree.dependents(id).iter().any(|&word| is_marked_relative(tree, word) || is_listed(word));
     matches!(tree.relation(id), Relation::Acl | Relation::Advcl)
         && (tree.label(id).ends_with(":relcl") || (tree.label(id) == "acl" && has_pronoun()))
         && tree.head(id).is_some_and(|noun| noun != 0)

@@ -2,13 +2,14 @@
 
 use deprs_document::language::WordClass;
 
-use super::appositions::described;
+use super::appositions::{described, is_in_ticker, without_description};
 use super::predicates::{Clause, Predication};
+use super::roles::{Roles, core};
 use super::verbs::{
     acts_as_modal, agent_of_next_verb, controlling_verb, is_participle, is_passive, is_verb,
     joins_controlling_verb, shared_copula, verb_group,
 };
-use super::{TOO_MANY, Triple};
+use super::{Part, TOO_MANY, Triple};
 use crate::enhanced::{Edge, Graph};
 use crate::negation::{denies, is_negation, is_negative, is_negative_pronoun, limiter};
 use crate::phrases::{Phrase, Phrases, Reach};
@@ -24,6 +25,7 @@ pub(super) fn read(tree: &Tree) -> Result<Vec<Triple>, &'static str> {
     by_head.sort_by_key(|edge| edge.head);
     let mut reader = Reader {
         tree,
+        phrases: &phrases,
         stances: stances(tree),
         respectively: tree.ids().find(|&id| tree.is(id, WordClass::Respectively)),
         triples: Vec::new(),
@@ -68,6 +70,7 @@ fn unsaid_subjects(clause: Clause, incoming: &[Edge], above: &[Edge]) -> Vec<Phr
         // "She left, taking the car"
         if tree.relation(id) == Relation::Advcl
             && !tree.has(id, Relation::Mark)
+            && !tree.is(id, WordClass::Framing)
             && (phrases.is_aside(id) || Some(id) < tree.head(id))
         {
             subjects = Clause { edges: above, ..clause }.arguments(|edge| edge.relation() == Relation::Nsubj);
@@ -90,6 +93,7 @@ fn unsaid_subjects(clause: Clause, incoming: &[Edge], above: &[Edge]) -> Vec<Phr
 
 struct Reader<'a> {
     tree: &'a Tree<'a>,
+    phrases: &'a Phrases<'a>,
     stances: Vec<Stance>,
     /// The sentence's "respectively".
     respectively: Option<usize>,
@@ -112,7 +116,7 @@ impl Reader<'_> {
         let says = Predication { predicate: Phrase::new(vec![copula], copula), object };
         let mut stance = self.stances[id].presupposed();
         stance.negated = copula < tree.words() && is_negation(tree, copula + 1);
-        self.push(&clause.arguments(is_outer), &[says], stance, false)
+        self.push(None, &clause.arguments(is_outer), &[says], stance, false)
     }
 
     fn read_apposition(&mut self, clause: Clause) -> Outcome {
@@ -120,7 +124,7 @@ impl Reader<'_> {
         let Some((thing, description)) = described(tree, clause.phrases, id) else { return Ok(()) };
         let Some(copula) = &tree.lists().implied.copula else { return Ok(()) };
         let says = Predication { predicate: Phrase::implied(copula, id), object: Some(description) };
-        self.push(&[thing], &[says], self.stances[id].presupposed(), false)
+        self.push(None, &[thing], &[says], self.stances[id].presupposed(), false)
     }
 
     fn read_clause(&mut self, clause: Clause, subjects: &[Phrase]) -> Outcome {
@@ -145,7 +149,7 @@ impl Reader<'_> {
             if joins_controlling_verb(tree, id) {
                 let (joined, stance) = self.with_controlling_verbs(id, predicate.clone());
                 let passive = is_passive(tree, joined.root);
-                self.push(subjects, &say(joined), stance, passive)?;
+                self.push(Some(id), subjects, &say(joined), stance, passive)?;
             }
             // Only "refused to pay" and its like settle whether the complement happens.
             if !stance.negated || self.stances[verb].negated || acts_as_modal(tree, verb) {
@@ -156,7 +160,7 @@ impl Reader<'_> {
         }
         let agents = agents(clause);
         if agents.is_empty() || copula.is_some() {
-            return self.push(subjects, &say(predicate), stance, passive);
+            return self.push(Some(id), subjects, &say(predicate), stance, passive);
         }
         // The passive turns active, so its auxiliaries go. A preposition may stay: "was laughed at by all".
         let mut active = predicate;
@@ -166,7 +170,7 @@ impl Reader<'_> {
         active.words.extend(tree.dependents(id).iter().filter(|&&word| tree.is_stranded(word)));
         let kept = clause.arguments(|edge| edge.relation() == Relation::Obj);
         let objects = if kept.is_empty() { subjects.to_vec() } else { kept };
-        self.push(&agents, &clause.with_obliques(&active, objects), stance, false)
+        self.push(Some(id), &agents, &clause.with_obliques(&active, objects), stance, false)
     }
 
     /// Russian "Он врач" and the headline "Roads not safe" have no copula.
@@ -181,7 +185,7 @@ impl Reader<'_> {
         predicate.words.retain(|&word| word != id && !is_degree(word));
         predicate.implied = Some(copula);
         let stance = self.stances[id].or_qualified(Some(id).filter(|&id| tree.is(id, WordClass::Modal)));
-        self.push(subjects, &[clause.copular(predicate)], stance, false)
+        self.push(Some(id), subjects, &[clause.copular(predicate)], stance, false)
     }
 
     /// "voted to pass" for "pass". The first verb gives its stance to the whole.
@@ -201,7 +205,15 @@ impl Reader<'_> {
         (predicate, stance)
     }
 
-    fn push(&mut self, subjects: &[Phrase], said: &[Predication], stance: Stance, passive: bool) -> Outcome {
+    /// `clause` is the word whose modifiers give the roles.
+    fn push(
+        &mut self,
+        clause: Option<usize>,
+        subjects: &[Phrase],
+        said: &[Predication],
+        stance: Stance,
+        passive: bool,
+    ) -> Outcome {
         let tree = self.tree;
         let respectively = self.respectively.filter(|_| subjects.len() > 1);
         for (place, subject) in subjects.iter().enumerate() {
@@ -219,27 +231,64 @@ impl Reader<'_> {
                 let nouns = parts.filter(|part| !part.words.is_empty() && !is_clause(tree, part));
                 let mut inner_words =
                     predicate.words.iter().chain(object.iter().flat_map(|object| &object.words));
-                let negated = stance.negated
-                    || nouns.clone().any(|part| is_negative(tree, part.root))
-                    || inner_words.any(|&id| is_negative_argument(tree, id, predicate));
+                let negated_part = match nouns.clone().find(|part| is_negative(tree, part.root)) {
+                    // The "not" of "Ann, not Bo, paid" is in no part.
+                    Some(noun) if !shows_negation(tree, noun) => Some(Part::Predicate),
+                    Some(noun) => Some(if noun == subject { Part::Subject } else { Part::Object }),
+                    None => match inner_words.find(|&&id| is_negative_argument(tree, id, predicate)) {
+                        Some(_) => Some(Part::Object),
+                        None => stance.negated.then_some(Part::Predicate),
+                    },
+                };
+                let negated = negated_part.is_some();
                 // "not A or B" denies both, and leaves nothing open.
                 let mut choices = nouns.clone().chain([predicate]).filter(|_| !negated);
                 let qualifier = (nouns.clone().find_map(|part| limiter(tree, part.root)))
                     .or(stance.qualifier)
                     .or_else(|| choices.find_map(|part| alternative(tree, part.root)))
                     .or(respectively.filter(|_| paired.is_none()));
-                let (subject, predicate, object) = (subject.clone(), predicate.clone(), object.clone());
-                self.triples.push(Triple { subject, predicate, object, negated, passive, qualifier });
+                let phrases = self.phrases;
+                let noun =
+                    object.as_ref().filter(|object| !is_clause(tree, object)).map(|object| object.root);
+                let roles = clause.map(|clause| Roles::of(tree, phrases, clause, noun)).unwrap_or_default();
+                // What an apposition says of a name is the description itself.
+                let named = |part: &Phrase| match clause {
+                    Some(_) => without_description(tree, phrases, part),
+                    None => part.clone(),
+                };
+                let object_core = object.as_ref().map(|object| core(tree, phrases, &named(object)));
+                let object = (object.clone().zip(object_core.as_ref()))
+                    .map(|(object, core)| Phrase { root: core.root, ..object });
+                self.triples.push(Triple {
+                    subject: without_description(tree, phrases, subject),
+                    predicate: predicate.clone(),
+                    object,
+                    negated,
+                    negated_part,
+                    passive,
+                    qualifier,
+                    object_core,
+                    roles,
+                });
             }
         }
         Ok(())
     }
 }
 
-/// An object that opens with "and" comes of a wrong parse, and would be a false fact.
+/// An object that opens with "and", or is a ticker, comes of a wrong parse and would be a false fact.
 fn is_garbled(tree: &Tree, said: &Predication) -> bool {
-    let first = said.object.as_ref().and_then(|object| object.words.first());
-    first.is_some_and(|&word| tree.relation(word) == Relation::Cc && tree.is(word, WordClass::And))
+    let Some(object) = &said.object else { return false };
+    let is_and = |&word: &usize| tree.relation(word) == Relation::Cc && tree.is(word, WordClass::And);
+    object.words.first().is_some_and(is_and) || is_in_ticker(tree, object.root)
+}
+
+/// Whether the word that makes `noun` negative is among its words.
+fn shows_negation(tree: &Tree, noun: &Phrase) -> bool {
+    let is_negative_word = |&id: &usize| {
+        tree.is(id, WordClass::NegativeDeterminer) || is_negative_pronoun(tree, id) || is_negation(tree, id)
+    };
+    noun.words.iter().any(is_negative_word)
 }
 
 /// Whether the open complement `id` is in another triple's object already: "made him leave", "is able to pay".

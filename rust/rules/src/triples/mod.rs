@@ -3,17 +3,37 @@
 mod appositions;
 mod clauses;
 mod predicates;
+mod roles;
 mod verbs;
+
+use std::borrow::Cow;
 
 use deprs_document::language::WordClass;
 use deprs_document::{Batch, Sentence};
 
-use super::names::join_names;
-use super::negation::is_negation;
+use super::negation::{affirmed_lemma, is_negation};
 use super::phrases::Phrase;
+use super::recast::recast;
 use super::tree::{Relation, Tree};
 
+pub use roles::Roles;
+
 const TOO_MANY: &str = "a sentence has too many triples to give them all";
+
+/// One of the three parts of a triple.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Subject,
+    Predicate,
+    Object,
+}
+
+impl Part {
+    /// As its column is called.
+    pub fn name(self) -> &'static str {
+        ["subject", "predicate", "object"][self as usize]
+    }
+}
 
 /// One statement.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,10 +46,16 @@ pub struct Triple {
     pub object: Option<Phrase>,
     /// Whether the sentence denies it.
     pub negated: bool,
+    /// The subject or the verb's object, if that is negative as "nobody" is; or else the denied predicate.
+    pub negated_part: Option<Part>,
     /// Whether the subject undergoes it, as in a passive that names no agent.
     pub passive: bool,
     /// The id of the word that keeps it from being a plain statement, such as "may", "if" or "said".
     pub qualifier: Option<usize>,
+    /// The object without the phrases that follow it.
+    pub object_core: Option<Phrase>,
+    /// When, where and how much.
+    pub roles: Roles,
 }
 
 /// The triples of one sentence, in the order of their predicates.
@@ -41,7 +67,7 @@ pub fn triples(batch: &Batch, sentence: &Sentence) -> Result<Vec<Triple>, &'stat
 }
 
 pub fn of_tree(tree: &mut Tree) -> Result<Vec<Triple>, &'static str> {
-    join_names(tree);
+    recast(tree);
     let mut triples = clauses::read(tree)?;
     let object = |triple: &Triple| triple.object.as_ref().map(|object| object.root);
     triples.sort_by_key(|triple| (triple.predicate.root, triple.subject.root, object(triple)));
@@ -64,6 +90,7 @@ pub fn predicate_lemma(tree: &Tree, triple: &Triple) -> String {
         Relation::Aux => is_of_first_verb(id) || tree.head(id).is_some_and(|verb| verb < id),
         Relation::Advmod if is_of_first_verb(id) => id < root || !tree.is(id, WordClass::Direction),
         Relation::Mark => tree.head(id).is_some_and(|verb| verb < id),
+        Relation::Compound if is_negation(tree, id) => true,
         _ => {
             let owner = tree.head(id).map(|owner| tree.relation(owner));
             matches!(owner, Some(Relation::Aux | Relation::Cop | Relation::Mark))
@@ -71,10 +98,14 @@ pub fn predicate_lemma(tree: &Tree, triple: &Triple) -> String {
         }
     };
     let copula = tree.lists().implied.copula.as_ref().filter(|_| triple.passive);
-    let mut words = Vec::from_iter(copula.map(|copula| copula.lemma.as_str()));
+    let mut words = Vec::from_iter(copula.map(|copula| Cow::from(&copula.lemma)));
     for &id in predicate.words.iter().filter(|&&id| !is_left_out(id)) {
-        words.push(if id == root && !triple.passive { tree.lemma(id) } else { tree.form(id) });
+        words.push(if id == root && !triple.passive {
+            affirmed_lemma(tree, id)
+        } else {
+            tree.form(id).into()
+        });
     }
-    words.extend(predicate.implied.map(|word| word.lemma.as_str()));
+    words.extend(predicate.implied.map(|word| Cow::from(&word.lemma)));
     words.join(" ").to_lowercase()
 }

@@ -2,8 +2,9 @@
 
 use deprs_document::language::WordClass;
 
+use super::roles::is_time;
 use super::verbs::{
-    is_oblique, is_passive, light_object, object_complement, preposition_words, prepositions,
+    is_oblique, is_participle, is_passive, light_object, object_complement, preposition_words, prepositions,
 };
 use crate::enhanced::Edge;
 use crate::negation::has_negative_determiner;
@@ -152,19 +153,43 @@ impl<'a> Clause<'a> {
         predicate.words.extend(tree.dependents(verb).iter().filter(|&&id| tree.is_stranded(id)));
         let mut modifiers =
             tree.dependents_by(verb, Relation::Advmod).chain(tree.dependents_by(verb, Relation::Advcl));
-        let manner = modifiers.find(|&id| id > verb && !predicate.words.contains(&id));
+        // The participle of "rose, beating forecasts" has a triple of its own.
+        let is_own_fact =
+            |id| is_participle(tree, id) && self.phrases.is_aside(id) && !tree.has(id, Relation::Mark);
+        let manner = modifiers.find(|&id| id > verb && !predicate.words.contains(&id) && !is_own_fact(id));
         Predication { predicate, object: manner.map(|id| self.phrases.around(id, Reach::Clause, verb)) }
     }
 
     fn obliques(&self) -> Vec<Edge<'a>> {
-        // "In no time" and "at no point" name no time that a triple could give.
-        let is_idiom =
-            |edge: &Edge| has_negative_determiner(self.tree, edge.dependent) && self.stands_apart(edge);
         self.edges
             .iter()
-            .filter(|edge| is_oblique(self.tree, edge) && edge.label != "obl:agent" && !is_idiom(edge))
+            .filter(|edge| is_oblique(self.tree, edge) && edge.label != "obl:agent")
+            .filter(|edge| !(self.stands_apart(edge) && self.only_opens_sentence(edge)))
             .copied()
             .collect()
+    }
+
+    /// Whether an oblique before its clause would make no sense after the verb.
+    fn only_opens_sentence(&self, edge: &Edge) -> bool {
+        let (tree, id) = (self.tree, edge.dependent);
+        // "In no time" and "at no point" name no time that a triple could give.
+        if has_negative_determiner(tree, id) {
+            return true;
+        }
+        if self.is_antecedent(edge) {
+            return false;
+        }
+        // The hours of "two hours before it crashed" measure the conjunction.
+        let is_before_mark =
+            tree.dependents_by(self.head, Relation::Mark).any(|mark| id < mark && mark < self.head);
+        match prepositions(tree, tree.first_conjunct(id)).next() {
+            Some(preposition) => tree.is(preposition, WordClass::Framing),
+            None if is_before_mark => true,
+            None => {
+                let is_inflected = tree.feature(id, "Case").is_some_and(|case| case != "Nom");
+                !is_inflected && tree.upos(id) != "ADV" && !is_time(tree, id)
+            }
+        }
     }
 
     /// The direct objects; or else the indirect ones; or else the complement clauses.

@@ -10,7 +10,9 @@ use crate::tree::{Relation, Tree};
 pub(super) fn is_verb(tree: &Tree, id: usize) -> bool {
     match tree.upos(id) {
         "VERB" | "" => true,
-        "ADJ" => tree.lists().adjectives_are_verbs,
+        _ if tree.is(id, Predicative) => true,
+        // Slavic treebanks tag a passive participle as an adjective.
+        "ADJ" => tree.lists().adjectives_are_verbs || tree.dependent_labelled(id, "aux:pass").is_some(),
         // An auxiliary with an object is a main verb that was tagged wrongly.
         "AUX" => tree.has(id, Relation::Obj) || tree.has(id, Relation::Xcomp),
         _ => false,
@@ -49,6 +51,9 @@ pub(super) fn verb_group(tree: &Tree, head: usize, copula: Option<usize>) -> Vec
         let belongs = match tree.relation(id) {
             Relation::Aux => true,
             Relation::Advmod if is_negation(tree, id) => true,
+            // Before a copula that comes last, an adverb goes with the adjective.
+            Relation::Advmod if id < head && head < verb => false,
+            Relation::Advmod if id == verb + 1 && tree.is(id, TrailingDegree) => copula.is_none(),
             // "also sells", "was later sold"
             Relation::Advmod if id < verb => {
                 is_lone && subject < Some(id) && !tree.is(id, Relative) && !tree.is(id, Subordinator)
@@ -151,7 +156,8 @@ pub(super) fn is_oblique(tree: &Tree, edge: &Edge) -> bool {
     match edge.relation() {
         Relation::Obl => {
             let id = edge.dependent;
-            let links_sentences = tree.is(id, Connective) && !tree.has(id, Relation::Nmod);
+            let is_connective = tree.is(id, Connective) || tree.phrase_around(id, Connective).is_some();
+            let links_sentences = is_connective && !tree.has(id, Relation::Nmod);
             let is_source = tree.dependent_in(id, Relation::Case, Source).is_some();
             !(tree.is_stranded(id) || links_sentences || is_source || tree.is(id, Unmarked))
         }

@@ -1,0 +1,236 @@
+//! Which words judge which things.
+
+use deprs_document::language::WordClass::{self, *};
+
+use super::wording::{adverbs_of, verb_lemma, verb_parts};
+use crate::enhanced::{Edge, Graph};
+use crate::tree::{Relation, Tree};
+
+/// A row of at most so many words is too short for its tags and its tree to be trusted.
+const MOST_WORDS_OF_FRAGMENT: usize = 3;
+
+/// How a word judges a thing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// "a good hotel"
+    Attribute,
+    /// "the room was clean", "happy with the room"
+    Predicate,
+    /// "I love the screen", "me gusta la pantalla"
+    Liking,
+    /// "the app crashes", "it works"
+    Performance,
+    /// "does not load", which is no opinion unless it is denied.
+    Operation,
+    /// A few words, such as "Great App", in which the lists alone find the judging word.
+    Fragment,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Judgement {
+    /// None if the sentence names nothing.
+    pub thing: Option<usize>,
+    pub word: usize,
+    pub kind: Kind,
+}
+
+pub(super) fn find(tree: &Tree) -> Vec<Judgement> {
+    let graph = Graph::of(tree);
+    let edges = graph.edges().iter().filter(|edge| edge.head != 0);
+    let mut found: Vec<_> = edges.filter_map(|edge| along(tree, edge)).collect();
+    for &root in tree.dependents(0) {
+        let is_unnamed = |word| !found.iter().any(|one| one.word == word);
+        let words = main_predicates(tree, root).into_iter().filter(|&word| is_unnamed(word));
+        let unnamed =
+            words.filter_map(|word| Some(Judgement { thing: None, word, kind: alone(tree, root, word)? }));
+        found.extend(unnamed.collect::<Vec<_>>());
+    }
+    if found.iter().all(|one| one.thing.is_none())
+        && let Some(one) = fragment(tree).filter(|one| one.thing.is_some() || found.is_empty())
+    {
+        return vec![one];
+    }
+    found
+}
+
+/// The judgement, if `edge` joins a thing and a word that judges it.
+fn along(tree: &Tree, edge: &Edge) -> Option<Judgement> {
+    let (head, dependent) = (edge.head, edge.dependent);
+    let of_dependent = |kind| Judgement { thing: Some(dependent), word: head, kind };
+    match edge.relation() {
+        Relation::Amod | Relation::Acl => {
+            let is_attribute = edge.relation() == Relation::Amod || tree.lists().adjectives_are_verbs;
+            (is_attribute && judges_as_attribute(tree, dependent, head)).then_some(Judgement {
+                thing: Some(head),
+                word: dependent,
+                kind: Kind::Attribute,
+            })
+        }
+        Relation::Nsubj if target_of_feeling(tree, head).is_none() => {
+            of_subject(tree, head, is_person(tree, dependent)).map(of_dependent)
+        }
+        Relation::Obj if verb_is(tree, head, Liking) => {
+            // "recommend you go" advises, and judges nobody.
+            let is_advice = tree.has(head, Relation::Xcomp) && tree.upos(dependent) == "PRON";
+            (!is_advice).then(|| of_dependent(Kind::Liking))
+        }
+        Relation::Obl if target_of_feeling(tree, head) == Some(tree.first_conjunct(dependent)) => {
+            Some(of_dependent(Kind::Predicate))
+        }
+        Relation::Obl | Relation::Iobj if likes_oblique(tree, head, dependent) => {
+            Some(of_dependent(Kind::Liking))
+        }
+        _ => None,
+    }
+}
+
+/// How `word` judges its subject, if it does.
+fn of_subject(tree: &Tree, word: usize, is_person: bool) -> Option<Kind> {
+    let is_passive = tree.dependent_labelled(word, "aux:pass").is_some();
+    if verb_is(tree, word, Pleasing) && !is_passive && tree.upos(word) != "ADJ" {
+        return Some(Kind::Liking);
+    }
+    let is_own_part =
+        |id| tree.has_feature(id, "Reflex=Yes") || verb_parts(tree, word).any(|part| part == id);
+    if !tree.dependents_by(word, Relation::Obj).all(is_own_part) {
+        return None;
+    }
+    if is_judging(tree, word) {
+        return Some(Kind::Predicate);
+    }
+    let has_complement = tree.has(word, Relation::Xcomp) || tree.has(word, Relation::Ccomp);
+    if is_person || has_complement || !matches!(tree.upos(word), "VERB" | "ADJ") {
+        return None;
+    }
+    if verb_is(tree, word, Failing) {
+        return Some(Kind::Performance);
+    }
+    if verb_is(tree, word, Working) {
+        // "works well" praises, but "works at night" only informs.
+        let is_praised = tree.dependent_in(word, Relation::Advmod, Judging).is_some();
+        return Some(if is_praised || !tree.has(word, Relation::Obl) {
+            Kind::Performance
+        } else {
+            Kind::Operation
+        });
+    }
+    (verb_is(tree, word, Operating) && !is_passive).then_some(Kind::Operation)
+}
+
+/// The root, its conjuncts, and what "keeps", "stopped" or "looks" leads to.
+fn main_predicates(tree: &Tree, root: usize) -> Vec<usize> {
+    let mut words = vec![root];
+    words.extend(tree.dependents_by(root, Relation::Conj));
+    if [Implying, Denying, Linking].iter().any(|&class| tree.is(root, class))
+        && !tree.has(root, Relation::Obj)
+    {
+        words.extend(tree.dependents_by(root, Relation::Xcomp));
+    }
+    words
+}
+
+/// How `word` judges something that the sentence does not name: "Too slow", "Keeps crashing", "I recommend".
+fn alone(tree: &Tree, root: usize, word: usize) -> Option<Kind> {
+    use Relation::*;
+    let has_any = |id, relations: &[Relation]| relations.iter().any(|&relation| tree.has(id, relation));
+    if verb_is(tree, word, Liking) && tree.upos(word) == "VERB" {
+        let is_bare = !has_any(word, &[Obj, Iobj, Obl, Xcomp, Ccomp, Advcl]);
+        let is_own = tree.dependents_by(root, Nsubj).all(|subject| tree.has_feature(subject, "Person=1"));
+        return (is_bare && is_own).then_some(Kind::Liking);
+    }
+    let finite = tree.dependent_by(root, Aux).or(tree.dependent_by(root, Cop)).unwrap_or(root);
+    let is_of_speaker = !tree.lists().implied.subjects.is_empty()
+        && matches!(tree.feature(finite, "Person"), Some("1" | "2"));
+    let names_something = has_any(root, &[Nsubj, Csubj]) || has_any(word, &[Nsubj, Csubj, Xcomp, Ccomp]);
+    // "Great food and friendly" is about the food.
+    let is_listed_with_noun = word != root && matches!(tree.upos(root), "NOUN" | "PROPN");
+    (!names_something && !is_listed_with_noun).then(|| of_subject(tree, word, is_of_speaker)).flatten()
+}
+
+/// The one listed word of a very short row, and the one noun beside it.
+fn fragment(tree: &Tree) -> Option<Judgement> {
+    let words = || tree.ids().filter(|&id| tree.form(id).contains(char::is_alphanumeric));
+    if words().nth(MOST_WORDS_OF_FRAGMENT).is_some() {
+        return None;
+    }
+    let word = words().find(|&id| [Judging, Failing, Pleasing].iter().any(|&class| tree.is(id, class)))?;
+    let is_noun = |&id: &usize| matches!(tree.upos(id), "NOUN" | "PROPN" | "X") && !tree.is(id, Judging);
+    let thing = words().filter(|&id| id != word).rfind(is_noun);
+    let is_small = |id| matches!(tree.upos(id), "ADV" | "PART" | "DET" | "AUX" | "INTJ") || is_noun(&id);
+    // "Good morning" greets, and "Well done" and "Great Britain" have no thing to judge.
+    let is_plain = words().all(|id| id == word || is_small(id))
+        && thing.is_none_or(|noun| {
+            !tree.is(noun, Time) && !matches!(tree.entity_label(noun), Some("LOC" | "PER"))
+        });
+    is_plain.then_some(Judgement { thing, word, kind: Kind::Fragment })
+}
+
+fn is_judging(tree: &Tree, id: usize) -> bool {
+    // Treebanks tag the participle in "a cracked screen" as a verb.
+    let is_attributive_participle = tree.relation(id) == Relation::Amod
+        && tree.has_feature(id, "VerbForm=Part")
+        && tree.has_feature(id, "Tense=Past");
+    // Where adjectives are verbs, treebanks tag many of them so.
+    let is_listed_verb = || {
+        tree.lists().adjectives_are_verbs && !matches!(tree.upos(id), "ADV" | "NOUN") && tree.is(id, Judging)
+    };
+    (tree.upos(id) == "ADJ" || is_attributive_participle || is_listed_verb())
+        && ![Neutral, Modal, Predicative].iter().any(|&class| tree.is(id, class))
+        && !tree.has_feature(id, "NumType=Ord")
+        && !tree.form(id).starts_with(|c: char| c.is_numeric())
+        && tree.entity_tag(id).is_none()
+}
+
+fn judges_as_attribute(tree: &Tree, adjective: usize, noun: usize) -> bool {
+    let only_classifies = || {
+        tree.is(adjective, Classifying)
+            && !tree.is(adjective, Judging)
+            && adverbs_of(tree, adjective).is_empty()
+            && !matches!(tree.feature(adjective, "Degree"), Some("Cmp" | "Sup"))
+    };
+    matches!(tree.upos(noun), "NOUN" | "PROPN")
+        && is_judging(tree, adjective)
+        && !tree.has(adjective, Relation::Nsubj)
+        && !only_classifies()
+        // "Good morning" greets.
+        && !(tree.is(noun, Time) && tree.head(noun) == Some(0) && tree.dependents(noun).len() <= 2)
+}
+
+fn is_person(tree: &Tree, id: usize) -> bool {
+    tree.is(id, Personal)
+        || (tree.upos(id) == "PRON" && matches!(tree.feature(id, "Person"), Some("1" | "2")))
+        || (tree.entity_label(id) == Some("PER") && tree.has(id, Relation::Flat))
+}
+
+/// The "room" of "happy with the room".
+fn target_of_feeling(tree: &Tree, word: usize) -> Option<usize> {
+    let is_target = |&id: &usize| {
+        let is_where = tree.dependent_in(id, Relation::Case, Locative).is_some() && tree.is(id, Place);
+        !is_where && !tree.is(id, Time) && !tree.is(id, Connective) && !is_person(tree, id)
+    };
+    let is_feeling =
+        tree.has(word, Relation::Obl) && tree.is(word, Feeling) && !tree.has(word, Relation::Obj);
+    tree.dependents_by(word, Relation::Obl).filter(|_| is_feeling).find(is_target)
+}
+
+/// Whether the lists have `verb` with the preposition or the case of `noun`: "care for".
+fn likes_oblique(tree: &Tree, verb: usize, noun: usize) -> bool {
+    let classes = &tree.lists().classes;
+    if classes.phrases(Liking).is_empty() || tree.has(verb, Relation::Obj) {
+        return false;
+    }
+    let preposition = tree.dependent_by(tree.first_conjunct(noun), Relation::Case);
+    let marker = preposition.map(|case| tree.lemma(case)).or(tree.feature(noun, "Case"));
+    marker.is_some_and(|marker| classes.contains(&format!("{} {marker}", tree.stem(verb)), Liking))
+}
+
+/// Whether `class` has the verb with its particle or noun. "broke out" is not "broke".
+fn verb_is(tree: &Tree, verb: usize, class: WordClass) -> bool {
+    match verb_parts(tree, verb).next() {
+        None => tree.is(verb, class),
+        Some(part) => {
+            tree.lists().classes.contains(&verb_lemma(tree, verb), class)
+                || (tree.label(part) != "compound:prt" && tree.is(part, class))
+        }
+    }
+}
