@@ -32,12 +32,101 @@ CASES = {
     "Soup/NOUN/2/nsubj tastes/VERB/0/root/taste great/ADJ/2/xcomp": ["'Soup', 'great'"],
     "Tea/NOUN/4/nsubj would/AUX/4/aux be/AUX/4/cop nice/ADJ/0/root": ["'Tea', 'nice', qualifier='would'"],
     "other/ADJ/2/amod guests/NOUN/0/root": [],
+    "mobile/ADJ/2/amod app/NOUN/0/root": [],
+    "postal/ADJ/2/amod code/NOUN/0/root": [],
+    "professional/ADJ/2/amod staff/NOUN/0/root": ["'staff', 'professional'"],
+    "very/ADV/2/advmod mobile/ADJ/3/amod crane/NOUN/0/root": ["'crane', 'very mobile'"],
+    "Great/PROPN/2/compound App/PROPN/0/root": ["'App', 'Great'"],
+    "Good/ADJ/2/amod morning/NOUN/0/root": [],
+    "Not/PART/2/advmod good/ADJ/0/root": ["'it', 'good', negated=True"],
+    "Keeps/VERB/0/root/keep crashing/VERB/1/xcomp/crash": ["'it', 'crashing'"],
+    "App/NOUN/2/compound crashes/NOUN/0/root/crash": ["'App', 'crashes'"],
+    "Fan/NOUN/2/nsubj stopped/VERB/0/root/stop working/VERB/2/xcomp/work": ["'Fan', 'working', negated=True"],
+    "Lid/NOUN/2/nsubj fell/VERB/0/root/fall apart/ADV/2/advmod": ["'Lid', 'fell apart'"],
+    "The/DET/2/det fire/NOUN/3/nsubj broke/VERB/0/root/break out/ADP/3/compound:prt": [],
+    "Al/PROPN/2/nsubj broke/VERB/0/root/break the/DET/4/det lid/NOUN/2/obj": [],
+    "She/PRON/4/nsubj does/AUX/4/aux not/PART/4/advmod work/VERB/0/root": [],
+    "Map/NOUN/4/nsubj wo/AUX/4/aux/will n't/PART/4/advmod load/VERB/0/root": ["'Map', 'load', negated=True"],
+    "Map/NOUN/2/nsubj loads/VERB/0/root/load": [],
+    "I/PRON/5/nsubj was/AUX/5/cop never/ADV/5/advmod more/ADV/5/advmod pleased/ADJ/0/root with/ADP/7/case tea/NOUN/5/obl": [
+        "'tea', 'more pleased'"
+    ],
+    "Tea/NOUN/5/nsubj could/AUX/5/aux not/PART/5/advmod be/AUX/5/cop worse/ADJ/0/root": ["'Tea', 'worse'"],
+    "Tea/NOUN/3/nsubj never/ADV/3/advmod got/VERB/0/root/get better/ADJ/3/xcomp": [
+        "'Tea', 'better', negated=True"
+    ],
+    "Tea/NOUN/5/nsubj was/AUX/5/cop never/ADV/5/advmod so/ADV/5/advmod hot/ADJ/0/root as/ADP/7/case soup/NOUN/5/obl": [],
+    "I/PRON/3/nsubj cannot/AUX/3/aux recommend/VERB/0/root it/PRON/3/obj enough/ADV/3/advmod": [
+        "'it', 'recommend'"
+    ],
+    "I/PRON/3/nsubj dont/AUX/3/aux think/VERB/0/root tea/NOUN/6/nsubj is/AUX/6/cop good/ADJ/3/ccomp": [
+        "'tea', 'good', negated=True, qualifier='think'"
+    ],
+    "I/PRON/3/nsubj didnt/AUX/3/aux say/VERB/0/root tea/NOUN/6/nsubj is/AUX/6/cop good/ADJ/3/ccomp": [],
+    "I/PRON/3/nsubj didnt/AUX/3/aux think/VERB/0/root tea/NOUN/7/nsubj was/AUX/7/cop so/ADV/7/advmod good/ADJ/3/ccomp": [
+        "'tea', 'so good', qualifier='think'"
+    ],
+    "We/PRON/2/nsubj hoped/VERB/0/root/hope for/ADP/5/case quiet/ADJ/5/amod rooms/NOUN/2/obl": [
+        "'rooms', 'quiet', qualifier='hoped'"
+    ],
+    "It/PRON/2/nsubj lacks/VERB/0/root/lack decent/ADJ/4/amod beds/NOUN/2/obj": [
+        "'beds', 'decent', negated=True"
+    ],
+    "Rude/ADJ/2/amod staff/NOUN/4/nsubj didnt/AUX/4/aux help/VERB/0/root": ["'staff', 'Rude'"],
+    "Tea/NOUN/3/nsubj was/AUX/3/cop far/ADV/0/root from/ADP/5/case hot/ADJ/3/obl": [
+        "'Tea', 'hot', negated=True"
+    ],
+    "Tea/NOUN/4/nsubj was/AUX/4/cop hardly/ADV/4/advmod hot/ADJ/0/root": ["'Tea', 'hot', negated=True"],
+    "Tea/NOUN/4/nsubj was/AUX/4/cop not/PART/4/advmod hot/ADJ/0/root and/CCONJ/7/cc too/ADV/7/advmod weak/ADJ/4/conj": [
+        "'Tea', 'hot', negated=True",
+        "'Tea', 'too weak'",
+    ],
+    "Is/AUX/4/cop n't/PART/4/advmod it/PRON/4/nsubj lovely/ADJ/0/root ?/PUNCT/4/punct": [],
 }
+#: Each row's `aspect_phrase_lemma`, `opinion_lemma` and `negated`.
+ROWS = {
+    "en Wine/NOUN/2/compound lists/NOUN/4/nsubj/list are/AUX/4/cop short/ADJ/0/root": ("wine list", "short", False),
+    "es carta/NOUN/4/nsubj de/ADP/3/case vinos/NOUN/1/nmod/vino corta/ADJ/0/root/corto": ("carta de vinos", "corto", False),
+    "es No/ADV/3/advmod me/PRON/3/obl:arg gusta/VERB/0/root/gustar el/DET/5/det color/NOUN/3/nsubj": ("color", "gustar", True),
+    "es Sala/NOUN/5/nsubj no/ADV/5/advmod está/AUX/5/cop nada/ADV/5/advmod limpia/ADJ/0/root/limpio": ("sala", "limpio", True),
+    "fr Prix/NOUN/4/nsubj un/DET/3/det peu/ADV/4/advmod élevé/ADJ/0/root": ("prix", "élevé", False),
+    "fr Accueil/NOUN/3/nsubj peu/ADV/3/advmod aimable/ADJ/0/root": ("accueil", "aimable", True),
+    "de App/NOUN/2/nsubj/App stürzt/VERB/0/root/stürzen ab/ADP/2/compound:prt": ("App", "abstürzen", False),
+    "sv Jag/PRON/2/nsubj tycker/VERB/0/root/tycka om/ADP/4/case maten/NOUN/2/obl/mat": ("mat", "tycka", False),
+    "zh 服务/NOUN/2/nmod 态度/NOUN/3/nsubj 不好/ADJ/0/root": ("服务态度", "不好", False),
+    "ja 問題/NOUN/3/nsubj が/ADP/1/case ない/ADJ/0/root": ("問題", "ない", False),
+    "ja 接客/NOUN/2/compound 態度/NOUN/5/nsubj が/ADP/2/case 良く/ADJ/5/advcl/良い ない/ADJ/0/root": ("接客態度", "良い", True),
+    "ja 使い/VERB/3/acl/使う にくい/AUX/1/aux アプリ/NOUN/0/root": ("アプリ", "使いにくい", False),
+    "cs Obsluha/NOUN/3/nsubj byla/AUX/3/cop nepříjemná/ADJ/0/root/příjemný/Polarity=Neg": ("obsluha", "nepříjemný", False),
+    "cs Pokoj/NOUN/3/nsubj byl/AUX/3/cop nejlepší/ADJ/0/root/dobrý": ("pokoj", "dobrý", False),
+    "cs Výtah/NOUN/2/nsubj nefunguje/VERB/0/root/nefungovat": ("výtah", "fungovat", True),
+    "ko 방은/NOUN/2/dislocated/방+은 깨끗하지/VERB/0/root/깨끗+하+지 않다/AUX/2/aux/않": ("방", "깨끗하", True),
+    "fa برنامه/NOUN/3/nsubj کار/NOUN/3/compound:lvc نکرد/VERB/0/root/کرد": ("برنامه", "کار کرد", True),
+}  # fmt: skip
 
 
 @pytest.mark.parametrize("words", CASES, ids=lambda words: "_".join(w.split("/")[0] for w in words.split()))
 def test_rules(words):
     assert list(map(repr, tree(words).opinions)) == [f"Opinion({opinion})" for opinion in CASES[words]]
+
+
+@pytest.mark.parametrize("words", ROWS, ids=range(len(ROWS)))
+def test_rows_group_by_lemmas_that_mean_what_the_text_does(words):
+    [opinion] = tree(words[3:], words[:2]).opinions
+    row = opinion.to_dict()
+    assert (row["aspect_phrase_lemma"], row["opinion_lemma"], row["negated"]) == ROWS[words]
+    assert opinion.aspect_phrase_lemma == row["aspect_phrase_lemma"]
+
+
+def test_a_verb_is_shown_without_the_negation_that_is_written_onto_it():
+    [opinion] = tree("Uygulama/NOUN/2/nsubj çalışmıyor/VERB/0/root/çalış", "tr").opinions
+    assert (opinion.opinion.text, opinion.negated) == ("çalış", True)
+
+
+@pytest.mark.parametrize("kind", ["triples", "opinions"])
+def test_a_tree_with_spacys_labels_is_refused(kind):
+    with pytest.raises(deprs.InputError, match="spaCy's labels"):
+        getattr(tree("I/PRON/2/nsubj love/VERB/0/root tea/NOUN/2/dobj"), kind)
 
 
 def test_the_command_gives_what_python_does():

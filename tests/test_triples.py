@@ -216,6 +216,38 @@ CASES = {
         "'Al', 'sells', 'jam', qualifier='or'",
         "'Al', 'sells', 'figs', qualifier='or'",
     ],
+    "truck/NOUN/2/compound maker/NOUN/4/nsubj Acme/PROPN/2/appos///B-ORG grew/VERB/0/root": [
+        "'Acme', 'is', 'truck maker'",
+        "'Acme', 'grew', None",
+    ],
+    "giant/NOUN/3/compound Acme/PROPN/3/compound///B-ORG Oil/PROPN/4/nsubj///I-ORG grew/VERB/0/root": [
+        "'Acme Oil', 'is', 'giant'",
+        "'Acme Oil', 'grew', None",
+    ],
+    "Al/PROPN/2/nsubj earned/VERB/0/root $/SYM/2/obj 5/NUM/3/nummod ,/PUNCT/8/punct or/CCONJ/8/cc 2/NUM/8/nummod %/SYM/3/conj": [
+        "'Al', 'earned', '$ 5'"
+    ],
+    "It/PRON/2/nsubj costs/VERB/0/root $/SYM/2/obj 5/NUM/3/nummod or/CCONJ/6/cc $/SYM/3/conj 9/NUM/6/nummod": [
+        "'It', 'costs', '$ 5', qualifier='or'",
+        "'It', 'costs', '$ 9', qualifier='or'",
+    ],
+    "Based/VERB/6/advcl/base/VerbForm=Part on/ADP/3/case polls/NOUN/1/obl ,/PUNCT/1/punct Al/PROPN/6/nsubj won/VERB/0/root": [
+        "'Al', 'won', None"
+    ],
+    "Compared/VERB/3/case/compare with/ADP/1/fixed Bo/PROPN/5/obl Al/PROPN/5/nsubj won/VERB/0/root": [
+        "'Al', 'won', None"
+    ],
+    "By/ADP/3/case the/DET/3/det way/NOUN/5/obl Al/PROPN/5/nsubj won/VERB/0/root": ["'Al', 'won', None"],
+    "Acme/PROPN/7/compound (/PUNCT/3/punct NYSE/NOUN/1/appos :/PUNCT/5/punct ACM/PROPN/3/appos )/PUNCT/3/punct shares/NOUN/8/nsubj rose/VERB/0/root": [
+        "'Acme shares', 'rose', None"
+    ],
+    "Sales/NOUN/2/nsubj rose/VERB/0/root 5/NUM/4/nummod %/SYM/2/obj ,/PUNCT/6/punct beating/VERB/4/acl//VerbForm=Ger hopes/NOUN/6/obj": [
+        "'Sales', 'rose', '5 %'",
+        "'Sales', 'beating', 'hopes'",
+    ],
+    "Bo/PROPN/3/nsubj:pass was/AUX/3/aux:pass given/VERB/0/root tea/NOUN/3/obj by/ADP/6/case Al/PROPN/3/obl:agent": [
+        "'Al', 'given Bo', 'tea'"
+    ],
 }
 
 
@@ -243,6 +275,26 @@ def test_the_text_says_what_qualifies_a_triple_and_what_is_passive():
         "Bo | had lost | (if)",
         "Al | used to ski | (used to)",
         "cat | named | Al (passive)",
+    ]
+
+
+def test_the_text_shows_a_negation_once():
+    sentences = [
+        tree("Wir/PRON/2/nsubj haben/VERB/0/root keinen/DET/4/det/kein Aufzug/NOUN/2/obj", "de"),
+        tree("Nobody/PRON/2/nsubj came/VERB/0/root/come", "en"),
+        tree("Al/PROPN/3/nsubj never/ADV/3/advmod came/VERB/0/root/come", "en"),
+        tree("Al/PROPN/2/nsubj nepije/VERB/0/root/nepít", "cs"),
+        tree("Bahçe/NOUN/2/nsubj yok/NOUN/0/root", "tr"),
+    ]
+    for sentence in sentences:
+        sentence.comments = [f"# lang = {sentence.language}"]
+    deprs.write(sentences, "a.conllu")
+    assert succeed("triples", "a.conllu", "--to", "text").splitlines() == [
+        "Wir | haben | keinen Aufzug",
+        "Nobody | came |",
+        "Al | NOT come |",
+        "Al | NOT pít |",
+        "Bahçe | NOT var |",
     ]
 
 

@@ -3,11 +3,11 @@
 import deprs
 
 
-def tree(text):
-    """From words such as `saw/VERB/0/root`, each optionally with `/lemma` and `/feats` after it."""
-    words = [[*word.split("/"), "", ""][:6] for word in text.split()]
-    forms, upos, heads, deprels, lemmas, feats = zip(*words, strict=True)
-    return deprs.Sentence(
+def tree(text, language=None):
+    """From words such as `saw/VERB/0/root`, each optionally with `/lemma`, `/feats` and `/B-ORG` after it."""
+    words = [[*word.split("/"), "", "", ""][:7] for word in text.split()]
+    forms, upos, heads, deprels, lemmas, feats, entities = zip(*words, strict=True)
+    sentence = deprs.Sentence(
         forms,
         upos=upos,
         heads=map(int, heads),
@@ -15,6 +15,11 @@ def tree(text):
         lemmas=[lemma or form.lower() for form, lemma in zip(forms, lemmas, strict=True)],
         feats=[cell or None for cell in feats],
     )
+    if any(entities):
+        sentence.misc = [f"NER={tag or 'O'}" for tag in entities]
+    if language:
+        sentence.language = language
+    return sentence
 
 
 def random_tree(rng, forms, labels, most_words=7):

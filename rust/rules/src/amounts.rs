@@ -61,6 +61,6 @@ pub(crate) fn is_restated(tree: &Tree, conjunct: usize, first: usize) -> bool {
         let is_list = tree.dependents_by(first, Relation::Conj).any(|other| other < conjunct);
         return !is_list && (before.is_some() || after.is_some());
     }
-    let is_rate = tree.has(conjunct, Relation::Nmod) && tree.lemma(first) != tree.lemma(conjunct);
-    before.is_some() && after.is_some() && (before != after || is_rate)
+    let is_other_unit = tree.lemma(first) != tree.lemma(conjunct) || tree.has(conjunct, Relation::Nmod);
+    before.is_some() && after.is_some() && is_other_unit
 }

@@ -210,7 +210,10 @@ impl<'a> Phrases<'a> {
             self.tree.relation(id),
             Relation::Other | Relation::Compound | Relation::Fixed | Relation::Flat | Relation::Nummod
         );
-        is_modifier && (self.follows_mark(first) || self.follows_mark(first + 1))
+        // An amount that is restated after "or" needs no comma.
+        let is_restated =
+            self.tree.relation(id) == Relation::Appos && self.tree.relation(first) == Relation::Cc;
+        is_modifier && (is_restated || self.follows_mark(first) || self.follows_mark(first + 1))
     }
 
     fn ends_at_comma(&self, id: usize) -> bool {

@@ -7,7 +7,31 @@ use super::amounts::{is_restated, measure};
 use super::names::join_names;
 use super::tree::{Relation, Tree};
 
-pub(crate) fn recast(tree: &mut Tree) {
+const SPACY_LABELS: [&str; 15] = [
+    "acomp",
+    "agent",
+    "attr",
+    "auxpass",
+    "dative",
+    "dobj",
+    "npadvmod",
+    "nsubjpass",
+    "oprd",
+    "pcomp",
+    "pobj",
+    "poss",
+    "prep",
+    "prt",
+    "relcl",
+];
+const OTHER_SCHEME: &str = "this tree has spaCy's labels, such as dobj, but triples and opinions read those of \
+                            Universal Dependencies; parse with the model default, fast or large";
+
+/// It fails for a tree in spaCy's scheme, whose answers would be wrong.
+pub(crate) fn recast(tree: &mut Tree) -> Result<(), &'static str> {
+    if tree.ids().any(|id| tree.relation(id) == Relation::Other && SPACY_LABELS.contains(&tree.label(id))) {
+        return Err(OTHER_SCHEME);
+    }
     join_names(tree);
     for id in tree.ids() {
         let Some(head) = tree.head(id).filter(|&head| head != 0) else { continue };
@@ -24,6 +48,7 @@ pub(crate) fn recast(tree: &mut Tree) {
             tree.raise(id, verb, "advcl");
         }
     }
+    Ok(())
 }
 
 /// The label that most treebanks would give `id`, where that is another than its own.

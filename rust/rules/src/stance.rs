@@ -168,8 +168,8 @@ pub(crate) fn own_qualifier(tree: &Tree, id: usize) -> Option<usize> {
 
 fn qualifying_word(tree: &Tree, id: usize) -> Option<usize> {
     let is_question = |&word: &usize| match tree.relation(word) {
-        Relation::Punct => tree.form(word).contains(['?', '？']),
-        Relation::Mark | Relation::Discourse => word > id && tree.is(word, Question),
+        Relation::Punct => is_question_mark(tree, word),
+        Relation::Mark | Relation::Discourse => word > id && is_question_mark(tree, word),
         _ => false,
     };
     let auxiliaries = || tree.dependents_by(id, Relation::Aux).chain(tree.dependents_by(id, Relation::Cop));
@@ -180,6 +180,11 @@ fn qualifying_word(tree: &Tree, id: usize) -> Option<usize> {
         .or_else(|| tree.dependent_in(id, Relation::Advmod, Doubt))
         .or_else(|| other_modal(tree, id))
         .or_else(|| tree.dependents_by(id, Relation::Advcl).find_map(|clause| condition(tree, clause)))
+}
+
+/// The sign, or a particle that does its job.
+pub(crate) fn is_question_mark(tree: &Tree, id: usize) -> bool {
+    tree.form(id).contains(['?', '？', '؟']) || tree.is(id, Question)
 }
 
 /// The auxiliary or verb whose mood or tense does not state a fact.

@@ -95,7 +95,7 @@ fn an_opinion_has_its_compounds_and_its_degree() {
     let tree = "The/the/DET/3/det battery/battery/NOUN/3/compound life/life/NOUN/6/nsubj is/be/AUX/6/cop \
                 too/too/ADV/6/advmod short/short/ADJ/0/root";
     let batch = parsed("en", tree);
-    let [opinion] = &opinions(&batch, &batch.sentences()[0])[..] else { panic!("one opinion") };
+    let [opinion] = &opinions(&batch, &batch.sentences()[0]).unwrap()[..] else { panic!("one opinion") };
     assert_eq!(spelled(&batch, &opinion.aspect), "battery life");
     assert_eq!(spelled(&batch, &opinion.opinion), "too short");
 }

@@ -23,7 +23,7 @@ impl View for OpinionRows {
 
     fn rows(&self, located: Located, rows: &mut dyn Rows) -> Result<(), String> {
         let mut tree = Tree::of(located.batch, located.sentence);
-        let opinions = deprs_rules::opinions_of_tree(&mut tree);
+        let opinions = deprs_rules::opinions_of_tree(&mut tree)?;
         if opinions.is_empty() {
             return Ok(());
         }

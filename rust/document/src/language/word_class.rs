@@ -21,7 +21,7 @@ pub enum WordClass {
     NegativeForm,
     /// A `Negation` that speaks of all time, and so can make a superlative: "never been happier".
     Never,
-    /// A phrase whose negation denies nothing: "not to mention".
+    /// A phrase whose negation denies nothing, or whose adjective judges nothing: "not to mention", "good luck".
     Idiom,
     /// "nobody", "nothing".
     NegativePronoun,
@@ -180,6 +180,8 @@ pub enum WordClass {
     Lacking,
     /// It makes a comparative, or is one: "more", "better".
     Comparing,
+    /// It opens what something is compared with: "than", "as".
+    Than,
     /// It takes an adjective for granted: "so", "such", "how".
     Exclaiming,
     /// The last word of "can't recommend it enough".

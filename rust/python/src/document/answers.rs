@@ -178,7 +178,8 @@ pub(super) fn triples(sentence: &Bound<Sentence>) -> PyResult<Vec<Triple>> {
 
 pub(super) fn opinions(sentence: &Bound<Sentence>) -> PyResult<Vec<Opinion>> {
     let source = Source::of(sentence, Kind::Opinions)?;
-    let found = deprs_rules::opinions(&source.stored.batch, source.stored.sentence());
+    let found =
+        deprs_rules::opinions(&source.stored.batch, source.stored.sentence()).map_err(InputError::new_err)?;
     Ok(found
         .into_iter()
         .enumerate()

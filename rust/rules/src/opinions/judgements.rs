@@ -2,12 +2,14 @@
 
 use deprs_document::language::WordClass::{self, *};
 
-use super::wording::{adverbs_of, verb_lemma, verb_parts};
+use super::wording::{adverbs_of, judging_ending, verb_lemma, verb_parts};
 use crate::enhanced::{Edge, Graph};
 use crate::tree::{Relation, Tree};
 
 /// A row of at most so many words is too short for its tags and its tree to be trusted.
 const MOST_WORDS_OF_FRAGMENT: usize = 3;
+/// A longer sentence that seems to lack a subject has more likely been parsed wrongly.
+const MOST_WORDS_WITHOUT_SUBJECT: usize = 10;
 
 /// How a word judges a thing.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,11 +40,12 @@ pub(super) fn find(tree: &Tree) -> Vec<Judgement> {
     let graph = Graph::of(tree);
     let edges = graph.edges().iter().filter(|edge| edge.head != 0);
     let mut found: Vec<_> = edges.filter_map(|edge| along(tree, edge)).collect();
-    for &root in tree.dependents(0) {
+    let is_short = words(tree).nth(MOST_WORDS_WITHOUT_SUBJECT).is_none();
+    for &root in tree.dependents(0).iter().filter(|_| is_short) {
         let is_unnamed = |word| !found.iter().any(|one| one.word == word);
-        let words = main_predicates(tree, root).into_iter().filter(|&word| is_unnamed(word));
-        let unnamed =
-            words.filter_map(|word| Some(Judgement { thing: None, word, kind: alone(tree, root, word)? }));
+        let predicates = main_predicates(tree, root).into_iter().filter(|&word| is_unnamed(word));
+        let unnamed = predicates
+            .filter_map(|word| Some(Judgement { thing: None, word, kind: alone(tree, root, word)? }));
         found.extend(unnamed.collect::<Vec<_>>());
     }
     if found.iter().all(|one| one.thing.is_none())
@@ -51,6 +54,11 @@ pub(super) fn find(tree: &Tree) -> Vec<Judgement> {
         return vec![one];
     }
     found
+}
+
+/// The ids of all but punctuation and emoji.
+fn words(tree: &Tree) -> impl DoubleEndedIterator<Item = usize> {
+    tree.ids().filter(|&id| tree.form(id).contains(char::is_alphanumeric))
 }
 
 /// The judgement, if `edge` joins a thing and a word that judges it.
@@ -149,20 +157,34 @@ fn alone(tree: &Tree, root: usize, word: usize) -> Option<Kind> {
 
 /// The one listed word of a very short row, and the one noun beside it.
 fn fragment(tree: &Tree) -> Option<Judgement> {
-    let words = || tree.ids().filter(|&id| tree.form(id).contains(char::is_alphanumeric));
-    if words().nth(MOST_WORDS_OF_FRAGMENT).is_some() {
+    if words(tree).nth(MOST_WORDS_OF_FRAGMENT).is_some() {
         return None;
     }
-    let word = words().find(|&id| [Judging, Failing, Pleasing].iter().any(|&class| tree.is(id, class)))?;
-    let is_noun = |&id: &usize| matches!(tree.upos(id), "NOUN" | "PROPN" | "X") && !tree.is(id, Judging);
-    let thing = words().filter(|&id| id != word).rfind(is_noun);
+    let word =
+        words(tree).find(|&id| [Judging, Failing, Pleasing].iter().any(|&class| tree.is(id, class)))?;
+    // Taggers take the noun of "Super appli" for a verb. The verbs that go with such a word are listed.
+    let is_unlisted_verb = |id| {
+        id == word + 1
+            && tree.upos(id) == "VERB"
+            && tree.lists().classes.of(tree.lemma(id)).is_empty()
+            && tree.upos(word) != "ADV"
+            && tree.is(word, Judging)
+    };
+    let is_noun = |&id: &usize| {
+        (matches!(tree.upos(id), "NOUN" | "PROPN" | "X") || is_unlisted_verb(id)) && !tree.is(id, Judging)
+    };
+    let thing = words(tree).filter(|&id| id != word).rfind(is_noun);
     let is_small = |id| matches!(tree.upos(id), "ADV" | "PART" | "DET" | "AUX" | "INTJ") || is_noun(&id);
     // "Good morning" greets, and "Well done" and "Great Britain" have no thing to judge.
-    let is_plain = words().all(|id| id == word || is_small(id))
+    let is_plain = words(tree).all(|id| id == word || is_small(id))
         && thing.is_none_or(|noun| {
             !tree.is(noun, Time) && !matches!(tree.entity_label(noun), Some("LOC" | "PER"))
         });
-    is_plain.then_some(Judgement { thing, word, kind: Kind::Fragment })
+    (is_plain && tree.phrase_around(word, Idiom).is_none()).then_some(Judgement {
+        thing,
+        word,
+        kind: Kind::Fragment,
+    })
 }
 
 fn is_judging(tree: &Tree, id: usize) -> bool {
@@ -174,11 +196,14 @@ fn is_judging(tree: &Tree, id: usize) -> bool {
     let is_listed_verb = || {
         tree.lists().adjectives_are_verbs && !matches!(tree.upos(id), "ADV" | "NOUN") && tree.is(id, Judging)
     };
-    (tree.upos(id) == "ADJ" || is_attributive_participle || is_listed_verb())
+    (tree.upos(id) == "ADJ" || is_attributive_participle || is_listed_verb() || judging_ending(tree, id).is_some())
         && ![Neutral, Modal, Predicative].iter().any(|&class| tree.is(id, class))
         && !tree.has_feature(id, "NumType=Ord")
         && !tree.form(id).starts_with(|c: char| c.is_numeric())
         && tree.entity_tag(id).is_none()
+        && tree.phrase_around(id, Idiom).is_none()
+        // Japanese "ない" says something only of its subject.
+        && (tree.has(id, Relation::Nsubj) || !tree.is(id, Having))
 }
 
 fn judges_as_attribute(tree: &Tree, adjective: usize, noun: usize) -> bool {

@@ -31,12 +31,15 @@ pub struct Opinion {
 }
 
 /// The opinions of one sentence, in the order of their judging words.
-pub fn opinions(batch: &Batch, sentence: &Sentence) -> Vec<Opinion> {
+///
+/// # Errors
+/// If its labels are not those of Universal Dependencies.
+pub fn opinions(batch: &Batch, sentence: &Sentence) -> Result<Vec<Opinion>, &'static str> {
     of_tree(&mut Tree::of(batch, sentence))
 }
 
-pub fn of_tree(tree: &mut Tree) -> Vec<Opinion> {
-    recast(tree);
+pub fn of_tree(tree: &mut Tree) -> Result<Vec<Opinion>, &'static str> {
+    recast(tree)?;
     recast_contraries(tree);
     let tree = &*tree;
     let stances = stances(tree);
@@ -53,7 +56,7 @@ pub fn of_tree(tree: &mut Tree) -> Vec<Opinion> {
     let mut found: Vec<_> = judgements::find(tree).into_iter().filter_map(opinion).collect();
     found.sort_by_key(|found| (found.opinion.root, found.aspect.root));
     found.dedup();
-    found
+    Ok(found)
 }
 
 /// Makes "clean" the head of "is far from clean", so that it has the subject.

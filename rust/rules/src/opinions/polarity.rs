@@ -7,7 +7,7 @@ use super::wording::{adverbs_of, is_lessening};
 use crate::negation::{
     denies, has_negative_determiner, is_denied_by_dependent, is_negation, is_negative, is_negative_verb,
 };
-use crate::stance::{Stance, opener, passes_negation_down};
+use crate::stance::{Stance, is_question_mark, opener, passes_negation_down};
 use crate::tree::{Relation, Tree};
 
 /// How many words a rule climbs from a judgement towards the root.
@@ -22,8 +22,15 @@ pub(super) fn stance_of(tree: &Tree, stances: &[Stance], judgement: Judgement) -
         _ => predicate_stance(tree, stances, judgement)?,
     };
     let is_contrary = tree.phrase_around(word - 1, Contrary).is_some_and(|ids| *ids.end() < word);
-    stance.negated ^= is_contrary || tree.dependents(word).iter().any(|&id| is_lessening(tree, id));
-    (kind != Kind::Operation || stance.negated).then_some(stance)
+    stance.negated ^= is_contrary;
+    if let Some(&adverb) = tree.dependents(word).iter().find(|&&id| is_lessening(tree, id)) {
+        // Spanish "no está nada limpio" has one denial in two words.
+        stance.negated = !stance.negated || tree.is(adverb, NegativePronoun);
+        stance.qualifier = stance.qualifier.filter(|&id| id != adverb);
+    }
+    // "Isn't it lovely?" means that it is, and "Isn't it ready?" that it may not be.
+    let is_open = stance.negated && stance.qualifier.is_some_and(|id| is_question_mark(tree, id));
+    (!is_open && (kind != Kind::Operation || stance.negated)).then_some(stance)
 }
 
 fn fragment_stance(tree: &Tree, word: usize) -> Stance {
@@ -31,7 +38,7 @@ fn fragment_stance(tree: &Tree, word: usize) -> Stance {
         |id| is_negation(tree, id) || is_negative_verb(tree, id) || tree.is(id, NegativeDeterminer);
     let mut stance = Stance::default();
     stance.negated = tree.ids().any(|id| id != word && is_denial(id));
-    stance.or_qualified(tree.ids().find(|&id| tree.form(id).contains(['?', '？']) || tree.is(id, Modal)))
+    stance.or_qualified(tree.ids().find(|&id| is_question_mark(tree, id) || tree.is(id, Modal)))
 }
 
 fn predicate_stance(tree: &Tree, stances: &[Stance], judgement: Judgement) -> Option<Stance> {
@@ -60,9 +67,13 @@ fn predicate_stance(tree: &Tree, stances: &[Stance], judgement: Judgement) -> Op
     }
     let subject = tree.dependent_by(word, Relation::Nsubj);
     let is_of_nothing = thing.into_iter().chain(subject).any(|noun| is_negative(tree, noun));
+    // "Nothing is worse than ads" is about the ads.
+    if is_of_nothing && is_comparative(tree, word) {
+        return None;
+    }
     stance.negated |= is_of_nothing || has_negative_determiner(tree, word);
     if stance.negated && is_unsurpassed(tree, word, word) {
-        return Some(stances[word].presupposed());
+        return superlative(tree, word, stances[word]);
     }
     // "can recommend" and "won't charge" are as plain as "recommend" and "doesn't charge".
     let is_idle_modal = |id: usize| match kind {
@@ -89,7 +100,7 @@ fn attributive_stance(tree: &Tree, stances: &[Stance], noun: usize, adjective: u
     let clause = verb.unwrap_or(noun);
     let is_denied = stances[clause].negated || has_negative_determiner(tree, noun);
     if is_denied && is_unsurpassed(tree, adjective, clause) {
-        return Some(stances[noun].presupposed());
+        return superlative(tree, adjective, stances[noun]);
     }
     let mut stance = match verb {
         None => below_denied_verb(tree, stances, adjective, noun, stances[noun])?,
@@ -151,7 +162,7 @@ fn below_denied_verb(
         let relation = tree.relation(inner);
         let is_complement = matches!(relation, Relation::Ccomp | Relation::Xcomp);
         let Some(verb) = tree.head(inner).filter(|_| is_complement) else { break };
-        let is_attitude = relation == Relation::Ccomp || tree.is(verb, Wishing);
+        let is_attitude = relation == Relation::Ccomp || tree.is(verb, Wishing) || tree.is(verb, Liking);
         if is_attitude && stances[verb].negated {
             let mut own = stance;
             own.negated = is_denied_by_dependent(tree, clause);
@@ -177,6 +188,11 @@ fn is_unsurpassed(tree: &Tree, word: usize, clause: usize) -> bool {
     has(Never) && !has(Becoming) && (is_comparative(tree, word) || is_exclaimed(tree, word))
 }
 
+/// The stance of an unsurpassed `word`. "was never as good as" and "never better than" may well be blame.
+fn superlative(tree: &Tree, word: usize, stance: Stance) -> Option<Stance> {
+    (!tree.is(word + 1, Than) && !tree.is(word + 2, Than)).then(|| stance.presupposed())
+}
+
 fn is_comparative(tree: &Tree, word: usize) -> bool {
     tree.has_feature(word, "Degree=Cmp")
         || tree.is(word, Comparing)
@@ -194,7 +210,9 @@ fn is_exclaimed(tree: &Tree, word: usize) -> bool {
 fn is_definite(tree: &Tree, noun: usize) -> bool {
     let points = |id| tree.has_feature(id, "Definite=Def") || tree.has_feature(id, "PronType=Dem");
     tree.dependents(noun).iter().any(|&id| {
-        (tree.relation(id) == Relation::Det && points(id) && !tree.is(id, Exclaiming))
+        (tree.relation(id) == Relation::Det
+            && points(id)
+            && (tree.is(id, Article) || !tree.is(id, Exclaiming)))
             || tree.label(id).ends_with(":poss")
     })
 }

@@ -72,7 +72,11 @@ pub(super) fn opinion(tree: &Tree, judgement: Judgement) -> (Phrase, String) {
     phrase.add(&adverbs_of(tree, word));
     if matches!(kind, Kind::Attribute | Kind::Predicate | Kind::Fragment) {
         phrase.words.retain(|&id| Some(id) != thing);
-        return (phrase, faithful_lemma(tree, word).into_owned());
+        let Some(ending) = judging_ending(tree, word) else {
+            return (phrase, faithful_lemma(tree, word).into_owned());
+        };
+        phrase.add(&[ending]);
+        return (phrase, [tree.form(word), tree.lemma(ending)].concat());
     }
     phrase.add(&Vec::from_iter(verb_parts(tree, word)));
     // "works great"
@@ -105,6 +109,11 @@ pub(super) fn adverbs_of(tree: &Tree, word: usize) -> Vec<usize> {
     }
     first += usize::from(first < word && tree.form(first) == "-");
     (first..word).chain(Some(word + 1).filter(|&next| tree.is(next, TrailingDegree))).collect()
+}
+
+/// The auxiliary that makes an adjective of a verb: the "やすい" of Japanese "使いやすい", "easy to use".
+pub(super) fn judging_ending(tree: &Tree, verb: usize) -> Option<usize> {
+    tree.dependent_in(verb, Relation::Aux, Judging).filter(|&ending| ending == verb + 1)
 }
 
 /// The "peu" of "peu aimable", but not that of "un peu cher".

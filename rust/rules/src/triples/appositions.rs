@@ -126,8 +126,10 @@ fn is_kind_of(tree: &Tree, phrases: &Phrases, apposition: usize, noun: usize) ->
 
 fn is_title(tree: &Tree, id: usize, name: usize) -> bool {
     let is_marked = tree.label(id) == "nmod:desc";
-    let is_named = || tree.has(name, Relation::Flat) || (is_bearer(tree, name) && tree.entity_tag(id).is_none());
-    let is_before_full_name = tree.relation(id) == Relation::Compound && tree.upos(id) == "NOUN" && is_named();
+    let is_named =
+        || tree.has(name, Relation::Flat) || (is_bearer(tree, name) && tree.entity_tag(id).is_none());
+    let is_before_full_name =
+        tree.relation(id) == Relation::Compound && tree.upos(id) == "NOUN" && is_named();
     // "Senators Lee and Kim" does not call Lee senators, and "Victims Sue Landlord" has no title at all.
     id < name
         && is_name(tree, name)

@@ -41,7 +41,8 @@ pub(super) fn read(tree: &Tree) -> Result<Vec<Triple>, &'static str> {
         reader.read_apposition(clause)?;
         let mut subjects = clause.arguments(|edge| edge.relation().is_subject() && !is_outer(edge));
         if subjects.is_empty() {
-            subjects = unsaid_subjects(clause, graph.incoming(id), tree.head(id).map_or(&[], edges_from));
+            let above = tree.head(tree.first_conjunct(id)).map_or(&[][..], edges_from);
+            subjects = unsaid_subjects(clause, graph.incoming(id), above);
         }
         // "Nobody who works here smokes" does not say that nobody works here.
         let describes_nothing =
@@ -57,7 +58,7 @@ fn is_outer(edge: &Edge) -> bool {
     edge.label.ends_with(":outer") && edge.relation().is_subject()
 }
 
-/// The subjects that the enhanced graph does not give. `above` are the edges that leave the clause's head.
+/// The subjects that the enhanced graph does not give. `above` are the edges that leave the word above the clause.
 fn unsaid_subjects(clause: Clause, incoming: &[Edge], above: &[Edge]) -> Vec<Phrase> {
     let Clause { tree, phrases, head: id, .. } = clause;
     if !is_verb(tree, id) && !tree.has(id, Relation::Cop) {
@@ -67,11 +68,13 @@ fn unsaid_subjects(clause: Clause, incoming: &[Edge], above: &[Edge]) -> Vec<Phr
         // "a man wearing a hat"
         let nouns = incoming.iter().filter(|edge| edge.label == "acl" && edge.marker == 0 && edge.head != 0);
         let mut subjects: Vec<_> = nouns.map(|edge| phrases.around(edge.head, Reach::Nominal, id)).collect();
-        // "She left, taking the car"
-        if tree.relation(id) == Relation::Advcl
-            && !tree.has(id, Relation::Mark)
+        // "She left, taking the car and leaving the dog"
+        let first = tree.first_conjunct(id);
+        if let Some(verb) = tree.head(first).filter(|_| tree.relation(first) == Relation::Advcl)
+            && !tree.has(first, Relation::Mark)
+            && !tree.has(first, Relation::Nsubj)
             && !tree.is(id, WordClass::Framing)
-            && (phrases.is_aside(id) || Some(id) < tree.head(id))
+            && (phrases.is_aside(first) || first < verb)
         {
             subjects = Clause { edges: above, ..clause }.arguments(|edge| edge.relation() == Relation::Nsubj);
         }
@@ -169,6 +172,10 @@ impl Reader<'_> {
         active.words.retain(|&word| word == id || is_particle(word));
         active.words.extend(tree.dependents(id).iter().filter(|&&word| tree.is_stranded(word)));
         let kept = clause.arguments(|edge| edge.relation() == Relation::Obj);
+        // "Bo was fined $5 by Al" gives "Al", "fined Bo" and "$5".
+        if let (false, [recipient]) = (kept.is_empty(), subjects) {
+            active.words.extend(&recipient.words);
+        }
         let objects = if kept.is_empty() { subjects.to_vec() } else { kept };
         self.push(Some(id), &agents, &clause.with_obliques(&active, objects), stance, false)
     }
@@ -178,6 +185,7 @@ impl Reader<'_> {
         let (tree, id) = (self.tree, clause.head);
         let is_clause = tree.has(tree.first_conjunct(id), Relation::Nsubj)
             && tree.upos(tree.first_conjunct(id)) != "VERB"
+            && !matches!(tree.relation(tree.first_conjunct(id)), Relation::Obl | Relation::Nmod)
             && matches!(tree.upos(id), "ADJ" | "NOUN" | "PROPN" | "ADV");
         let Some(copula) = tree.lists().implied.copula.as_ref().filter(|_| is_clause) else { return Ok(()) };
         // The "very" of "very dear" stays with its adjective.

@@ -61,13 +61,14 @@ pub struct Triple {
 /// The triples of one sentence, in the order of their predicates.
 ///
 /// # Errors
-/// If there are too many, since a part of them would pass for the whole.
+/// If its labels are not those of Universal Dependencies, or if there are too many,
+/// since a part of them would pass for the whole.
 pub fn triples(batch: &Batch, sentence: &Sentence) -> Result<Vec<Triple>, &'static str> {
     of_tree(&mut Tree::of(batch, sentence))
 }
 
 pub fn of_tree(tree: &mut Tree) -> Result<Vec<Triple>, &'static str> {
-    recast(tree);
+    recast(tree)?;
     let mut triples = clauses::read(tree)?;
     let object = |triple: &Triple| triple.object.as_ref().map(|object| object.root);
     triples.sort_by_key(|triple| (triple.predicate.root, triple.subject.root, object(triple)));

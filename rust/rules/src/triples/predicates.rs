@@ -183,7 +183,7 @@ impl<'a> Clause<'a> {
         let is_before_mark =
             tree.dependents_by(self.head, Relation::Mark).any(|mark| id < mark && mark < self.head);
         match prepositions(tree, tree.first_conjunct(id)).next() {
-            Some(preposition) => tree.is(preposition, WordClass::Framing),
+            Some(case) => [case - 1, case].iter().any(|&word| tree.is(word, WordClass::Framing)),
             None if is_before_mark => true,
             None => {
                 let is_inflected = tree.feature(id, "Case").is_some_and(|case| case != "Nom");
@@ -269,8 +269,13 @@ impl<'a> Clause<'a> {
             };
             // Nothing may come between a preposition in the predicate and its noun.
             let would_part = id < own && tree.relation(own) == Relation::Obl && tree.head(own) < Some(own);
-            let is_taken =
-                id == own || would_part || object.words.contains(&id) || predicate.words.contains(&id);
+            // "in May" goes with the car alone in "bought a car in May and a house in June".
+            let is_of_earlier = own < id && id < object.root;
+            let is_taken = is_of_earlier
+                || id == own
+                || would_part
+                || object.words.contains(&id)
+                || predicate.words.contains(&id);
             if is_wanted && !is_taken && tree.label(id) != "obl:agent" && !self.phrases.has_relative_word(id)
             {
                 object.add(&self.phrases.whole(id).words);

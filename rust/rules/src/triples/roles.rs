@@ -27,10 +27,14 @@ impl Roles {
         let phrase = |id| core(tree, phrases, &phrases.around(id, Reach::Nominal, clause));
         let with_preposition = |id| {
             let mut phrase = phrase(id);
-            phrase.words.retain(|&word| tree.head(word) != Some(id) || tree.relation(word) != Relation::Case);
-            if let Some(case) = telling_preposition(tree, id) {
-                phrase.add(&preposition_words(tree, case));
-            }
+            let case = telling_preposition(tree, id);
+            // Without its preposition, German "am Montag" would be "dem Montag".
+            let is_dropped = |word| match tree.relation(word) {
+                Relation::Det => case.is_none() && word < id && tree.has_feature(word, "Definite=Def"),
+                relation => relation == Relation::Case,
+            };
+            phrase.words.retain(|&word| tree.head(word) != Some(id) || !is_dropped(word));
+            phrase.add(&case.map(|case| preposition_words(tree, case)).unwrap_or_default());
             phrase
         };
         let times = modifiers.iter().copied().filter(|&id| is_time(tree, id));
@@ -75,10 +79,14 @@ fn modifiers(tree: &Tree, clause: usize, object: Option<usize>) -> Vec<usize> {
     }
     // The triple about Rome in "lives in Paris and Rome" is not about Paris.
     found.retain(|&id| object.is_none_or(|object| id == object || id != tree.first_conjunct(object)));
-    let is_role =
-        |&id: &usize| measure(tree, id).is_some() || is_time(tree, id) || place_rank(tree, id).is_some();
-    let holders: Vec<_> = object.into_iter().chain(found.iter().copied().filter(is_role)).collect();
-    found.extend(holders.into_iter().flat_map(attached));
+    found.extend(object.into_iter().flat_map(attached));
+    let mut next = 0;
+    while let Some(&id) = found.get(next) {
+        if measure(tree, id).is_some() || is_time(tree, id) || place_rank(tree, id).is_some() {
+            found.extend(attached(id));
+        }
+        next += 1;
+    }
     found
 }
 
@@ -105,10 +113,16 @@ pub(super) fn is_time(tree: &Tree, id: usize) -> bool {
     match tree.entity_label(id) {
         Some("DATE" | "TIME") => true,
         None | Some("CARDINAL") => {
-            tree.label(id).ends_with(":tmod") || tree.is(id, Time) || is_year(tree, id)
+            tree.label(id).ends_with(":tmod") || tree.is(id, Time) || is_year(tree, id) || is_day(tree, id)
         }
         Some(_) => false,
     }
+}
+
+/// The "3" of "el 3 de mayo".
+fn is_day(tree: &Tree, id: usize) -> bool {
+    tree.form(id).parse().is_ok_and(|day: u8| day <= 31)
+        && tree.dependents_by(id, Relation::Nmod).any(|month| month <= id + 2 && tree.is(month, Time))
 }
 
 /// "in 2018", but not "to 2018 points" or "by 1500".
@@ -125,7 +139,8 @@ fn place_rank(tree: &Tree, id: usize) -> Option<u8> {
     let is_named = label == Some("LOC");
     // Where no entity is tagged, none may have been looked for.
     let may_be_named = || tree.upos(id) == "PROPN" && tree.ids().all(|word| tree.entity_tag(word).is_none());
-    let is_common = || label.is_none() && (tree.is(id, Place) || may_be_named()) && !is_time(tree, id);
+    let is_noun = || tree.is(id, Place) && !tree.has_feature(id, "Number=Plur");
+    let is_common = || label.is_none() && (is_noun() || may_be_named()) && !is_time(tree, id);
     if !is_named && !is_common() {
         return None;
     }
@@ -162,7 +177,7 @@ fn amount(tree: &Tree, phrases: &Phrases, object: Option<usize>, modifiers: &[us
             best = best.filter(|&(best, _)| best <= rank).or(Some((rank, id)));
         }
         let is_inside = |&&word: &&usize| match tree.relation(word) {
-            Nmod | Obl => !phrases.is_aside(word),
+            Nmod | Obl | Obj => !phrases.is_aside(word),
             Nummod | Compound | Amod => kind.is_none_or(|kind| kind == Measure::Count),
             _ => false,
         };
@@ -174,7 +189,9 @@ fn amount(tree: &Tree, phrases: &Phrases, object: Option<usize>, modifiers: &[us
 /// "300 workers", but not "one reason", "Windows 10" or "three years".
 fn is_count(tree: &Tree, id: usize) -> bool {
     let counts = |number: usize| {
-        tree.upos(number) == "NUM" && !tree.is(number, Article) && (number < id || tree.entity_label(number) == Some("CARDINAL"))
+        tree.upos(number) == "NUM"
+            && !tree.is(number, Article)
+            && (number < id || tree.entity_label(number) == Some("CARDINAL"))
     };
     let is_bare_number = tree.upos(id) == "NUM" && !tree.is(id, Article);
     has_number(tree, id)
