@@ -286,8 +286,6 @@ def test_the_text_shows_a_negation_once():
         tree("Al/PROPN/2/nsubj nepije/VERB/0/root/nepít", "cs"),
         tree("Bahçe/NOUN/2/nsubj yok/NOUN/0/root", "tr"),
     ]
-    for sentence in sentences:
-        sentence.comments = [f"# lang = {sentence.language}"]
     deprs.write(sentences, "a.conllu")
     assert succeed("triples", "a.conllu", "--to", "text").splitlines() == [
         "Wir | haben | keinen Aufzug",

@@ -251,11 +251,9 @@ fn likes_oblique(tree: &Tree, verb: usize, noun: usize) -> bool {
 
 /// Whether `class` has the verb with its particle or noun. "broke out" is not "broke".
 fn verb_is(tree: &Tree, verb: usize, class: WordClass) -> bool {
+    let is_listed = || tree.lists().classes.contains(&verb_lemma(tree, verb), class);
     match verb_parts(tree, verb).next() {
-        None => tree.is(verb, class),
-        Some(part) => {
-            tree.lists().classes.contains(&verb_lemma(tree, verb), class)
-                || (tree.label(part) != "compound:prt" && tree.is(part, class))
-        }
+        None => tree.is(verb, class) || (tree.is(verb, NegativeForm) && is_listed()),
+        Some(part) => is_listed() || (tree.label(part) != "compound:prt" && tree.is(part, class)),
     }
 }
