@@ -1,10 +1,10 @@
-"""Put a trained model, or text packs, into the package's language folders.
+"""Put trained networks, or text packs, into the package's language folders.
 
-    python scripts/bundle.py NAME FILE
-    python scripts/bundle.py packs FOLDER
+    python scripts/bundle.py work/ [NAME...]
+    python scripts/bundle.py work/packs
 
-NAME is fast, default, large, multilingual, or the code of a small model's language. FOLDER holds
-CODE.pack files, as train_packs.py writes them. All of a language's models share its pack.
+The first takes each NAME.deprs that train_models.py has made, and the second each CODE.pack of
+train_packs.py. All of a language's models share its pack.
 """
 
 import argparse
@@ -12,8 +12,12 @@ import json
 import shutil
 from pathlib import Path
 
+import recipes
+
 from deprs import _core, registry
 from deprs.training.language_folder import describe, write_network
+
+ENGLISH = (*registry.ENGLISH_MODELS, "spacy")
 
 
 def bundle_packs(packs: Path) -> None:
@@ -31,9 +35,9 @@ def bundle_model(name: str, path: Path) -> None:
         # It gives no XPOS, so it has an English pack of its own.
         model.attach_text("en", path.parent / "packs" / "en.pack", False)
         target, borrowed = f"{name}/{name}", [code for code in model.languages if code != "en"]
-    elif name in registry.ENGLISH_MODELS:
+    elif name in ENGLISH:
         target, borrowed = f"en/{name}", ["en"]
-        if name == "default":
+        if name == "default" and not model.borrowed_texts:
             (registry.BUNDLED / "en" / registry.TEXT_PACK).write_bytes(
                 model.starting_text_stages("en").to_bytes()
             )
@@ -44,13 +48,13 @@ def bundle_model(name: str, path: Path) -> None:
 
 if __name__ == "__main__":
     arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    arguments.add_argument("name")
-    arguments.add_argument("path", type=Path)
+    arguments.add_argument("work", type=Path)
+    arguments.add_argument("names", nargs="*", default=[*ENGLISH, registry.MULTILINGUAL, *recipes.LANGUAGES])
     given = arguments.parse_args()
-    if given.name == "packs":
-        bundle_packs(given.path)
-    else:
-        bundle_model(given.name, given.path)
+    bundle_packs(given.work)
+    for name in given.names:
+        if (path := given.work / f"{name}.deprs").exists():
+            bundle_model(name, path)
     for folder in filter(Path.is_dir, registry.BUNDLED.iterdir()):
         if any(folder.glob("*.deprs")):
             describe(folder, folder.name)

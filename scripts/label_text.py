@@ -1,9 +1,9 @@
-"""Make silver data for the bundled models: choose sentences of raw text, and let `large` label them.
+"""Make silver data for the small English models: `large` labels raw text, and copies add other shapes.
 
-python scripts/label_text.py TEXT_FOLDER work/silver --words 11000000
+python scripts/label_text.py TEXT_FOLDER work/silver --words 1000000
 
-TEXT_FOLDER has `GENRE-SOURCE.txt.xz` files with a paragraph per line. The output is two files per shard, and
-those that exist are not made again, so a run can be stopped, and several can share the work by --turn.
+TEXT_FOLDER has `GENRE-SOURCE.txt.xz` files with a paragraph per line. Shards that exist are not made again,
+so a run can be stopped.
 """
 
 from __future__ import annotations
@@ -11,16 +11,17 @@ from __future__ import annotations
 import argparse
 import lzma
 import random
-from collections.abc import Iterator
-from itertools import count
+from collections.abc import Iterable
 from pathlib import Path
 
 from english_shapes import in_other_shapes
 
 import deprs
 from deprs import Sentence
-from deprs.training.copies import reshaped, without
+from deprs.training.copies import copies_of, without
+from deprs.training.labelling import Label, labeller
 
+#: A shard takes paragraphs until they have so many words, counted between spaces.
 SHARD_WORDS = 50_000
 #: Never labelled for training, so that it can show how a model does on a genre that it has not seen.
 KEPT_OUT = "legal-"
@@ -34,13 +35,7 @@ WEIGHTS = {
     "web-masc": 4.0,
     "speech-masc": 2.0,
 }
-#: A label teaches most where the student is unsure: it expects this share of wrong heads, or more.
-UNSURE = 0.045
-#: The share of the other sentences that is kept all the same.
-SURE_SHARE = 0.2
 LONGEST = 50
-#: Each shard draws on its own so many paragraphs.
-PARAGRAPHS_PER_SHARD = 2700
 DATELINE_SHARE, LIST_ITEM_SHARE = 0.008, 0.012
 AGENCIES = ("AP", "Reuters", "AFP", "UPI", "CNN", "Xinhua")
 MONTHS = ("Jan.", "Feb.", "March", "April", "May", "June", "July", "Aug.", "Sept.", "Oct.", "Nov.", "Dec.")
@@ -81,23 +76,6 @@ def with_prefix(sentence: Sentence, places: list[str], chance: random.Random) ->
     return prefix + sentence.forms
 
 
-def is_wanted(sentence: Sentence) -> bool:
-    """Whether it has names, or is a question or an order. The text has few of those, and users bring many."""
-    is_order = any("Mood=Imp" in (feats or "") for feats in sentence.feats[:2])
-    return is_order or sentence.forms[-1] == "?" or sentence.upos.count("PROPN") > 1
-
-
-def chosen(
-    student: deprs.Parser, texts: list[str], chance: random.Random, *, all_prose: bool
-) -> Iterator[Sentence]:
-    for document in student.pipe(texts, confidence=True, language="en"):
-        for sentence in filter(is_prose, document.sentences):
-            assert sentence.head_probs is not None
-            is_unsure = 1 - sentence.head_probs.mean() >= UNSURE
-            if all_prose or is_unsure or is_wanted(sentence) or chance.random() < SURE_SHARE:
-                yield sentence
-
-
 def run_on(sentence: Sentence, chance: random.Random) -> Sentence | None:
     """Now and then a copy without the comma after a fronted phrase: "After lunch the board met"."""
     heads, root = sentence.heads.tolist(), sentence.root
@@ -107,20 +85,46 @@ def run_on(sentence: Sentence, chance: random.Random) -> Sentence | None:
     return without(sentence, lambda word: word == commas[0]) if chance.random() < 0.3 else None
 
 
-def make_shard(
-    student: deprs.Parser, teacher: deprs.Parser, texts: list[str], seed: int, *, plain: bool
-) -> list[Sentence]:
-    chance, tokens, words = random.Random(seed), [], 0
+def make_shard(label: Label, texts: Iterable[str], seed: int, *, plain: bool) -> list[Sentence]:
+    chance, helper = random.Random(seed), deprs.load("fast")
+    sentences = [own for document in helper.pipe(texts, language="en") for own in document if is_prose(own)]
     places: list[str] = []
-    for sentence in chosen(student, texts, chance, all_prose=plain):
-        tokens.append(sentence.forms if plain else with_prefix(sentence, places, chance))
-        words += len(tokens[-1])
-        if words >= SHARD_WORDS:
+    labelled = label(
+        [Sentence(own.forms if plain else with_prefix(own, places, chance)) for own in sentences]
+    )
+    if plain:
+        return labelled
+    copies = [copy for sentence in labelled for copy in copies_of(sentence, "en", chance)]
+    copies += [copy for sentence in labelled if (copy := run_on(sentence, chance))]
+    # Other shapes need lemmas, which tagging adds to the tags that are there.
+    shapes = in_other_shapes(helper.tag([own for own in labelled[::2] if own[0].ner], language="en"), chance)
+    return [*labelled, *copies, *shapes]
+
+
+def label_text(
+    label: Label,
+    text: Path,
+    output: Path,
+    words: int,
+    *,
+    kept_out: bool = False,
+    turn: tuple[int, int] = (0, 1),
+) -> None:
+    """With a `turn` of I and N, it makes only every Nth shard from the Ith on."""
+    shards: list[list[str]] = [[]]
+    done = 0
+    for paragraph in paragraphs(text, kept_out=kept_out):
+        if done >= words:
             break
-    labelled = teacher.parse(tokens, language="en", entities=bool(teacher.entity_labels))
-    copies = [] if plain else [copy for sentence in labelled if (copy := reshaped(sentence, "en", chance))]
-    copies += [] if plain else [copy for sentence in labelled if (copy := run_on(sentence, chance))]
-    return labelled + copies
+        if done >= len(shards) * SHARD_WORDS:
+            shards.append([])
+        shards[-1].append(paragraph)
+        done += paragraph.count(" ") + 1
+    output.mkdir(parents=True, exist_ok=True)
+    for shard in range(turn[0], len(shards), turn[1]):
+        if not (file := output / f"{shard:04}.conllu").exists():
+            deprs.write(make_shard(label, shards[shard], shard, plain=kept_out), file)
+            print(file, flush=True)
 
 
 def main() -> None:
@@ -129,27 +133,11 @@ def main() -> None:
     arguments.add_argument("output", type=Path)
     arguments.add_argument("--words", type=int, required=True, help="how many to label, without the copies")
     arguments.add_argument("--kept-out", action="store_true", help="label the kept-out genre, as it is")
-    arguments.add_argument("--student", default="default", help="segments the text, and picks sentences")
     arguments.add_argument("--teacher", default="large")
     arguments.add_argument("--threads", type=int, default=1)
-    arguments.add_argument(
-        "--turn", type=int, nargs=2, default=(0, 1), metavar=("I", "N"), help="every Nth shard"
-    )
     given = arguments.parse_args()
-
-    student, teacher = (deprs.load(model, threads=given.threads) for model in (given.student, given.teacher))
-    texts = paragraphs(given.text, kept_out=given.kept_out)
-    given.output.mkdir(parents=True, exist_ok=True)
-    for shard in count(*given.turn):
-        own = texts[shard * PARAGRAPHS_PER_SHARD :][:PARAGRAPHS_PER_SHARD]
-        if shard * SHARD_WORDS >= given.words or not own:
-            break
-        file = given.output / f"{shard:04}.conllu"
-        if not file.exists():
-            deprs.write(make_shard(student, teacher, own, shard, plain=given.kept_out), file)
-            print(file, flush=True)
-        if not (given.kept_out or (shapes := file.with_stem(f"{file.stem}-shapes")).exists()):
-            deprs.write(in_other_shapes(deprs.read(file), random.Random(shard)), shapes)
+    label = labeller(deprs.load(given.teacher, threads=given.threads), "en", pytorch=False)
+    label_text(label, given.text, given.output, given.words, kept_out=given.kept_out)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,10 @@
 """Turn English that is model-labelled in OntoNotes' scheme into a folder of entities in ours.
 
-    python scripts/ontonotes_entities.py SPACY_SILVER work/en_ontonotes
-
-SPACY_SILVER holds train.conllu.xz and dev.conllu.xz, with the 18 types of OntoNotes as `NER=` in MISC.
+The source folder holds train.conllu.xz and dev.conllu.xz, with the 18 types of OntoNotes as `NER=` in MISC.
 """
 
 from __future__ import annotations
 
-import argparse
 import lzma
 import random
 from collections import Counter
@@ -67,17 +64,9 @@ def balanced(everything: list[Tagged], per_label: int) -> list[Tagged]:
     return chosen
 
 
-def convert(silver: Path, folder: Path, per_label: int = 1200) -> None:
+def convert(silver: Path, folder: Path, per_label: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     train = balanced(list(sentences(silver / "train.conllu.xz")), per_label)
-    for split, chosen in (("train", train), ("dev", list(sentences(silver / "dev.conllu.xz")))):
+    for split, chosen in (("train", train), ("dev", list(sentences(silver / "dev.conllu.xz"))[::3])):
         blocks = ("".join(f"{form}\t{tag}\n" for form, tag in sentence) for sentence in chosen)
         (folder / f"en_ontonotes-{split}.iob2").write_text("\n".join(blocks), "utf-8")
-
-
-if __name__ == "__main__":
-    arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    arguments.add_argument("silver", type=Path)
-    arguments.add_argument("folder", type=Path)
-    given = arguments.parse_args()
-    convert(given.silver, given.folder)

@@ -1,15 +1,7 @@
-"""Train the network of the multilingual model. A run that was interrupted goes on from its checkpoint.
-
-    python scripts/train_multilingual.py TREEBANKS ENTITIES SPACY_SILVER TEXT work/ [--start MODEL]
-
-TREEBANKS and ENTITIES hold a folder for each corpus, named as in Universal Dependencies (de_gsd).
-ontonotes_entities.py describes SPACY_SILVER. TEXT holds a folder of raw text for each main language.
-Afterwards, train_packs.py adds the segmenters and lemmatisers.
-"""
+"""The stages that make the multilingual network from its base. train_models.py runs them."""
 
 from __future__ import annotations
 
-import argparse
 from pathlib import Path
 from typing import Any
 
@@ -60,22 +52,14 @@ LAST_FOCUS = {"en": 7.0, "ja": 2.5, "zh": 2.0, "de": 1.5, "vi": 1.0, "ko": 1.0}
 LAST_FOCUS |= dict.fromkeys(("es", "fr", "it", "nl", "pt", "ru"), 0.8)
 
 
-def main() -> None:
-    arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    for name in ("treebanks", "entities", "spacy_silver", "text", "work"):
-        arguments.add_argument(name, type=Path)
-    arguments.add_argument("--start", help="a multilingual model to go on from, which saves most of the time")
-    arguments.add_argument("--threads", type=int, default=1)
-    given = arguments.parse_args()
-
-    ontonotes = given.work / "en_ontonotes"
-    if not ontonotes.exists():
-        ontonotes_entities.convert(given.spacy_silver, ontonotes)
-
-    treebanks, gold_entities = treebanks_in(given.treebanks), folders(given.entities, LEFT_OUT_ENTITIES)
+def train(data: Path, work: Path, threads: int) -> None:
+    """Write `multilingual.deprs` in `work`. A stage that exists there is not made again."""
+    if not (ontonotes := work / "multilingual" / "en_ontonotes").exists():
+        ontonotes_entities.convert(data / "en-spacy", ontonotes, per_label=1200)
+    treebanks, gold_entities = treebanks_in(data / "treebanks"), folders(data / "entities", LEFT_OUT_ENTITIES)
 
     def stage(name: str, treebanks: list[Path], entities: list[Path], **options: Any) -> Path:
-        output: Path = given.work / f"{name}.deprs"
+        output: Path = work / f"{name}.deprs"
         if not output.exists():
             deprs.train(
                 treebanks,
@@ -84,8 +68,8 @@ def main() -> None:
                 entity_labels=ontonotes_entities.LABELS,
                 adapter_only=True,
                 resume=True,
-                threads=given.threads,
-                shards=given.threads,
+                threads=threads,
+                shards=threads,
                 on_epoch=lambda epoch: print(name, epoch.scores, epoch.languages, flush=True),
                 data_name="Universal Dependencies, Universal NER and model-labelled text; see NOTICE.md",
                 data_license="CC BY-SA 4.0",
@@ -96,28 +80,24 @@ def main() -> None:
     base = Base(BASE).file(WEIGHTS).parent
 
     def going_on(model: Path | str) -> dict[str, Any]:
-        start = deprs.load(model, base=base, threads=given.threads)
+        start = deprs.load(model, base=base, threads=threads)
         # As its own teacher, the model spends no time on segmenters and lemmatisers.
         return {"init": start, "teacher": start}
 
-    model = given.start or stage("first", treebanks, [ontonotes], focus=FOCUS, **FROM_THE_BASE)
+    model = stage("first", treebanks, [ontonotes], focus=FOCUS, **FROM_THE_BASE)
     model = stage(
         "middle", treebanks, [ontonotes], focus=FOCUS, seed=1, learning_rate=0.001, **going_on(model)
     )
     by_language = {
         code: [own for own in treebanks if language_of(own) == code] for code in FOCUS if code != "en"
     }
-    numeric = list(numeric_entities.label(model, base, by_language, given.text, given.work))
+    numeric = list(numeric_entities.label(model, base, by_language, data / "text", work))
     others = dict.fromkeys(map(language_of, treebanks), NARROW_OTHERS)
     one_english = [own for own in treebanks if language_of(own) != "en" or own.name in LEADS]
     later_stages = [
         ("later", treebanks, [ontonotes, *numeric], LATER_FOCUS, 0.0007),
         ("narrow", treebanks, [ontonotes, *numeric], others | NARROW_FOCUS, 0.00045),
-        ("network", one_english, numeric, others | LAST_FOCUS, 0.00035),
+        ("multilingual", one_english, numeric, others | LAST_FOCUS, 0.00035),
     ]
     for seed, (name, trees, entities, focus, rate) in enumerate(later_stages, 2):
         model = stage(name, trees, entities, focus=focus, seed=seed, learning_rate=rate, **going_on(model))
-
-
-if __name__ == "__main__":
-    main()

@@ -338,3 +338,27 @@ def test_a_word_that_occurs_once_is_not_kept_in_clear_text():
     for count in (1, 2):
         deprs.train([*deprs.read(TINY), *[secret] * count], "model.deprs", dev=TINY, epochs=1, **SMALL)
         assert (b"zyxwvut" in Path("model.deprs").read_bytes().lower()) == (count == 2)
+
+
+def test_a_loss_that_climbs_halves_the_rate_and_is_reported_if_that_does_not_help(monkeypatch):
+    rates, real = [], deprs._core.Trainer
+
+    class Spoiled:
+        """It learns in its first epoch, and then only loses."""
+
+        def __init__(self, *arguments):
+            self._real, self._untrained = real(*arguments), real(*arguments)
+            self.census = self._real.census
+
+        def step(self, gold, silver, rate):
+            rates.append(rate)
+            return self._real.step(gold, silver, rate) if len(rates) <= 25 else 50.0
+
+        def model(self):
+            return (self._real if len(rates) <= 25 else self._untrained).model()
+
+    monkeypatch.setattr(deprs._core, "Trainer", Spoiled)
+    with pytest.warns(deprs.DataWarning, match="climbed in epoch 2.*that of epoch 1"):
+        options = {"arch": "1-order-atomic", "epochs": 3, "batch_size": 4, "warmup_steps": 1}
+        deprs.train(invented(100), dev=invented(20, 1), **{**SMALL, **options})
+    assert rates[60] == rates[30] / 2

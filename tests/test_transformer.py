@@ -92,19 +92,19 @@ def reference_states(adapter, forms):
 def test_the_forward_pass_is_that_of_the_transformers_library():
     torch = pytest.importorskip("torch", reason="needs the transformer extra")
     pytest.importorskip("transformers", reason="needs the transformers library")
-    from deprs.training.transformer.heads import Answers, ArcHead
-    from deprs.training.transformer.tensors import as_in_core, core_name
+    from deprs.training.pytorch.examples import Places
+    from deprs.training.pytorch.heads import ArcHead
+    from deprs.training.pytorch.tensors import core_views
 
     adapter, arcs = open_model(ADAPTER), ArcHead(32, 16, 16).requires_grad_(False)
-    for name, parameter in arcs.named_parameters():
-        as_in_core(name, parameter)[:] = torch.from_numpy(adapter.weights(core_name(f"heads.arcs.{name}")))
+    for name, weights in core_views(arcs, "heads.arcs").items():
+        weights[:] = torch.from_numpy(adapter.weights(name))
     # So hot that no probability is near 1, where it would hide an error.
     adapter.set_decoding("und", "mst", 10.0)
     floats, int8 = (deprs.Parser._of(adapter, Tuning(None, int8, str(BASE)), 1) for int8 in (False, True))
     for forms in TOKENS:
-        rows = torch.arange(1, len(forms) + 1)
-        answers = Answers(rows, 0 * rows, 0 * rows + len(forms) + 1, None, None, None, None)
-        expected = (arcs(reference_states(adapter, forms), answers) / 10).softmax(1).detach().numpy()
+        places = Places.packed(torch.tensor([len(forms)]))
+        expected = (arcs(reference_states(adapter, forms), places) / 10).softmax(1).detach().numpy()
         assert expected.max() < 0.99
         for parser, tolerance in ((floats, 0.01), (int8, 0.08)):
             [found] = parser.parse([forms], confidence=True, exact=True)

@@ -36,6 +36,9 @@ def distil(
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on from the checkpoint of an interrupted run.")
     ] = False,
+    pytorch: Annotated[
+        bool, typer.Option("--pytorch", help="Label and train with PyTorch, which is for a GPU.")
+    ] = False,
     threads: Threads = None,
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -55,9 +58,10 @@ def distil(
             treebanks=treebank or (),
             epochs=epochs,
             resume=resume,
+            pytorch=int(pytorch),
             threads=thread_count(threads),
             encoding=encoding,
-            on_labelled=lambda done: say(f"labelled up to {done:,} words"),
+            on_labelled=lambda done: say(f"labelled {done:,} words"),
             on_epoch=show,
             on_progress=on_progress,
         ).info

@@ -145,6 +145,12 @@ def train(
     dot_size: Annotated[
         int | None, _option("The width of a transformer's dot product. [default: 128]")
     ] = None,
+    max_words: Annotated[int | None, _option("The most words that get an embedding. [default: all]")] = None,
+    max_affixes: Annotated[int | None, _option("The most affixes that get one. [default: all]")] = None,
+    pytorch: Annotated[int | None, _option("1 to train context with PyTorch, which is for a GPU.")] = None,
+    sorted_batches: Annotated[
+        int | None, _option("With PyTorch, so many minibatches are dealt out by length. [default: 0]")
+    ] = None,
 ) -> None:
     """Train a model on treebanks, on model-labelled text, or on both.
 

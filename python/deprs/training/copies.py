@@ -1,18 +1,20 @@
 """Copies of labelled sentences in the shapes that edited text lacks and users bring.
 
-They are headlines, and writing without capitals, punctuation or accents. Each keeps the original's labels.
+They are headlines, capitals, and writing without capitals, punctuation or accents.
+Each keeps the original's labels.
 """
 
 from __future__ import annotations
 
 import random
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from ..document import Sentence
 
 _LONGEST_HEADLINE = 16
-_FINAL_STOPS = (".", "?", "。")
+_FINAL_STOPS = (".", "?", "。", "।", "؟")
+_NAMES = ("-PER", "-ORG", "-LOC")
 #: What English title case leaves in small letters.
 _MINOR = {"ADP", "DET", "CCONJ", "PART"}
 #: Without the keys for them, German writes its umlauts out, and Russian drops the dots of one letter.
@@ -22,10 +24,28 @@ _PLAIN_LETTERS: dict[str, Mapping[int, str | int | None]] = {
 }
 
 
-def reshaped(sentence: Sentence, language: str, chance: random.Random) -> Sentence | None:
-    """Now and then a copy in another shape."""
-    copy = _any_copy(sentence, language, chance.random())
-    return copy if copy and copy.forms != sentence.forms else None
+def copies_of(sentence: Sentence, language: str, chance: random.Random) -> Iterator[Sentence]:
+    """Now and then a copy in another shape, and more often one in which the names lack their usual case."""
+    for copy in _any_copy(sentence, language, chance.random()), _recased(sentence, chance.random()):
+        if copy and copy.forms != sentence.forms:
+            yield copy
+
+
+def _recased(sentence: Sentence, draw: float) -> Sentence | None:
+    if draw > 0.26:
+        return None
+    names = [word.id - 1 for word in sentence if (word.ner or "").endswith(_NAMES)]
+    if not names:
+        return None
+    if draw > 0.12:
+        return _respelled(sentence, str.lower)
+    if draw > 0.06:
+        return _respelled(sentence, str.upper)
+    # Forms and contracts have names in capitals, or only the surname.
+    copy = without(sentence, lambda _: False)
+    for word in names if draw > 0.02 else [word for word in names if word + 1 not in names]:
+        copy.forms[word] = copy.forms[word].upper()
+    return copy
 
 
 def _any_copy(sentence: Sentence, language: str, draw: float) -> Sentence | None:
@@ -70,7 +90,8 @@ def _headline(sentence: Sentence, *, terse: bool, title_case: bool) -> Sentence:
 
 def _respelled(sentence: Sentence, spell: Callable[[str], str]) -> Sentence:
     copy = without(sentence, lambda _: False)
-    copy.forms = [spell(form) for form in copy.forms]
+    # Python leaves the dot of a Turkish İ behind, as a mark of its own.
+    copy.forms = [spell(form).replace("i\u0307", "i") for form in copy.forms]
     return copy
 
 

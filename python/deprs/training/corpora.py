@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ from .treebank_folder import language_in_name, read_treebank_folder
 
 #: The language of data that names none.
 UNDETERMINED = "und"
+_ENTITY_LABEL = re.compile(r"(?:^|\|)NER=[BI]-([^|]+)")
 
 
 @dataclass(frozen=True)
@@ -30,9 +33,19 @@ class Corpus:
     #: Whether it is a treebank, or else sentences that have only entities.
     has_trees: bool = True
 
-    @property
+    @cached_property
     def words(self) -> int:
         return sum(map(len, self.sentences))
+
+    @cached_property
+    def labels(self) -> set[str]:
+        """The entity labels that it has, once its sentences are final."""
+        return labels_in([*self.sentences, *(self.dev or ())])
+
+
+def labels_in(sentences: Iterable[Sentence]) -> set[str]:
+    cells = {misc for sentence in sentences for misc in sentence.misc}
+    return {found[1] for cell in cells if cell and (found := _ENTITY_LABEL.search(cell))}
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,6 @@ from itertools import islice
 from ..document import Sentence
 from ..errors import ArgumentError, DataWarning, TrainingError
 from .corpora import Corpus, leads
-from .entities import labels_in
 from .silver import Silver
 
 _HELD_OUT_SHARE = 0.05
@@ -60,10 +59,7 @@ class Data:
 
     @cached_property
     def _dev_labels(self) -> dict[int, set[str]]:
-        labelled = (
-            (corpus.dev or [], labels_in([*corpus.sentences, *(corpus.dev or ())])) for corpus in self.corpora
-        )
-        return {id(sentence): labels for dev, labels in labelled for sentence in dev}
+        return {id(sentence): corpus.labels for corpus in self.corpora for sentence in corpus.dev or ()}
 
     def labels_for(self, sentence: Sentence) -> set[str] | None:
         """The entity labels that the corpus of a dev sentence has. None if corrections judge all labels."""

@@ -3,28 +3,21 @@
 from __future__ import annotations
 
 import os
-import random
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from .. import registry
-from ..document import Sentence
 from ..errors import ArgumentError, InputError
 from ..files import PathLike, encoding_label
 from ..parser import Parser, load
-from ..sources import open_text
-from ..treebank import read, write
-from .copies import reshaped
+from ..treebank import read
+from .labelling import labelled_file, labeller, paragraphs_of, sentences_of, shards_of, spelling
 from .language_folder import write_language
 from .loop import Paths, listed, train
 from .text_sources import by_language
 
-#: Labelled text is kept in files of about so many words, so that a run can go on after any of them.
-_SHARD_WORDS = 50_000
-#: Longer sentences are mostly lists and faults of the segmenter.
-_LONGEST = 60
-_PARAGRAPHS_AT_A_TIME = 32
 #: A network of this size runs at hundreds of thousands of words a second, in a file of a few megabytes.
 _STUDENT: dict[str, Any] = {
     "embedding_size": 64,
@@ -36,6 +29,16 @@ _STUDENT: dict[str, Any] = {
     "learning_rate": 0.006,
     "dropout": 0.08,
     "shards": 1,
+}
+#: A GPU needs large minibatches, and has time for more passes. Muon takes larger steps than AdamW.
+_WITH_PYTORCH: dict[str, Any] = {
+    "batch_size": 288,
+    "sorted_batches": 32,
+    "epochs": 16,
+    "learning_rate": 0.016,
+    "embedding_rate": 0.35,
+    "l2": 0.06,
+    "checkpoint_steps": 5000,
 }
 
 
@@ -57,40 +60,42 @@ def distil(
 
     `text` is files or folders with a paragraph on each line. `treebanks` are mixed in, and the first gives
     the dev set. No sentence of the `held_out` treebank files is learned from the text. The labelled text
-    is kept in `output` plus `.silver`, and a second run uses what is there. `on_labelled` gets the number
-    of words so far. An `output` that is a folder, or ends in a slash, becomes a language's folder.
-    Other keywords are those of `train`.
+    is kept in `output` plus `.silver`, and a second run with the same text and teacher uses it again.
+    `on_labelled` gets the number of words so far. An `output` that is a folder, or ends in a slash, becomes
+    a language's folder. Other keywords are those of `train`; with `pytorch=1` a GPU also labels the text.
     """
     if not isinstance(words, int) or words < 1:
         raise ArgumentError(f"words must be a whole number above 0, not {words!r}")
     if not isinstance(teacher, Parser):
         teacher = load(teacher, language=language, threads=threads)
-    paragraphs = _paragraphs(
-        by_language(listed(text), [language], ".txt")[language], encoding_label(encoding)
-    )
-    if not paragraphs:
-        raise InputError("there is no text to label")
-    avoided = {_spelling(sentence) for path in held_out for sentence in read(path)}
+    elif teacher._name and language not in teacher._model.languages:
+        # A bundled English model leaves other languages to their own.
+        teacher = load(teacher._name, language=language, threads=threads)
     folder = Path(output) if os.fspath(output).endswith(("/", os.sep)) or Path(output).is_dir() else None
     if folder:
-        folder.mkdir(parents=True, exist_ok=True)
         output = folder / f"{registry.SMALL}.deprs"
-    silver = Path(f"{os.fspath(output)}.silver")
-    silver.mkdir(exist_ok=True)
+    kept = Path(f"{os.fspath(output)}.silver")
 
-    # A shard is named after the number of paragraphs that it and those before it have used.
-    ends = sorted(int(file.stem) for file in silver.glob("*.conllu") if file.stem.isdecimal())
-    start = ends[-1] if ends else 0
-    for done in range(len(ends) * _SHARD_WORDS, words, _SHARD_WORDS):
-        if start >= len(paragraphs):
-            break
-        wanted = min(_SHARD_WORDS, words - done)
-        labelled, used = _labelled(teacher, language, paragraphs[start:], wanted, avoided)
-        start += used
-        write(_with_copies(labelled, language, random.Random(start)), silver / f"{start:09}.conllu")
+    files = by_language(listed(text), [language], ".txt")[language]
+    avoided = (spelling(sentence) for path in held_out for sentence in read(path))
+    sentences = sentences_of(teacher, language, paragraphs_of(files, encoding_label(encoding)), avoided)
+    label, silver, done = labeller(teacher, language, pytorch=bool(options.get("pytorch"))), [], 0
+    for shard in shards_of(sentences, words):
+        kept.mkdir(parents=folder is not None, exist_ok=True)
+        silver.append(labelled_file(shard, label, teacher, language, kept))
+        done += sum(map(len, shard))
         if on_labelled:
-            on_labelled(done + wanted)
-    settings = _STUDENT | {name: value for name, value in options.items() if value is not None}
+            on_labelled(done)
+    # The teacher's copy on a GPU makes room for the student.
+    del label
+    if not silver:
+        raise InputError("there is no text to label")
+    for file in set(kept.iterdir()) - set(silver):
+        if re.fullmatch(r"[0-9a-f]{16}\.conllu", file.name):
+            file.unlink()
+
+    given = {name: value for name, value in options.items() if value is not None}
+    settings = _STUDENT | (_WITH_PYTORCH if options.get("pytorch") else {}) | given
     student = train(
         list(treebanks),
         output,
@@ -104,45 +109,3 @@ def distil(
         return student
     write_language(folder, language, student._model)
     return load(folder, threads=threads)
-
-
-def _paragraphs(files: list[Path], encoding: str) -> list[str]:
-    """The distinct lines of `files`, in a random order that is the same in every run."""
-    lines: dict[str, None] = {}
-    for file in files:
-        with open_text(file, encoding) as text:
-            lines.update(dict.fromkeys(filter(None, map(str.strip, text))))
-    return random.Random(0).sample(list(lines), len(lines))
-
-
-def _spelling(sentence: Sentence) -> str:
-    """The same for two copies of a sentence, however they were cut into words."""
-    return "".join(filter(str.isalnum, sentence.text)).lower()
-
-
-def _labelled(
-    teacher: Parser, language: str, paragraphs: list[str], words: int, avoided: set[str]
-) -> tuple[list[Sentence], int]:
-    """The sentences of the first paragraphs that hold so many words, and the number of those paragraphs."""
-    labelled, used = [], 0
-    options: dict[str, Any] = {
-        "language": language,
-        "entities": bool(teacher.entity_labels),
-        "on_error": "skip",
-    }
-    for document in teacher.pipe(paragraphs, batch_size=_PARAGRAPHS_AT_A_TIME * teacher.threads, **options):
-        used += 1
-        for sentence in document:
-            if len(sentence) <= _LONGEST and _spelling(sentence) not in avoided:
-                words -= len(sentence)
-                labelled.append(sentence)
-        if words <= 0:
-            break
-    return labelled, used
-
-
-def _with_copies(sentences: Iterable[Sentence], language: str, chance: random.Random) -> Iterator[Sentence]:
-    for sentence in sentences:
-        yield sentence
-        if copy := reshaped(sentence, language, chance):
-            yield copy

@@ -12,7 +12,7 @@ from ..errors import ArgumentError, InputError
 from ..files import PathLike
 from ..formats import format_of
 from ..parser import Parser
-from .corpora import UNDETERMINED, Corpus, Reading, is_folder, name_of
+from .corpora import UNDETERMINED, Corpus, Reading, is_folder, labels_in, name_of
 from .treebank_folder import read_treebank_folder
 
 
@@ -79,10 +79,6 @@ def tags_of(sentence: Sentence) -> list[str | None]:
     return [word.ner for word in sentence]
 
 
-def labels_in(sentences: Iterable[Sentence]) -> set[str]:
-    return {tag[2:] for sentence in sentences for tag in tags_of(sentence) if tag and tag != "O"}
-
-
 def with_tags(sentence: Sentence, tags: Iterable[str | None]) -> Sentence:
     """A copy of `sentence` with these entity tags."""
     tagged = copy.copy(sentence)
@@ -115,7 +111,7 @@ def _read(path: PathLike, labels: Collection[str] | None, reading: Reading) -> C
 
 
 def _has_tags(sentence: Sentence) -> bool:
-    return any("NER=" in misc for misc in sentence.misc if misc) and any(tags_of(sentence))
+    return "NER=" in "|".join(filter(None, sentence.misc)) and any(word.ner for word in sentence)
 
 
 def _completed(sentences: list[Sentence], labels: Collection[str] | None) -> list[Sentence]:

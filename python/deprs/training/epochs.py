@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from .checkpoint import Checkpoint, Progress
 from .corrections import Corrections
 from .dev import DevSet, mean_scores
-from .progress import Epoch
+from .progress import Epoch, climbs
 from .schedule import Schedule
 from .settings import Settings
 from .trainer import Trainer
@@ -45,10 +45,12 @@ class Loop:
 
     def _take_steps(self, epoch: int, progress: Progress) -> None:
         settings, per_epoch = self.settings, self.schedule.steps_per_epoch
+        # A loss that climbs for a whole epoch shows that the steps are too large.
+        damping = 1.0 if self.corrections else 0.5 ** len(climbs(progress.epochs))
         for gold, silver in self.schedule.minibatches(epoch, progress.steps):
             step, steps = epoch * per_epoch + progress.steps, settings.epochs * per_epoch
             rate = settings.learning_rate_at(step, steps, corrects=self.corrections is not None)
-            progress.loss += self.trainer.step(gold, silver, rate)
+            progress.loss += self.trainer.step(gold, silver, damping * rate)
             progress.steps += 1
             is_due = progress.steps % settings.checkpoint_steps == 0 and settings.arch != "tagger"
             if self.checkpoint and is_due:

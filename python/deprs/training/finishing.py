@@ -10,6 +10,7 @@ from ..errors import DataWarning
 from ..parser import Parser
 from .data import Data
 from .dev import DevSet, Scores, mean_scores
+from .progress import Epoch, climbs
 from .settings import Settings
 
 #: A smaller dev set knows less about the decoder and the probabilities than a starting model does.
@@ -78,6 +79,16 @@ def warn_about_data(census: dict[str, int], settings: Settings) -> None:
     for name, note in notes.items():
         if census[name]:
             warnings.warn(f"{census[name]} {note}", DataWarning, stacklevel=3)
+
+
+def warn_of_climb(epochs: list[Epoch]) -> None:
+    if (climbed := climbs(epochs)) and not epochs[-1].best:
+        best = max(epoch.number for epoch in epochs if epoch.best)
+        message = (
+            f"the loss climbed in epoch {climbed[0]}, and half the learning rate did not make up for it: "
+            f"the model is that of epoch {best}; try a lower learning rate"
+        )
+        warnings.warn(message, DataWarning, stacklevel=3)
 
 
 def warn_of_collapse(scores: Scores, dev: DevSet) -> None:

@@ -47,3 +47,7 @@ class SettingKeywords(TypedDict, total=False):
     single_features: int | None
     own_pieces: int | None
     treebank_vectors: int | None
+    pytorch: int | None
+    sorted_batches: int | None
+    max_words: int | None
+    max_affixes: int | None

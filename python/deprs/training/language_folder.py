@@ -11,7 +11,6 @@ from ..targets import write_whole
 
 def write_language(folder: Path, code: str, model: _core.Model) -> None:
     """Make `folder` that of the language, with `model` as its small model. A `rules.toml` there stays."""
-    folder.mkdir(parents=True, exist_ok=True)
     write_whole(folder / registry.TEXT_PACK, model.starting_text_stages(code).to_bytes())
     write_network(folder / f"{registry.SMALL}.deprs", model, [code])
     describe(folder, code)

@@ -30,7 +30,14 @@ from .data import Data, split
 from .dev import DevSet
 from .entities import with_entities, with_own_trees
 from .epochs import Loop
-from .finishing import describe_data, set_decoding, tune_and_score, warn_about_data, warn_of_collapse
+from .finishing import (
+    describe_data,
+    set_decoding,
+    tune_and_score,
+    warn_about_data,
+    warn_of_climb,
+    warn_of_collapse,
+)
 from .keywords import SettingKeywords
 from .progress import Epoch
 from .sampling import shares
@@ -133,15 +140,14 @@ def train(
         _check_options(chosen, base=base, adapter_only=adapter_only, silver=silver, embeddings=embeddings)
         vectors = None if embeddings is None else pretrained_vectors(embeddings, data.sentences, chosen)
         sources = Sources(
-            (data.sentences),
+            data.sentences,
             data.corpora_for_core(),
             data.silver.store if data.silver else None,
             vectors,
             start._model if start else None,
         )
         adapter = _adapter_trainer(sources, chosen, base, threads) if chosen.arch == "transformer" else None
-        kernel = os.environ.get("DEPRS_KERNEL") or None
-        trainer: Trainer = adapter or _core.Trainer(sources, json.dumps(chosen.for_core()), kernel, threads)
+        trainer = adapter or _own_trainer(sources, chosen, threads)
         warn_about_data(census_of(trainer), chosen)
         # These come first, so that a fault in their files costs no training.
         if teacher:
@@ -167,7 +173,7 @@ def train(
             epoch_dev, dev_data = dev_data.sample(_EPOCH_DEV_WORDS), dev_data.sample(_FINAL_DEV_WORDS)
         weights = focus if isinstance(focus, Mapping) else dict.fromkeys(listed(focus), chosen.focus_weight)
         gold_shares = shares(data.corpora, weights) if data.has_gold else []
-        schedule = Schedule(chosen, gold_shares, data.silver_range)
+        schedule = Schedule(chosen, gold_shares, data.silver_range, getattr(trainer, "lengths", None))
         corrections = None
         if data.corrects:
             taught = dev_set({data.languages[0]: data.sentences})
@@ -192,6 +198,7 @@ def train(
         "epochs": [{"loss": epoch.loss, **epoch.scores} for epoch in progress.epochs],
         **tuned,
     }
+    warn_of_climb(progress.epochs)
     warn_of_collapse(tuned["scores"], dev_data)
     if corrections and not corrections.are_learned:
         message = (
@@ -252,6 +259,18 @@ def _choose_settings(
     if start and data.corrects:
         defaults = defaults.for_correcting(len(start._model.vocabulary("words")))
     return defaults.override(shapes).override(given)
+
+
+def _own_trainer(sources: Sources, settings: Settings, threads: int) -> Trainer:
+    """For a network that needs no pretrained base."""
+    kernel = os.environ.get("DEPRS_KERNEL") or None
+    core = _core.Trainer(sources, json.dumps(settings.for_core()), kernel, threads)
+    if not settings.pytorch:
+        return core
+    with extra("transformer"):
+        from .pytorch.bilstm_trainer import BiLstmTrainer
+
+    return BiLstmTrainer(core, settings, threads)
 
 
 def _adapter_trainer(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from ..errors import ArgumentError, extra
@@ -26,6 +27,11 @@ class Epoch:
     best: bool
     #: The scores of each language, if there are several. `scores` is then their mean.
     languages: dict[str, dict[str, float]] = field(default_factory=dict)
+
+
+def climbs(epochs: list[Epoch]) -> list[int]:
+    """The numbers of the epochs whose loss was clearly above that of the one before."""
+    return [own.number for before, own in pairwise(epochs) if own.loss > 1.1 * before.loss + 0.02]
 
 
 def check_plot(path: PathLike) -> str:

@@ -9,7 +9,6 @@ from itertools import groupby
 
 from .. import _core
 from .corpora import Corpus, leads
-from .entities import labels_in
 
 #: A language's share grows with this power of its words, as in XLM-R (Conneau et al., 2020).
 _EXPONENT = 0.3
@@ -56,7 +55,7 @@ def shares(corpora: list[Corpus], focus: Mapping[str, float]) -> list[Share]:
             total = sum(other.words for other in kin)
             words = min(_PIVOT_WORDS * (total / _PIVOT_WORDS) ** _EXPONENT, 2 * total)
             if not corpus.has_trees:
-                words = _PER_ENTITY_LABEL * len(labels_in(corpus.sentences)) * min(words, total)
+                words = _PER_ENTITY_LABEL * len(corpus.labels) * min(words, total)
             words *= focus.get(corpus.language, 1.0)
             passes = words * weight(corpus) / sum(map(weight, kin)) / corpus.words
             passes = passes if corpus.has_trees else min(passes, _MOST_ENTITY_PASSES)

@@ -5,17 +5,25 @@ from __future__ import annotations
 import math
 import random
 from collections.abc import Iterator
+from itertools import chain, islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .sampling import Share
 from .settings import Settings
 
 
 class Schedule:
-    """An epoch is a pass over the silver sentences or, without any, over each corpus' share."""
+    """An epoch is a pass over the silver sentences or, without any, over each corpus' share.
 
-    def __init__(self, settings: Settings, shares: list[Share], silver: range) -> None:
+    `lengths` are those of the gold sentences and then of the silver ones. Only `sorted_batches` needs them.
+    """
+
+    def __init__(
+        self, settings: Settings, shares: list[Share], silver: range, lengths: NDArray[np.int32] | None = None
+    ) -> None:
+        self._lengths, self._pool = lengths, settings.sorted_batches
         self._shares, gold = shares, sum(share.per_epoch for share in shares)
         self._seed, self._gold, self._silver = settings.seed, gold, silver
         self._batch_size = settings.batch_size
@@ -29,6 +37,23 @@ class Schedule:
 
     def minibatches(self, epoch: int, skipped: int = 0) -> Iterator[tuple[list[int], list[int]]]:
         """The gold and the silver sentences of each step of `epoch`, but the first `skipped`."""
+        if not self._pool or self._lengths is None:
+            return self._drawn(epoch, skipped)
+        first = skipped - skipped % self._pool
+        return islice(self._by_length(epoch, first, self._lengths), skipped - first, None)
+
+    def _by_length(
+        self, epoch: int, first: int, lengths: NDArray[np.int32]
+    ) -> Iterator[tuple[list[int], list[int]]]:
+        drawn, all_gold = self._drawn(epoch, first), len(lengths) - self._silver.stop
+        for step in range(first, self.steps_per_epoch, self._pool):
+            gold, silver = zip(*islice(drawn, self._pool), strict=True)
+            pool = np.concatenate([[*chain(*gold)], np.add([*chain(*silver)], all_gold)]).astype(int)
+            batches = np.array_split(pool[np.argsort(lengths[pool], kind="stable")], len(gold))
+            for batch in random.Random(f"{self._seed}/{epoch}/{step}").sample(batches, len(batches)):
+                yield batch[batch < all_gold].tolist(), (batch[batch >= all_gold] - all_gold).tolist()
+
+    def _drawn(self, epoch: int, skipped: int) -> Iterator[tuple[list[int], list[int]]]:
         steps = range(skipped, self.steps_per_epoch)
         if not self._silver:
             for step in steps:

@@ -15,6 +15,8 @@ ACTIVATIONS = ("tanh-cube", "cube", "tanh")
 LSTM_CELLS = ("coupled", "standard")
 DECODERS = ("auto", "eisner", "crossing", "mst")
 _SENTENCE_WORDS, _FEWEST_STEPS = 16, 300
+#: Of the words that become unknown, this share loses its pretrained vector too.
+VECTOR_DROPOUT = 0.2
 #: What fixes the shapes of a model's weights.
 SHAPE_SETTINGS = (
     "arch",
@@ -111,6 +113,13 @@ class Settings:
     own_pieces: int = 1
     #: 1 to tell a transformer which of several treebanks a sentence is from, by a learned vector for each.
     treebank_vectors: int = 1
+    #: 1 to take `context`'s steps with PyTorch, on a GPU if there is one. A transformer's always are.
+    pytorch: int = 0
+    #: With PyTorch, so many minibatches are drawn together and dealt out by length, which saves padding.
+    sorted_batches: int = 0
+    #: The most words and affixes that get an embedding, without those of a vector file; 0 for no limit.
+    max_words: int = 0
+    max_affixes: int = 0
 
     @classmethod
     def default(cls, arch: str, words: int) -> Settings:
@@ -252,6 +261,10 @@ class Settings:
         one_of(settings.decoder, DECODERS, "decoder")
         if settings.arch == "2-order-phrase" and settings.decoder in ("crossing", "mst"):
             raise ArgumentError("2-order-phrase decodes projective trees only")
+        if settings.pytorch and settings.arch not in _NEURAL:
+            raise ArgumentError("PyTorch trains only the context and transformer architectures")
+        if settings.sorted_batches and not (settings.pytorch or settings.arch == "transformer"):
+            raise ArgumentError("sorted_batches needs pytorch=1, since the core pads nothing")
         return settings
 
     def learning_rate_at(self, step: int, steps: int, *, corrects: bool = False) -> float:
@@ -308,7 +321,7 @@ class Settings:
             "word_dropout": self.word_dropout,
             "rare_word_dropout": self.rare_word_dropout,
             "affix_dropout": self.affix_dropout,
-            "vector_dropout": 0.2,
+            "vector_dropout": VECTOR_DROPOUT,
             "margin": self.margin,
             "tag_loss_weight": 0.7,
             "optimizer": {
@@ -323,6 +336,8 @@ class Settings:
             "int8_products": is_context and bool(self.int8_steps),
             "single_features": bool(self.single_features),
             "silver_words": self.silver_words,
+            "max_words": self.max_words or None,
+            "max_affixes": self.max_affixes or None,
         }
 
 
@@ -353,6 +368,7 @@ _BELOW = {
     "single_features": 2,
     "own_pieces": 2,
     "treebank_vectors": 2,
+    "pytorch": 2,
     "shards": 257,
     "seed": 2**64,
 }

@@ -43,7 +43,7 @@ def learn_text_stages(
             language,
             _core.TextStages(
                 language,
-                [(corpus.sentences) for corpus in own],
+                [corpus.sentences for corpus in own],
                 counts,
                 read_lexicon(lexicons[language], encoding),
                 start.starting_text_stages(language) if start else None,

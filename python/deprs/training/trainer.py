@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -32,7 +31,7 @@ class Trainer(Protocol):
 class Sources:
     """What `_core.Trainer` learns from."""
 
-    gold: Iterable[Any]
+    gold: list[Any]
     #: Which of those sentences are in which language, as JSON.
     corpora: str
     silver: _core.Silver | None

@@ -231,11 +231,11 @@ impl Model {
         self.stored_pack(language)?.change(|pack| change(&mut pack.decoding))
     }
 
-    /// The model in few bytes, for a language's folder. Its layers have 16 bits, which is still far finer
-    /// than the bytes that it parses with, and its rarer embeddings 4. It lacks the `borrowed` text stages.
+    /// The model in few bytes, for a language's folder. A BiLSTM's layers have 8 bits, and its rarer
+    /// embeddings 4. It lacks the `borrowed` text stages.
     pub fn compacted(&self, borrowed: &[Language]) -> Result<Self> {
         let mut model = Self { borrowed_texts: borrowed.to_vec(), ..self.clone() };
-        model.parser.halve_matrices()?;
+        model.parser.shrink_matrices()?;
         if matches!(self.architecture, Architecture::Neural { encoder: EncoderSpec::BiLstm(_), .. }) {
             for name in ["words", "affixes"] {
                 let table = model.parser.any_matrix(name)?;

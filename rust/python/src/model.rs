@@ -186,6 +186,14 @@ impl Model {
         self.model.vocabulary(name).unwrap_or_default().iter().collect()
     }
 
+    /// How the network's outputs relate to the labels and features of `language`, as JSON.
+    fn outputs(&self, language: &str) -> PyResult<String> {
+        let all = &self.model.inventory;
+        let pack = self.model.starting_pack(language_of(language)?).map_err(exception)?;
+        let own = pack.as_ref().map_or(all, |pack| &pack.inventory);
+        serde_json::to_string(&deprs_train::Outputs::of_language(all, own, language)).map_err(bad_json)
+    }
+
     fn weights<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyArray2<f32>>> {
         let missing = || ArgumentError::new_err(format!("this model has no {name} weights"));
         array_of(py, &self.model.weights(name).ok_or_else(missing)?)

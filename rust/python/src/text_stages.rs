@@ -1,5 +1,6 @@
 //! The segmenter and the lemmatiser, in training.
 
+use deprs_document::Batch;
 use deprs_model::text_stages::Sources;
 use deprs_model::{lexicon, segment, text_stages};
 use pyo3::prelude::*;
@@ -80,6 +81,20 @@ impl TextStages {
         let start = start.map(|start| start.0.clone()).unwrap_or_default();
         detached(py, 1, |workers| text_stages::TextStages::learn(sources, &start, seed, workers.check))
             .map(Self)
+    }
+
+    /// The sentences of `paragraphs` without any parse, in the spelling that a network gets.
+    fn segment(&self, py: Python, paragraphs: Vec<String>) -> PyResult<Vec<document::Sentence>> {
+        let cannot = || ArgumentError::new_err("this model cannot read raw text");
+        let segmenter = self.0.segmenter.as_ref().ok_or_else(cannot)?;
+        let batch = detached(py, 1, |workers| {
+            let (mut batch, options) = (Batch::default(), segment::TextOptions::default());
+            for paragraph in &paragraphs {
+                segmenter.segment_text(paragraph, &options, &mut batch, workers.check)?;
+            }
+            Ok(self.0.variants().map(|variants| variants.standard_batch(&batch)).unwrap_or(batch))
+        })?;
+        Ok(document::views(batch))
     }
 
     fn to_bytes(&self) -> Vec<u8> {

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use deprs_batch::io::{Format, TreebankReader};
+use deprs_document::Column;
 use deprs_kernel::Matrix;
-use deprs_train::{Corpora, Corpus, Sources, Vectors};
-use numpy::{PyArray2, PyReadonlyArray2, PyReadwriteArray2, PyUntypedArrayMethods};
+use deprs_model::encoder::transformer;
+use deprs_train::{Corpora, Corpus, Numbers, Outputs, Sources, Vectors};
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2, PyReadwriteArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
@@ -20,6 +22,7 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<Checkpoint>()?;
     module.add_class::<FrozenLinear>()?;
     module.add_class::<Silver>()?;
+    module.add_class::<Splitter>()?;
     module.add_class::<Trainer>()
 }
 
@@ -31,6 +34,16 @@ impl Checkpoint {
     #[new]
     fn new(bytes: &[u8]) -> PyResult<Self> {
         deprs_train::Checkpoint::from_bytes(bytes).map(Self).map_err(exception)
+    }
+
+    #[staticmethod]
+    fn file(steps: u64, fingerprint: u64, state: GivenArrays, progress: &str, best: &[u8]) -> Vec<u8> {
+        deprs_train::Checkpoint::file(steps, fingerprint, &matrices(state), progress, best)
+    }
+
+    fn state<'py>(&self, py: Python<'py>, fingerprint: u64) -> PyResult<(u64, Arrays<'py>)> {
+        let (steps, state) = self.0.state(fingerprint).map_err(exception)?;
+        Ok((steps, arrays(py, state)?))
     }
 
     fn progress(&self) -> &str {
@@ -147,6 +160,24 @@ impl Trainer {
     fn restore(&mut self, checkpoint: &Checkpoint) -> PyResult<()> {
         self.run.restore(&checkpoint.0).map_err(exception)
     }
+
+    #[getter]
+    fn fingerprint(&self) -> u64 {
+        self.run.fingerprint
+    }
+
+    fn numbers<'py>(&mut self, py: Python<'py>) -> PyResult<Table<'py>> {
+        let (numbers, outputs) = detached(py, 1, |_| self.run.numbers())?;
+        table(py, &numbers, &outputs)
+    }
+
+    fn matrices<'py>(&self, py: Python<'py>) -> PyResult<Arrays<'py>> {
+        arrays(py, self.run.matrices().map_err(exception)?)
+    }
+
+    fn model_with(&self, weights: GivenArrays) -> PyResult<Model> {
+        self.run.model_with(&matrices(weights)).map(Model::from).map_err(exception)
+    }
 }
 
 type GivenArrays<'py> = BTreeMap<String, PyReadonlyArray2<'py, f32>>;
@@ -156,56 +187,75 @@ fn matrices(arrays: GivenArrays) -> Vec<(String, Matrix)> {
     arrays.into_iter().map(|(name, array)| (name, matrix_of(&array))).collect()
 }
 
+fn arrays(py: Python<'_>, matrices: Vec<(String, Matrix)>) -> PyResult<Arrays<'_>> {
+    matrices.into_iter().map(|(name, matrix)| Ok((name, array_of(py, &matrix)?))).collect()
+}
+
+/// The fields of [`Numbers`], and the [`Outputs`] as JSON.
+type Table<'py> = (Bound<'py, PyArray1<i32>>, Bound<'py, PyArray1<i32>>, Bound<'py, PyArray2<i32>>, String);
+
+fn table<'py>(py: Python<'py>, numbers: &Numbers, outputs: &Outputs) -> PyResult<Table<'py>> {
+    let [lengths, corpora, cells] =
+        [&numbers.lengths, &numbers.corpora, &numbers.cells].map(|values| PyArray1::from_slice(py, values));
+    let cells = cells.reshape([numbers.cells.len() / Numbers::COLUMNS, Numbers::COLUMNS])?;
+    Ok((lengths, corpora, cells, serde_json::to_string(outputs).map_err(bad_json)?))
+}
+
+#[pyclass(module = "deprs._core", frozen)]
+pub struct Splitter(transformer::Splitter);
+
+#[pymethods]
+impl Splitter {
+    #[new]
+    fn new(tokenizer: &[u8], spec: &str) -> PyResult<Self> {
+        let spec = serde_json::from_str(spec).map_err(bad_json)?;
+        transformer::Splitter::new(tokenizer, spec).map(Self).map_err(exception)
+    }
+
+    /// The pieces of `sentences`, as JSON.
+    fn pieces(&self, py: Python, sentences: Bound<PyAny>) -> PyResult<String> {
+        let (batch, mut pieces) = (document::gather(&sentences)?, transformer::Pieces::default());
+        detached(py, 1, |_| {
+            batch.sentences().iter().try_for_each(|sentence| {
+                self.0.push_sentence(
+                    sentence.words.clone().map(|word| batch.get(Column::Form, word)),
+                    &mut pieces,
+                )
+            })
+        })?;
+        serde_json::to_string(&pieces).map_err(bad_json)
+    }
+}
+
 #[pyclass(module = "deprs._core", frozen)]
 pub struct AdapterData(deprs_train::AdapterData);
 
 #[pymethods]
 impl AdapterData {
     #[new]
-    fn new(given: GivenSources, spec: &str, tokenizer: &[u8], base_hash: &str) -> PyResult<Self> {
+    fn new(given: GivenSources, spec: &str, base_hash: &str) -> PyResult<Self> {
         let spec = serde_json::from_str(spec).map_err(bad_json)?;
         let corpora: Vec<Corpus> = serde_json::from_str(&given.corpora).map_err(bad_json)?;
         let data = Corpora { batch: &document::gather(&given.gold)?, corpora: &corpora };
         let start = given.start.as_ref().map(|start| &start.model);
-        deprs_train::AdapterData::new(data, &spec, tokenizer, base_hash, start).map(Self).map_err(exception)
+        deprs_train::AdapterData::new(data, &spec, base_hash, start).map(Self).map_err(exception)
     }
 
-    fn outputs(&self) -> PyResult<String> {
-        serde_json::to_string(self.0.outputs()).map_err(bad_json)
+    #[getter]
+    fn fingerprint(&self) -> u64 {
+        self.0.fingerprint
     }
 
     fn census(&self) -> PyResult<String> {
-        serde_json::to_string(self.0.census()).map_err(bad_json)
+        serde_json::to_string(&self.0.census).map_err(bad_json)
     }
 
-    fn shards(&self, sentences: Vec<usize>, count: usize) -> Vec<Vec<usize>> {
-        self.0.shards(sentences, count.max(1))
-    }
-
-    fn minibatch(&self, sentences: Vec<usize>) -> PyResult<String> {
-        serde_json::to_string(&self.0.minibatch(&sentences).map_err(exception)?).map_err(bad_json)
+    fn numbers<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+        table(py, &self.0.numbers, &self.0.outputs)
     }
 
     fn model(&self, weights: GivenArrays) -> Model {
         self.0.model(&matrices(weights)).into()
-    }
-
-    fn checkpoint<'py>(
-        &self,
-        py: Python<'py>,
-        steps: u64,
-        state: GivenArrays,
-        progress: &str,
-        best: &[u8],
-    ) -> Bound<'py, PyBytes> {
-        PyBytes::new(py, &self.0.checkpoint(steps, &matrices(state), progress, best))
-    }
-
-    fn restore<'py>(&self, py: Python<'py>, checkpoint: &Checkpoint) -> PyResult<(u64, Arrays<'py>)> {
-        let (steps, state) = self.0.restore(&checkpoint.0).map_err(exception)?;
-        let arrays: PyResult<_> =
-            state.into_iter().map(|(name, matrix)| Ok((name, array_of(py, &matrix)?))).collect();
-        Ok((steps, arrays?))
     }
 }
 

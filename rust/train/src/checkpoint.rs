@@ -3,7 +3,8 @@
 
 use deprs_document::spelling::{hash, key};
 use deprs_document::{Batch, Column, Error, Result};
-use deprs_kernel::Shared;
+use deprs_kernel::{Matrix, Shared};
+use deprs_model::model::PARSER;
 use deprs_model::store::Archive;
 use serde::{Deserialize, Serialize};
 
@@ -44,6 +45,32 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
+    /// The file for a run whose `state` is the caller's, as are its `progress` and its `best` model so far.
+    pub fn file(
+        steps: u64,
+        fingerprint: u64,
+        state: &[(String, Matrix)],
+        progress: &str,
+        best: &[u8],
+    ) -> Vec<u8> {
+        let mut archive = frame(steps, fingerprint, progress, best);
+        for (name, matrix) in state {
+            archive.put_matrix(&format!("{PARSER}.{name}"), matrix);
+        }
+        archive.to_bytes()
+    }
+
+    /// The steps and the state that [`Checkpoint::file`] got.
+    ///
+    /// # Errors
+    /// If it is of another run.
+    pub fn state(&self, fingerprint: u64) -> Result<(u64, Vec<(String, Matrix)>)> {
+        let (steps, saved) = (self.steps(fingerprint)?, self.archive.section(PARSER));
+        let state: Result<_> =
+            saved.names().map(|name| Ok((name.to_owned(), saved.any_matrix(name)?))).collect();
+        Ok((steps, state?))
+    }
+
     /// Reads a checkpoint's file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let archive = Archive::open(&Shared::copy_of(bytes))?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use deprs_document::{Batch, Language, Result};
 use deprs_model::encoder::Forms;
@@ -17,7 +17,7 @@ use super::example::{Census, Example, Numbering};
 use super::vocabularies::{FeatsOutputs, extend_inventory};
 
 /// A treebank, or sentences that have only entities. A language's first corpus *leads* its conventions.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Corpus {
     pub(crate) language: Language,
@@ -25,6 +25,8 @@ pub struct Corpus {
     pub(crate) treebank: Option<String>,
     /// Its sentences in the batch of all the training data.
     pub(crate) sentences: Range<usize>,
+    #[serde(skip)]
+    pub(crate) counts: OnceLock<Counts>,
 }
 
 /// The training data.
@@ -37,12 +39,14 @@ pub struct Corpora<'a> {
 }
 
 impl Corpora<'_> {
-    fn counts(&self, corpus: &Corpus) -> Counts {
-        let mut counts = Counts::default();
-        for sentence in &self.batch.sentences()[corpus.sentences.clone()] {
-            counts.add_words(self.batch, sentence.words.clone());
-        }
-        counts
+    fn counts<'a>(&self, corpus: &'a Corpus) -> &'a Counts {
+        corpus.counts.get_or_init(|| {
+            let mut counts = Counts::default();
+            for sentence in &self.batch.sentences()[corpus.sentences.clone()] {
+                counts.add_words(self.batch, sentence.words.clone());
+            }
+            counts
+        })
     }
 
     /// The sentences of `corpus` to train on.
@@ -54,7 +58,7 @@ impl Corpora<'_> {
         census: &mut Census,
     ) -> Result<Vec<Example>> {
         let admitted = census.admit(self.batch, corpus.sentences.clone())?;
-        let numbering = Numbering::new(inventory, forms, &self.counts(corpus));
+        let numbering = Numbering::new(inventory, forms, self.counts(corpus));
         Ok(admitted.into_iter().map(|words| numbering.example_in(self.batch, words)).collect())
     }
 
@@ -75,9 +79,9 @@ impl Corpora<'_> {
         all: &Inventory,
         start: Option<&Pack>,
     ) -> Result<Inventory> {
-        let mut counts = self.counts(corpus);
+        let mut counts = self.counts(corpus).clone();
         for other in self.of_language(corpus.language).map(|other| self.counts(other)) {
-            counts.borrow_missing(&other, UPOS);
+            counts.borrow_missing(other, UPOS);
         }
         let mut inventory = start.map(|start| (*start.inventory).clone()).unwrap_or_default();
         // The network has no output for a bundle that it has dropped as rare.

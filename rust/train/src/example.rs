@@ -28,7 +28,7 @@ impl Inputs {
 }
 
 /// A word's answers. One that is missing is left out of the loss.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Targets {
     pub head: Option<u32>,
     pub label: Option<u32>,

@@ -80,8 +80,12 @@ fn run(settings: &Settings) -> Run {
         words: ["the", "cat", "lynx"].map(String::from).into(),
         values: Matrix::from_fn(3, 4, |row, column| (row as f32 - column as f32) / 8.0),
     };
-    let corpora =
-        &[Corpus { language: Language::ENGLISH, treebank: None, sentences: 0..batch.sentences().len() }];
+    let corpora = &[Corpus {
+        language: Language::ENGLISH,
+        treebank: None,
+        sentences: 0..batch.sentences().len(),
+        counts: Default::default(),
+    }];
     let sources = Sources {
         gold: Corpora { batch: &batch, corpora },
         silver: None,

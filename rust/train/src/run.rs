@@ -35,14 +35,15 @@ pub struct Run {
     pub(crate) trainer: Trainer,
     pub(crate) gold: Vec<Example>,
     census: Census,
-    silver: Option<Silver>,
-    vocabularies: Vocabularies,
+    pub(crate) silver: Option<Silver>,
+    pub(crate) vocabularies: Vocabularies,
     /// This is set only if the model to train is a tagger.
     tagger: Option<TaggerTraining>,
     /// All of the model that steps do not change, and the rows of the word embeddings that it keeps.
-    fixed: Model,
-    word_rows: Vec<u32>,
-    fingerprint: u64,
+    pub(crate) fixed: Model,
+    pub(crate) word_rows: Vec<u32>,
+    /// It tells this run's checkpoints from those of others.
+    pub fingerprint: u64,
 }
 
 impl Run {
@@ -229,11 +230,11 @@ fn choose_vocabularies(sources: &Sources, settings: &Settings) -> Result<Vocabul
     }
     let mut pretrained = None;
     if !matches!(settings.network, NetworkSettings::Tagger) {
-        vocabularies::extend_words(&mut forms, &all, &gold.forms, settings.silver_words);
+        vocabularies::extend_words(&mut forms, &all, &gold.forms, settings);
         pretrained = sources.vectors.map(|vectors| vocabularies::adopt_vectors(&mut forms, vectors).into());
     }
     if matches!(settings.network, NetworkSettings::Context { .. }) {
-        vocabularies::extend_affixes(&mut forms, &all, &gold.forms);
+        vocabularies::extend_affixes(&mut forms, &all, &gold.forms, settings.max_affixes);
     }
     let word_uses = vocabularies::uses_of_words(&forms, &all);
     Ok(Vocabularies { inventory: inventory.into(), forms, pretrained, word_uses })

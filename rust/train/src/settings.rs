@@ -41,6 +41,10 @@ pub struct Settings {
     pub single_features: bool,
     /// The most words that silver data adds to the vocabulary.
     pub silver_words: usize,
+    /// The most words and affixes that get an embedding, if there is a limit.
+    pub max_words: Option<usize>,
+    /// See `max_words`.
+    pub max_affixes: Option<usize>,
     pub(crate) optimizer: OptimizerSettings,
     /// The pieces that a minibatch is cut into. They, not the threads, fix the order of sums.
     pub shards: usize,

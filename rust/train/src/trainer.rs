@@ -43,7 +43,7 @@ pub(crate) struct Vocabularies {
 
 pub(crate) struct Trainer {
     settings: Settings,
-    word_dropout: Vec<f32>,
+    pub word_dropout: Vec<f32>,
     /// The parser and then any pruner; none for a tagger.
     pub learners: Vec<Learner>,
     pub steps: u64,

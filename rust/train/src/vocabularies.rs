@@ -12,6 +12,7 @@ use deprs_model::perceptron::MAX_TAGS;
 use deprs_model::vocabulary::{Vocabulary, digest, is_digest};
 
 use super::counts::{Counts, Tally};
+use super::settings::Settings;
 
 /// Forms whose first BiLSTM layer is precomputed.
 const FREQUENT_FORMS: usize = 4096;
@@ -137,10 +138,13 @@ fn extend_labels(inventory: &mut Inventory, counts: &Counts) {
     inventory.joining_label = 1 + ["parataxis", "dep", "DEP"].into_iter().find_map(position).unwrap_or(0);
 }
 
-/// Adds every form of `gold`, and up to `silver_words` words of the others in `all`.
-pub(crate) fn extend_words(forms: &mut Forms, all: &Counts, gold: &Tally, mut silver_words: usize) {
-    let mut normal = String::new();
+/// Adds every form of `gold`, and some of the others in `all`, as far as the `settings` leave room.
+pub(crate) fn extend_words(forms: &mut Forms, all: &Counts, gold: &Tally, settings: &Settings) {
+    let (mut normal, mut silver_words) = (String::new(), settings.silver_words);
     for (form, count) in all.forms.by_frequency() {
+        if settings.max_words.is_some_and(|most| forms.words.len() >= most) {
+            break;
+        }
         normalize(form, &mut normal);
         if gold.get(form) > 0 {
             forms.words.add(&normal);
@@ -151,8 +155,27 @@ pub(crate) fn extend_words(forms: &mut Forms, all: &Counts, gold: &Tally, mut si
     }
 }
 
+/// The affixes of several forms, with those of the most forms first: they tell most about unknown words.
+fn productive_affixes(all: &Counts) -> Vec<u64> {
+    let (mut normal, mut forms_with_affix) = (String::new(), foldhash::HashMap::default());
+    for (form, _) in all.forms.by_frequency() {
+        normalize(form, &mut normal);
+        for key in affix_keys(form, &normal) {
+            *forms_with_affix.entry(key).or_insert(0_u32) += 1;
+        }
+    }
+    let mut affixes: Vec<_> = forms_with_affix.into_iter().filter(|&(_, forms)| forms > 1).collect();
+    affixes.sort_unstable_by_key(|&(key, forms)| (std::cmp::Reverse(forms), key));
+    affixes.into_iter().map(|(key, _)| key).collect()
+}
+
 /// Adds what a BiLSTM needs beside the words: affixes, and the forms to cache.
-pub(crate) fn extend_affixes(forms: &mut Forms, all: &Counts, gold: &Tally) {
+pub(crate) fn extend_affixes(forms: &mut Forms, all: &Counts, gold: &Tally, most: Option<usize>) {
+    if let Some(most) = most {
+        for key in productive_affixes(all).into_iter().take(most.saturating_sub(forms.affixes.keys().len())) {
+            forms.affixes.add(key);
+        }
+    }
     if all.words >= WORDS_TO_RECOUNT {
         forms.frequent_forms = Vocabulary::default();
     }
@@ -167,7 +190,7 @@ pub(crate) fn extend_affixes(forms: &mut Forms, all: &Counts, gold: &Tally) {
             // out trains the embedding of unknown affixes.
             let evidence = forms_with_affix.entry(key).or_insert(0);
             *evidence += if count >= 20 { 2 } else { 1 };
-            if *evidence >= 2 {
+            if *evidence >= 2 && most.is_none() {
                 forms.affixes.add(key);
             }
         }

@@ -21,6 +21,8 @@ class Pieces:
     positions: Tensor
     #: `[window, place]`: whether there is a piece. Attention stays within a window.
     filled: Tensor
+    #: `[piece]`: its place among all those of `filled`.
+    cells: Tensor
     #: `[row]`: its first and last piece.
     first: Tensor
     last: Tensor
@@ -57,7 +59,8 @@ class Adapted(nn.Module):
         self.bias = nn.Parameter(torch.cat([base[f"{name}.bias"] for name in names]))
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return self.frozen(inputs).addmm_(inputs @ self.down, self.up).add_(self.bias)
+        inputs, down, up = (own.to(self.frozen.weights.dtype) for own in (inputs, self.down, self.up))
+        return self.frozen(inputs).addmm_(inputs @ down, up).add_(self.bias)
 
 
 def _norm(base: Mapping[str, Tensor], name: str, epsilon: float) -> nn.LayerNorm:
@@ -81,10 +84,10 @@ class Layer(nn.Module):
         self.output_norm = _norm(base, f"{name}.output.LayerNorm", epsilon)
         self.heads = heads
 
-    def forward(self, states: Tensor, filled: Tensor, dropout: Dropout) -> Tensor:
+    def forward(self, states: Tensor, pieces: Pieces, dropout: Dropout) -> Tensor:
         """`[piece, width]` in and out. Only attention sees padding."""
+        filled, cells = pieces.filled, pieces.cells
         windows, places = filled.shape
-        cells = filled.flatten().nonzero().squeeze(1)
         joined = self.attend(states)
         padded = joined.new_zeros(windows * places, joined.shape[1]).index_copy_(0, cells, joined)
         query, key, value = padded.view(windows, places, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
@@ -138,8 +141,8 @@ class Encoder(nn.Module):
                 states = states + functional.embedding(pieces.treebanks, self.treebanks)
             if index < self.frozen_layers:
                 with torch.no_grad():
-                    states = layer(states, pieces.filled, Dropout(0.0, None))
+                    states = layer(states, pieces, Dropout(0.0, None))
             else:
-                states = layer(states, pieces.filled, dropout)
+                states = layer(states, pieces, dropout)
         states = self.word_norm(states[pieces.first] + states[pieces.last])
         return states

@@ -118,11 +118,15 @@ fn are_finite(values: &[f32]) -> bool {
 }
 
 impl Archive {
-    /// Replaces the matrix `name`, in whatever ways that was stored.
-    pub fn put_matrix(&mut self, name: &str, matrix: &Matrix) {
+    fn forget_other_ways(&mut self, name: &str) {
         for way in ["packed", "packed.offsets", "packed.scales", "scales", "nibbles"] {
             self.tensors.remove(&format!("{name}.{way}"));
         }
+    }
+
+    /// Replaces the matrix `name`, in whatever ways that was stored.
+    pub fn put_matrix(&mut self, name: &str, matrix: &Matrix) {
+        self.forget_other_ways(name);
         self.put_shared(name, &[matrix.rows(), matrix.columns()], &Shared::copy_of(&matrix.to_vec()));
     }
 
@@ -132,19 +136,28 @@ impl Archive {
         self.put_shared(name, &[matrix.rows(), matrix.columns()], &halves);
     }
 
-    /// Stores in 16 bits each matrix that is in 32.
-    pub fn halve_matrices(&mut self) -> Result<()> {
+    /// Stores in bytes each matrix that is also packed, and in 16 bits each other one that is in 32.
+    /// Packing a small network again takes a millisecond.
+    pub fn shrink_matrices(&mut self) -> Result<()> {
         let whole =
             self.tensors.iter().filter(|(_, tensor)| tensor.dtype == Dtype::F32 && tensor.shape.len() == 2);
         for name in whole.map(|(name, _)| name.clone()).collect::<Vec<_>>() {
-            self.put_half_matrix(&name, &self.any_matrix(&name)?);
+            let matrix = self.any_matrix(&name)?;
+            if self.has(&format!("{name}.packed")) {
+                self.put_byte_rows(
+                    &name,
+                    &ByteRows::round(matrix.rows(), matrix.columns(), |row| matrix.row(row)),
+                );
+            } else {
+                self.put_half_matrix(&name, &matrix);
+            }
         }
         Ok(())
     }
 
     pub fn put_byte_rows(&mut self, name: &str, table: &ByteRows) {
         self.put_shared(name, &[table.bytes.len() / table.columns, table.columns], &table.bytes);
-        self.tensors.remove(&format!("{name}.nibbles"));
+        self.forget_other_ways(name);
         if !table.nibbles.is_empty() {
             self.put_shared(&format!("{name}.nibbles"), &[table.nibbles.len()], &table.nibbles);
         }

@@ -1,0 +1,230 @@
+"""Train the bundled networks. What exists is not made again, and an interrupted run goes on.
+
+    python scripts/train_models.py DATA work/ [NAME...]
+    python scripts/bundle.py work/
+
+NAME is large, multilingual, english-silver, default, fast, spacy or a language's code; without any, all are
+made in that order. Once the two teachers are there, several runs may share the other names.
+It is meant for a GPU. docs/models.md describes DATA.
+"""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import ontonotes_entities
+import recipes
+import train_multilingual
+from corpora import LEFT_OUT_ENTITIES, folders, language_of, treebanks_in
+from label_text import label_text, make_shard, paragraphs
+from named_sentences import named_sentences
+
+import deprs
+from deprs.base_model import base_of
+from deprs.training.labelling import Label, labeller, paragraphs_of, sentences_of
+
+#: The names for greetings, and the sentences for firms, are looked for in so many sentences.
+SAMPLE = 12_000
+
+
+@dataclass(frozen=True)
+class Workshop:
+    data: Path
+    work: Path
+    #: Whether the teachers start from their bases. Otherwise they are the bundled ones, and `large` goes on.
+    from_base: bool
+    threads: int
+
+    def path(self, name: str) -> Path:
+        return self.work / f"{name}.deprs"
+
+    def common(self, name: str) -> dict[str, Any]:
+        return {
+            "resume": Path(f"{self.path(name)}.checkpoint").exists(),
+            "threads": self.threads,
+            "on_epoch": lambda epoch: print(name, epoch.number, epoch.loss, epoch.scores, flush=True),
+            "data_name": "Universal Dependencies, Universal NER and model-labelled text; see NOTICE.md",
+            "data_license": "CC BY-SA 4.0",
+        }
+
+    def train(self, name: str, treebanks: list[Path], **options: Any) -> Path:
+        if not self.path(name).exists():
+            deprs.train(treebanks, self.path(name), **self.common(name) | options)
+        return self.path(name)
+
+    def load(self, model: Path | str) -> deprs.Parser:
+        """An adapter in a file needs its base named, which is that of a bundled teacher."""
+        name = "large" if Path(model).stem.startswith("large") else "multilingual"
+        base = base_of(deprs.registry.entries()[name].open(), None, may_download=True)
+        return deprs.load(model, base=base.file("tokenizer.json").parent, threads=self.threads)
+
+    def treebanks(self, code: str) -> list[Path]:
+        return [own for own in treebanks_in(self.data / "treebanks") if language_of(own) == code]
+
+    def ontonotes(self) -> Path:
+        if not (folder := self.work / "en_ontonotes").exists():
+            ontonotes_entities.convert(self.data / "en-spacy", folder, per_label=2500)
+        return folder
+
+    def english_dev(self) -> list[deprs.Sentence]:
+        """The dev sets of EWT and GUM, with about as many words of each."""
+        ewt, gum = (
+            list(deprs.read(next((self.data / "treebanks" / name).glob("*-dev.*"))))
+            for name in ("en_ewt", "en_gum")
+        )
+        return ewt + gum * (sum(map(len, ewt)) // sum(map(len, gum)))
+
+    def large(self) -> None:
+        start = self.load("large")
+        if self.from_base:
+            # This stage also learns the English segmenter and lemmatiser.
+            sources = {"text": sorted(self.data.glob("text/*.txt.xz")), "lexicon": self.data / "lexicon.tsv"}
+            start = self.load(
+                self.train("large-first", self.treebanks("en")[:1], arch="transformer", **sources)
+            )
+        self.train(
+            "large",
+            self.treebanks("en"),
+            dev=self.english_dev()[::3],
+            entities=[self.data / "entities" / "en_ewt", self.ontonotes()],
+            entity_labels=ontonotes_entities.LABELS,
+            init=start,
+            # As its own teacher, the model spends no time on a segmenter and a lemmatiser.
+            teacher=start,
+            adapter_only=True,
+            **recipes.LARGE,
+        )
+
+    def multilingual(self) -> None:
+        if self.from_base:
+            train_multilingual.train(self.data, self.work, self.threads)
+
+    def teacher(self, name: str) -> deprs.Parser:
+        return self.load(self.path(name) if self.path(name).exists() else name)
+
+    def rows(self, code: str, teacher: deprs.Parser, label: Label, sample: Iterable[str]) -> list[str]:
+        """Text beside the edited kind: the other corpora's sentences, short rows, greetings and firms."""
+        labelled = label(list(islice(sentences_of(teacher, code, iter(sample)), SAMPLE)))
+        short = paragraphs_of([self.data / "text-short" / f"{code}.txt.xz"], "utf-8")
+        others = [own for own in self.treebanks(code)[1:] if own.name not in recipes.NO_TEXT]
+        if code in recipes.ENTITIES_AS_TEXT:
+            others += (self.data / "entities").glob(f"{code}_*")
+        files = (file for folder in others for file in folder.glob("*-train.*"))
+        sentences = (own for file in files for own in deprs.read(file))
+        return [*(own.text for own in sentences), *short, *named_sentences(code, labelled)]
+
+    def english_pack(self) -> Path | str:
+        """The model whose segmenter and lemmatiser the small English ones take over."""
+        return self.path("large-first") if self.from_base else "default"
+
+    def english_silver(self, turn: tuple[int, int]) -> None:
+        teacher, text, silver = (
+            self.teacher("large"),
+            self.data / "text",
+            self.work / "english-silver",
+        )
+        label = labeller(teacher, "en", pytorch=True)
+        label_text(label, text, silver, recipes.ENGLISH_WORDS, turn=turn)
+        if turn[0] == 0 and not (file := silver / "rows.conllu").exists():
+            rows = self.rows("en", teacher, label, paragraphs(text, kept_out=False))
+            deprs.write(make_shard(label, rows, 0, plain=False), file)
+
+    def english(self, name: str) -> None:
+        treebanks, silver = (
+            [self.data / "treebanks" / own for own in ("en_ewt", "en_gum")],
+            self.work / "english-silver",
+        )
+        both = {
+            "teacher": deprs.load(self.english_pack()),
+            "dev": self.english_dev(),
+            "entity_labels": ontonotes_entities.LABELS,
+        }
+        both |= {"entities": self.data / "entities" / "en_ewt", **recipes.ENGLISH}
+        sources = {"silver": silver, "embeddings": self.data / "vectors.bin"}
+        first = self.train(f"{name}-first", treebanks, **both | sources | recipes.SMALL_ENGLISH[name])
+        some = sorted(silver.iterdir())[-recipes.LAST_STAGE_FILES :]
+        self.train(name, treebanks, init=first, silver=some, **both | recipes.LAST_STAGE)
+
+    def spacy(self) -> None:
+        folder = self.data / "en-spacy"
+        sources = {"silver": folder / "train.conllu.xz", "dev": folder / "dev.conllu.xz", "language": "en"}
+        credit = {"data_name": "Open text, model-labelled by en_core_web_trf; see NOTICE.md"}
+        vectors = self.data / "vectors.bin"
+        self.train(
+            "spacy",
+            [],
+            teacher=deprs.load(self.english_pack()),
+            embeddings=vectors,
+            **sources | credit | recipes.SPACY,
+        )
+
+    def language(self, code: str) -> None:
+        teacher, text = self.teacher("multilingual"), self.data / "text" / code
+        if not (rows := self.work / f"{code}-rows.txt").exists():
+            sample = paragraphs_of(sorted(text.iterdir()), "utf-8")
+            lines = self.rows(code, teacher, labeller(teacher, code, pytorch=True), sample)
+            rows.write_text("".join(f"{line}\n" for line in lines), "utf-8")
+        entities = [
+            own for own in folders(self.data / "entities", LEFT_OUT_ENTITIES) if language_of(own) == code
+        ]
+        corpora = [
+            *(self.data / "treebanks").glob(f"{code}_*/*"),
+            *(f for own in entities for f in own.iterdir()),
+        ]
+        deprs.distil(
+            [text, rows],
+            self.path(code),
+            language=code,
+            teacher=teacher,
+            treebanks=self.treebanks(code)[:1],
+            entities=entities,
+            entity_labels=ontonotes_entities.LABELS,
+            held_out=[file for file in corpora if "-dev." in file.name or "-test." in file.name],
+            **self.common(code) | recipes.small(code),
+        )
+
+
+def main() -> None:
+    everything = [
+        "large",
+        "multilingual",
+        "english-silver",
+        *recipes.SMALL_ENGLISH,
+        "spacy",
+        *recipes.LANGUAGES,
+    ]
+    arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    arguments.add_argument("data", type=Path)
+    arguments.add_argument("work", type=Path)
+    arguments.add_argument("names", nargs="*", default=everything)
+    arguments.add_argument("--from-base", action="store_true", help="make both teachers from their bases")
+    arguments.add_argument("--threads", type=int, default=1)
+    arguments.add_argument(
+        "--turn",
+        type=int,
+        nargs=2,
+        default=(0, 1),
+        metavar=("I", "N"),
+        help="of english-silver, every Nth shard",
+    )
+    given = arguments.parse_args()
+    given.work.mkdir(parents=True, exist_ok=True)
+    workshop = Workshop(given.data, given.work, given.from_base, given.threads)
+    for name in (name for name in given.names if not workshop.path(name).exists()):
+        if name in recipes.LANGUAGES:
+            workshop.language(name)
+        elif name in recipes.SMALL_ENGLISH:
+            workshop.english(name)
+        elif name == "english-silver":
+            workshop.english_silver(given.turn)
+        else:
+            {"large": workshop.large, "multilingual": workshop.multilingual, "spacy": workshop.spacy}[name]()
+
+
+if __name__ == "__main__":
+    main()
