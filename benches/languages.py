@@ -1,8 +1,9 @@
 """Score the models of all languages, their entities and the language identifier, and time the small ones.
 
-    python benches/languages.py work/ TREEBANKS ENTITIES [--only small] [--only multilingual] ...
+    python benches/languages.py work/ TREEBANKS ENTITIES TEXT [--only small] [--only multilingual] ...
 
-TREEBANKS and ENTITIES hold a folder for each corpus, named as in Universal Dependencies (de_gsd).
+TREEBANKS and ENTITIES hold a folder for each corpus, named as in Universal Dependencies (de_gsd). TEXT is
+the raw text of train_models.py. With --record, `small` and `speed` write their figures where `deprs info` finds them.
 """
 
 from __future__ import annotations
@@ -33,15 +34,27 @@ from common import (
 
 import deprs
 from deprs import registry
+from deprs.training.labelling import paragraphs_of
 
 NINE = ["de_gsd", "es_gsd", "fr_gsd", "pt_bosque", "it_markit", "nl_alpino", "ru_gsd", "zh_gsdsimp", "ja_gsd"]
-TEN = ["en_ewt", *NINE]
-#: Where a language outside the ten has several treebanks, this one leads.
-OTHER_LEADS = ["cs_cac", "fa_perdt", "fi_tdt", "he_iahltwiki", "id_gsd", "is_modern", "ko_kaist", "tr_boun"]
-OTHER_LEADS += ["pl_pud", "sv_talbanken", "vi_vtb"]
+EIGHTEEN = ["ar_pud", "cs_cac", "da_ddt", "el_gud", "fa_perdt", "fi_tdt", "he_iahltwiki", "hi_pud", "id_gsd"]
+EIGHTEEN += [
+    "ko_kaist",
+    "no_bokmaal",
+    "pl_pud",
+    "ro_rrt",
+    "sv_talbanken",
+    "th_tud",
+    "tr_boun",
+    "uk_parlamint",
+]
+EIGHTEEN += ["vi_vtb"]
+TEN, MAIN = ["en_ewt", *NINE], ["en_ewt", *NINE, *EIGHTEEN]
+#: Where another language has several treebanks, this one leads.
+OTHER_LEADS = ["is_modern"]
 WITH_ENTITIES = ["en_ewt", "de_germeval", "pt_bosque", "ru_factrueval", "zh_gsdsimp", "ja_gsd"]
-#: A file is repeated up to about so many words to be timed.
-TIMED_WORDS = 200_000
+#: So many words of running text are timed. None is repeated, since caches would flatter copies.
+TIMED_WORDS = 150_000
 
 
 def code_of(corpus: str) -> str:
@@ -53,9 +66,33 @@ class Bench:
     work: Path
     treebanks: Path
     entities: Path
+    text: Path
     split: str
     rounds: int
     spacy: str
+    records: bool
+
+    def record(self, model: str, treebank: str, **figures: object) -> None:
+        """Keep figures under the checksum of the model, so that those of another are never shown."""
+        entries = registry.entries()
+        if self.records and model != registry.MULTILINGUAL:
+            own = entries[registry.small_model(code_of(treebank), model)].checksum
+            current = {entry.checksum for entry in entries.values()}
+            found = {key: value for key, value in registry.measured().items() if key in current}
+            found[own] = found.get(own, {}) | figures
+            registry.MEASURED.write_text(json.dumps(found, indent=1) + "\n")
+
+    def running_text(self, code: str) -> tuple[Path, Path]:
+        """A language's text as tokens, and as it is."""
+        files = sorted((self.text if code == "en" else self.text / code).glob("*.txt.xz"))
+        documents, words, lines = deprs.load("fast").pipe(paragraphs_of(files, "utf-8"), language=code), 0, []
+        for document in documents:
+            lines.append(document.text)
+            if (words := words + sum(map(len, document))) >= TIMED_WORDS:
+                break
+        (raw := self.work / f"{code}.txt").write_text("\n\n".join(lines), "utf-8")
+        deprs.parse_files(deprs.load("fast", language=code), raw, parsed := self.work / "parsed.conllu")
+        return write_blanked(parsed, self.work / f"{code}.conllu"), raw
 
     def gold(self, treebank: str) -> Path:
         """The split as a plain file, which the official scorer needs."""
@@ -102,13 +139,16 @@ def print_accuracy(bench: Bench, model: str, treebanks: list[str]) -> None:
     for treebank in treebanks:
         given, raw = bench.scores(model, treebank), bench.scores(model, treebank, from_text=True)
         rows.append([*(given[name] for name in ("UPOS", "Lemmas", "LAS")), raw["Words"], raw["LAS"]])
+        if treebank in MAIN:
+            bench.record(model, treebank, test_set=treebank, raw_LAS=raw["LAS"])
     named = [[treebank, *row] for treebank, row in zip(treebanks, rows, strict=True)]
     means = ["Mean", *map(statistics.fmean, zip(*rows, strict=True))]
     print_table([f"`{model}`", "UPOS", "Lemmas", "LAS", "Raw text: Words", "LAS"], [*named, means])
 
 
 def small(bench: Bench) -> None:
-    print_accuracy(bench, "default", NINE)
+    for treebanks in (NINE, EIGHTEEN, ["zh_gsd"], ["it_parlamint"]):
+        print_accuracy(bench, "default", treebanks)
     print_table(
         ["Entities", "F1"], ([corpus, bench.entity_f1("default", corpus)] for corpus in WITH_ENTITIES)
     )
@@ -135,6 +175,7 @@ def english(bench: Bench) -> None:
             "LAS",
             "Entities",
         ]
+        bench.record(model, "en_ewt", test_set="en_ewt", raw_LAS=raw["LAS"])
         print_table(header, [[model, *row, bench.entity_f1(model, "en_ewt")]])
 
 
@@ -146,8 +187,8 @@ def multilingual(bench: Bench) -> None:
 
 
 def others(bench: Bench) -> None:
-    """English and the languages that only `multilingual` has."""
-    names = [*OTHER_LEADS, *sorted(folder.name for folder in bench.treebanks.glob("*_*"))]
+    """`multilingual` on English, and on the languages beyond the nine."""
+    names = [*EIGHTEEN, *OTHER_LEADS, *sorted(folder.name for folder in bench.treebanks.glob("*_*"))]
     codes = sorted(set(registry.multilingual_languages()) - set(map(code_of, TEN)))
     leads = [next(name for name in names if code_of(name) == code) for code in codes]
     scores = {name: bench.scores("multilingual", name)["LAS"] for name in ["en_ewt", "zh_gsd", *leads]}
@@ -156,25 +197,23 @@ def others(bench: Bench) -> None:
 
 
 def speed(bench: Bench) -> None:
-    sources = {}
-    for name in TEN:
-        gold = bench.gold(name)
-        copies = TIMED_WORDS // sum(map(len, deprs.read(gold)))
-        sources[name, False] = write_blanked(gold, bench.work / f"{name}.conllu", copies)
-        sources[name, True] = write_text(gold, bench.work / f"{name}.txt", copies)
-    speeds: dict[tuple[str, bool], list[float]] = {key: [] for key in sources}
-    for _ in range(bench.rounds):
-        for key, source in sources.items():
-            speeds[key].append(bench.speed(source, "fast", language=code_of(key[0])))
-    rows = (
-        [
-            name,
-            spread(speeds[name, False]),
-            *(spread(ratios(speeds[name, raw], speeds["en_ewt", raw]), 2) for raw in (False, True)),
-        ]
-        for name in TEN
-    )
-    print_table(["Treebank", "Words/s", "Times English `fast`", "The same, from raw text"], rows)
+    """Each language takes its turn right after English, against which it is measured."""
+    english, rows = bench.running_text("en"), []
+    for name in MAIN:
+        code = code_of(name)
+        cells: list[str] = []
+        for own, base in zip(bench.running_text(code), english, strict=True):
+            pairs = [
+                (bench.speed(base, "fast", "en"), bench.speed(own, "fast", code)) for _ in range(bench.rounds)
+            ]
+            bases, speeds = zip(*pairs, strict=True)
+            cells += [spread(speeds), spread(ratios(speeds, bases), 2)]
+        bench.record("fast", name, words_per_second=int(round(statistics.median(speeds), -3)))
+        rows.append([name, *cells])
+    for model in ("default",) if bench.records else ():
+        speeds = tuple(bench.speed(english[1], model, "en") for _ in range(bench.rounds))
+        bench.record(model, "en_ewt", words_per_second=int(round(statistics.median(speeds), -3)))
+    print_table(["Treebank", "Words/s", "Times English `fast`", "From raw text", "Times English"], rows)
 
 
 def german(bench: Bench) -> None:
@@ -195,14 +234,14 @@ def mixed(bench: Bench) -> None:
         (path := bench.work / name).write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
         return path
 
-    texts = [sentence.text for name in TEN for sentence in list(deprs.read(bench.gold(name))) * 3]
+    texts = [sentence.text for name in MAIN for sentence in list(deprs.read(bench.gold(name))) * 2]
     ordered, shuffled = (
         table("sorted.jsonl", texts),
         table("mixed.jsonl", random.Random(0).sample(texts, len(texts))),
     )
     plain = table("english.jsonl", paragraphs(bench.gold("en_ewt")) * 20)
     found: dict[str, list[float]] = {
-        "Ten languages shuffled, times sorted": [],
+        "All 28 languages shuffled, times sorted": [],
         "English, times `--language en`": [],
         "English with `--entities`, times without": [],
     }
@@ -225,7 +264,7 @@ def mixed(bench: Bench) -> None:
         ["With `fast`", "Result"],
         [
             *([name, spread(values, 2)] for name, values in found.items()),
-            ["Peak MB with ten languages and `default`", peak(shuffled)],
+            ["Peak MB with 28 languages and `default`", peak(shuffled)],
             ["Peak MB with English", peak(plain, "-m", "fast")],
             ["The same with `--language en`", peak(plain, "-m", "fast", "--language", "en")],
         ],
@@ -265,6 +304,8 @@ def main() -> None:
     arguments = command_line(__doc__)
     arguments.add_argument("treebanks", type=Path)
     arguments.add_argument("entities", type=Path)
+    arguments.add_argument("text", type=Path)
+    arguments.add_argument("--record", action="store_true")
     arguments.add_argument("--only", choices=list(parts), action="append")
     arguments.add_argument("--split", choices=["dev", "test"], default="test")
     arguments.add_argument("--rounds", type=int, default=3)
@@ -272,7 +313,16 @@ def main() -> None:
     given = arguments.parse_args()
 
     print_machine()
-    bench = Bench(given.work, given.treebanks, given.entities, given.split, given.rounds, given.spacy)
+    bench = Bench(
+        given.work,
+        given.treebanks,
+        given.entities,
+        given.text,
+        given.split,
+        given.rounds,
+        given.spacy,
+        given.record,
+    )
     for name in given.only or parts:
         parts[name](bench)
 

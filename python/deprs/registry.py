@@ -18,6 +18,8 @@ from . import _core
 from .errors import Error, FileError, ModelError, naming
 
 BUNDLED = Path(__file__).parent / "languages"
+#: What benches/languages.py has measured of the bundled models, by their checksums.
+MEASURED = BUNDLED / "measured.json"
 FACTS, RULES, TEXT_PACK = "language.toml", "rules.toml", "text.pack"
 #: A language's only model is in `small.deprs`, and goes by the language's code.
 SMALL = "small"
@@ -122,6 +124,12 @@ def entries() -> dict[str, Entry]:
             )
     first = [name for name in (*ENGLISH_MODELS, MULTILINGUAL) if name in found]
     return {name: found[name] for name in (*first, *sorted(found))}
+
+
+def measured() -> dict[str, dict[str, Any]]:
+    """For a checksum: a test set, the LAS on its raw text, and the words a second from raw text."""
+    figures: dict[str, dict[str, Any]] = json.loads(MEASURED.read_bytes())
+    return figures
 
 
 def small_model(code: str, chosen: str) -> str:

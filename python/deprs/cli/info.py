@@ -12,15 +12,19 @@ from ..model_file import open_model
 from .messages import emit, table
 from .options import Json, Model
 
-#: The scores in a list of languages.
-_SHOWN_SCORES = ("UPOS", "LAS", "Entities")
+#: The keys of a row in the list of languages, and their headings.
+_LANGUAGE_COLUMNS = {
+    **{"language": "language", "model": "model", "words": "gold words"},
+    **{"UPOS": "UPOS", "LAS": "LAS", "Entities": "Entities"},
+    **{"test_set": "test set", "raw_LAS": "test LAS", "words_per_second": "words/s"},
+}
 
 
 def info(
     path: Annotated[str | None, typer.Argument(metavar="MODEL", help="The same as --model.")] = None,
     model: Model = None,
     languages: Annotated[
-        bool, typer.Option("--languages", help="List each language with its models and their dev scores.")
+        bool, typer.Option("--languages", help="List each language with its models, scores and speeds.")
     ] = False,
     as_json: Json = False,
 ) -> None:
@@ -77,28 +81,28 @@ def _entry_row(entry: registry.Entry) -> list[object]:
 
 
 def _list_languages(name: str | None, as_json: bool) -> None:
-    models = (
-        {name: registry.languages_in(_facts(name))}
-        if name
-        else {name: entry.languages for name, entry in registry.entries().items()}
-    )
+    measured = registry.measured()
+    if name:
+        facts = _facts(name)
+        models = [(name, facts["checksum"], registry.languages_in(facts))]
+    else:
+        models = [(entry.name, entry.checksum, entry.languages) for entry in registry.entries().values()]
     rows = [
-        {"language": code, "model": model, **own}
-        for model, languages in models.items()
+        {"language": code, "model": model, **own, **measured.get(checksum, {})}
+        for model, checksum, languages in models
         for code, own in languages.items()
     ]
     rows.sort(key=lambda row: str(row["language"]))
     if as_json:
         return emit(json.dumps(rows, indent=2))
-    cells = [
-        [row["language"], row["model"], row["words"], *(row.get(score, "") for score in _SHOWN_SCORES)]
-        for row in rows
-    ]
+    cells = [[row.get(key, "") for key in _LANGUAGE_COLUMNS] for row in rows]
     note = (
-        "Scores are on each language's dev set, with its tokens given. "
-        "A model that learned from few words is weaker on other text."
+        "UPOS, LAS and Entities are on each language's dev set, with its tokens given.\n"
+        "The last columns are from raw text, on one thread of the machine in docs/benchmarks.md.\n"
+        "The test set of a PUD treebank is a tenth of its official one, which was split to learn from.\n"
+        "A model that learned from few gold words is weaker on other text."
     )
-    return emit(f"{table(['language', 'model', 'treebank words', *_SHOWN_SCORES], cells)}\n\n{note}")
+    return emit(f"{table(list(_LANGUAGE_COLUMNS.values()), cells)}\n\n{note}")
 
 
 def _facts(name: str | None) -> dict[str, Any]:
