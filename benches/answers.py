@@ -1,6 +1,6 @@
 """Measure enhanced dependencies, `deprs find`, `deprs triples` and the spaCy component.
 
-python benches/answers.py work/ UD_English-EWT [--spacy MODEL] [--only accuracy|speed]
+python benches/answers.py work/ UD_English-EWT [--spacy MODEL] [--only accuracy|speed|answers]
 
 Speeds are on one thread, by CPU time. Commands are timed whole, with their start-up; spaCy's side
 is timed without its start-up and without reading or writing files.
@@ -96,6 +96,20 @@ def report_commands(gold: Path, work: Path, options: Namespace) -> None:
         print_speeds({"spaCy's DependencyMatcher": matcher, "find, three nodes": speeds["find, three nodes"]})
 
 
+def report_answers(gold: Path, work: Path, options: Namespace) -> None:
+    """From raw text, what the rules add to a parse with entities."""
+    source = work / "text.txt"
+    source.write_text("\n\n".join(paragraphs(gold) * options.copies), "utf-8")
+    shared: Command = [source, "-m", options.model, "--language", "en", "-o", work / "rows.jsonl"]
+    commands = {"parse --entities": ["parse", "--entities"], "triples": ["triples"], "opinions": ["opinions"]}
+    words = count_words(gold) * options.copies
+    speeds: dict[str, list[float]] = {name: [] for name in commands}
+    for _ in range(options.rounds):
+        for name, arguments in commands.items():
+            speeds[name].append(words / command_seconds([*arguments, *shared]))
+    print_speeds(speeds)
+
+
 def matcher_speeds(sentences: Iterable[deprs.Sentence], rounds: int) -> tuple[list[float], int]:
     """The words per second of spaCy's DependencyMatcher in each round, and its number of matches."""
     import spacy
@@ -166,7 +180,7 @@ def main() -> None:
     arguments.add_argument("--spacy", metavar="MODEL", help="a spaCy pipeline trained on the treebank")
     arguments.add_argument("--model", default="default")
     arguments.add_argument("--split", choices=["dev", "test"], default="test")
-    arguments.add_argument("--only", choices=["accuracy", "speed"])
+    arguments.add_argument("--only", choices=["accuracy", "speed", "answers"])
     arguments.add_argument("--copies", type=int, default=COPIES, help="of the file, for the commands")
     arguments.add_argument("--rounds", type=int, default=1)
     options = arguments.parse_args()
@@ -176,9 +190,11 @@ def main() -> None:
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     gold = split(options.treebank, options.split)
     print_machine()
-    if options.only != "speed":
+    if options.only in (None, "accuracy"):
         report_accuracy(gold, options.work, options.model)
     if options.only != "accuracy":
+        report_answers(gold, options.work, options)
+    if options.only in (None, "speed"):
         report_commands(gold, options.work, options)
         if options.spacy:
             others = paragraphs(split(options.treebank, "train"))

@@ -30,9 +30,13 @@ CASES = {
         ("Rome", None, "Rome", None),
     ],
     "en Today/ADV/3/advmod Al/PROPN/3/nsubj came/VERB/0/root and/CCONJ/5/cc paid/VERB/3/conj": [
-        (None, "Today", None, None)
-    ]
-    * 2,
+        ("Today", "Today", None, None),
+        (None, "Today", None, None),
+    ],
+    "en In/ADP/2/case 2006/NUM/4/obl Al/PROPN/4/nsubj paid/VERB/0/root $/SYM/4/obj 4/NUM/5/nummod": [
+        ("2006", "2006", None, None),
+        ("$ 4", "2006", None, "$ 4"),
+    ],
     "en Al/PROPN/2/nsubj bought/VERB/0/root rival/NOUN/2/obj Acme/PROPN/3/appos///B-ORG": [
         ("Acme", None, None, None),
         ("rival", None, None, None),

@@ -1,9 +1,11 @@
 """Triples, from trees that are given, so that no model's mistake is tested."""
 # ruff: noqa: E501
 
+import random
+
 import pytest
 from support import succeed
-from trees import tree
+from trees import random_tree, tree
 
 import deprs
 
@@ -209,7 +211,7 @@ CASES = {
     ],
     "changes/NOUN/0/root planned/VERB/1/acl//VerbForm=Part|Voice=Pass": [],
     "It/PRON/5/nsubj:pass is/AUX/5/aux to/PART/5/mark be/AUX/5/aux:pass sold/VERB/0/root": [
-        "'It', 'is to be sold', None, passive=True"
+        "'It', 'is to be sold', None, passive=True, qualifier='to'"
     ],
     "Al/PROPN/2/nsubj sells/VERB/0/root tea/NOUN/2/obj and/CCONJ/5/cc jam/NOUN/3/conj or/CCONJ/7/cc figs/NOUN/5/conj": [
         "'Al', 'sells', 'tea'",
@@ -245,6 +247,21 @@ CASES = {
         "'Sales', 'rose', '5 %'",
         "'Sales', 'beating', 'hopes'",
     ],
+    "For/ADP/2/case me/PRON/5/obl ,/PUNCT/2/punct it/PRON/5/nsubj helped/VERB/0/root": [
+        "'it', 'helped', None"
+    ],
+    "It/PRON/2/nsubj leaks/VERB/0/root when/ADV/5/advmod it/PRON/5/nsubj rains/VERB/2/advcl//Tense=Pres": [
+        "'It', 'leaks', 'when it rains', qualifier='when'",
+        "'it', 'rains', None, qualifier='when'",
+    ],
+    "Al/PROPN/2/nsubj asked/VERB/0/root/ask who/PRON/4/nsubj//PronType=Int paid/VERB/2/ccomp": [
+        "'Al', 'asked', 'who paid'"
+    ],
+    "Al/PROPN/2/nsubj noted/VERB/0/root/note :/PUNCT/2/punct it/PRON/5/nsubj leaks/VERB/2/parataxis": [
+        "'Al', 'noted', 'it leaks'",
+        "'it', 'leaks', None, qualifier='noted'",
+    ],
+    "Image/NOUN/0/root :/PUNCT/3/punct Al/PROPN/1/appos": [],
     "Bo/PROPN/3/nsubj:pass was/AUX/3/aux:pass given/VERB/0/root tea/NOUN/3/obj by/ADP/6/case Al/PROPN/3/obl:agent": [
         "'Al', 'given Bo', 'tea'"
     ],
@@ -341,3 +358,20 @@ def test_too_many_triples_are_an_error():
     labels = ["nsubj", *["conj"] * (count - 1), "root", "obj", *["conj"] * (count - 1)]
     with pytest.raises(deprs.InputError, match="too many triples"):
         _ = deprs.Sentence(["a"] * len(heads), heads=heads, deprels=labels).triples
+
+
+@pytest.mark.parametrize("language", ["en", "ja", "ko", "tr"])
+def test_any_tree_has_answers_whose_words_are_its_own(language):
+    rng = random.Random(0)
+    forms = "not never more far from in or , ( ) : A $ 5 May great crash like think ない ある 수 없다 다고 et değil".split()
+    labels = "nsubj obj obl nmod amod advmod advcl acl acl:relcl xcomp ccomp conj cc case mark aux cop appos flat compound compound:prt nummod dislocated punct".split()
+    for _ in range(1500):
+        sentence = random_tree(rng, forms, labels)
+        sentence.language = language
+        sentence.upos = rng.choices(["NOUN", "VERB", "ADJ", "PROPN", "NUM", "ADV"], k=len(sentence))
+        sentence.misc = rng.choices([None, None, "NER=B-ORG", "NER=I-ORG", "NER=B-MONEY"], k=len(sentence))
+        for answer in [*sentence.triples, *sentence.opinions]:
+            row = answer.to_dict()
+            assert row.get("subject") or row["aspect"]
+            assert (row.get("object") is None) == (row.get("object_core") is None)
+            assert "" not in [row.get(name) for name in ("object_core", "time", "place", "amount", "opinion")]

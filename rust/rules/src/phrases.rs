@@ -216,7 +216,7 @@ impl<'a> Phrases<'a> {
         is_modifier && (is_restated || self.follows_mark(first) || self.follows_mark(first + 1))
     }
 
-    fn ends_at_comma(&self, id: usize) -> bool {
+    pub(crate) fn ends_at_comma(&self, id: usize) -> bool {
         let last = self.extents[id].1;
         (last..=self.tree.words()).take(2).any(|word| self.tree.get(Column::Form, word) == ",")
     }

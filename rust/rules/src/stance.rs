@@ -80,7 +80,9 @@ fn inherited(tree: &Tree, id: usize, head: usize, stances: &[Stance]) -> Stance 
             // "would leave, taking the car" is as open as its main clause.
             let shared = above.qualifier.filter(|_| !tree.has(id, Relation::Nsubj));
             let awaited = opener(tree, head, above).and_then(|_| time_to_come(tree, id));
-            stance(mark(Without).is_some(), mark(Purpose).or(shared).or(awaited))
+            // "feels like it is broken"
+            let seeming = Some(head).filter(|&verb| id == seeming_clause(tree, verb).unwrap_or(0));
+            stance(mark(Without).is_some(), mark(Purpose).or(shared).or(awaited).or(seeming))
         }
         Relation::Conj => {
             let is_joined_by = |class| tree.dependent_in(id, Relation::Cc, class).is_some();
@@ -97,6 +99,14 @@ fn inherited(tree: &Tree, id: usize, head: usize, stances: &[Stance]) -> Stance 
         }
         _ => stance(false, None),
     }
+}
+
+/// The clause that stands where a linking verb would have an adjective.
+fn seeming_clause(tree: &Tree, verb: usize) -> Option<usize> {
+    let is_bare =
+        tree.is(verb, Linking) && !tree.has(verb, Relation::Xcomp) && !tree.has(verb, Relation::Obj);
+    let is_next = |&clause: &usize| tree.dependent_by(clause, Relation::Mark) == Some(verb + 1);
+    tree.dependents_by(verb, Relation::Advcl).filter(|_| is_bare).find(is_next)
 }
 
 /// "I don't think it fits" and "I doubt it fits" both say that it does not.
@@ -157,6 +167,11 @@ fn continues_report(tree: &Tree, verb: usize, clause: usize) -> bool {
     }
 }
 
+/// The reported clause that hangs loosely on `verb`.
+pub(crate) fn quotation(tree: &Tree, verb: usize) -> Option<usize> {
+    tree.dependents_by(verb, Relation::Parataxis).find(|&clause| continues_report(tree, verb, clause))
+}
+
 /// "stopped smoking" does, but "stopped to smoke" does not.
 fn denies_complement(tree: &Tree, verb: usize, complement: usize) -> bool {
     tree.is(verb, Denying) && !(tree.is(verb, Stopping) && tree.has(complement, Relation::Mark))
@@ -174,12 +189,20 @@ fn qualifying_word(tree: &Tree, id: usize) -> Option<usize> {
     };
     let auxiliaries = || tree.dependents_by(id, Relation::Aux).chain(tree.dependents_by(id, Relation::Cop));
     (tree.dependents(id).iter().copied().find(is_question))
+        .or_else(|| final_question_mark(tree, id))
         .or_else(|| condition(tree, id))
         .or_else(|| pretence(tree, id))
         .or_else(|| auxiliaries().find(|&aux| tree.label(aux) != "aux:pass" && tree.is(aux, Modal)))
         .or_else(|| tree.dependent_in(id, Relation::Advmod, Doubt))
         .or_else(|| other_modal(tree, id))
+        .or_else(|| arrangement(tree, id))
         .or_else(|| tree.dependents_by(id, Relation::Advcl).find_map(|clause| condition(tree, clause)))
+        .or_else(|| {
+            tree.dependents_by(id, Relation::Advcl)
+                .filter_map(|clause| whenever(tree, clause))
+                .find(|&when| tree.is(when, Subordinator))
+        })
+        .or_else(|| whenever(tree, id))
 }
 
 /// The sign, or a particle that does its job.
@@ -220,6 +243,27 @@ fn condition(tree: &Tree, clause: usize) -> Option<usize> {
             let mut verbs = tree.dependents_by(clause, Relation::Aux).chain([clause]);
             verbs.find(|&verb| is_bare && tree.is(verb, ConditionalForm))
         })
+}
+
+/// The "when" of "it leaks when it rains". In the present tense it is as good as an "if".
+fn whenever(tree: &Tree, clause: usize) -> Option<usize> {
+    let is_adverbial = tree.relation(clause) == Relation::Advcl && tree.has(clause, Relation::Nsubj);
+    is_adverbial.then(|| time_to_come(tree, clause))?
+}
+
+/// The mark that ends a sentence which opens with a question word, for its root. It may hang on a later clause.
+fn final_question_mark(tree: &Tree, id: usize) -> Option<usize> {
+    let last = tree.words();
+    (tree.head(id) == Some(0) && is_question_mark(tree, last) && tree.has_feature(1, "PronType=Int"))
+        .then_some(last)
+}
+
+/// The "to" of "is to be sold", which has not happened yet.
+fn arrangement(tree: &Tree, id: usize) -> Option<usize> {
+    let auxiliary = tree.dependent_by(id, Relation::Aux).filter(|&auxiliary| auxiliary < id)?;
+    Some(auxiliary + 1).filter(|&next| {
+        tree.relation(next) == Relation::Mark && tree.head(next) == Some(id) && tree.is(next, Purpose)
+    })
 }
 
 /// The "though" of "as though he had run".
@@ -292,6 +336,8 @@ pub fn qualifier_name(tree: &Tree, id: usize) -> String {
         format!("{} {}", tree.form(id - 1), tree.form(id))
     } else if tree.is(id + 1, Quantifier) && (tree.is(id, Negation) || tree.is(id, Doubt)) {
         with(id + 1)
+    } else if tree.upos(id) == "PUNCT" {
+        tree.form(id).to_owned()
     } else if tree.is(id, ModalForm) || (tree.is(id, Modal) && !tree.lists().endings.is_empty()) {
         // The modal is in the ending, which the lemma lacks.
         tree.form(id).to_owned()

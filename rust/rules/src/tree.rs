@@ -220,7 +220,8 @@ impl<'a> Tree<'a> {
         }
     }
 
-    /// The lemma, less the endings that it lists: "깨끗하" for Korean "깨끗+하+다".
+    /// The lemma, less the endings and joints that it shows: "깨끗하" for Korean "깨끗+하+다", and "akkukesto"
+    /// for Finnish "akku#kesto".
     pub fn stem(&self, id: usize) -> Cow<'a, str> {
         let (lemma, endings) = (self.lemma(id), &self.lists.endings);
         match lemma.split_once('+').filter(|(first, _)| !endings.is_empty() && !first.is_empty()) {
@@ -228,6 +229,7 @@ impl<'a> Tree<'a> {
                 let derived = rest.split('+').take_while(|morpheme| !endings.contains(morpheme));
                 std::iter::once(first).chain(derived).collect()
             }
+            None if lemma.contains('#') && !self.form(id).contains('#') => lemma.replace('#', "").into(),
             None => lemma.into(),
         }
     }

@@ -62,7 +62,7 @@ pub enum WordClass {
     Pretence,
     /// It opens a clause that need not come true: "to", "until".
     Purpose,
-    /// It opens a clause that says when: "before", "once".
+    /// It opens a clause or phrase that says when: "before", "once", "during".
     Temporal,
     /// A particle that makes a question: Chinese "吗".
     Question,

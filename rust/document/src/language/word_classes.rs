@@ -59,7 +59,7 @@ impl From<HashMap<WordClass, Words>> for Classes {
         let mut classes = Self::default();
         for (class, words) in lists {
             for entry in words.iter() {
-                classes.add(class, entry.to_lowercase());
+                classes.add(class, Self::spelled(entry).into_owned());
             }
         }
         classes
@@ -124,15 +124,16 @@ impl Classes {
         self.patterns(class).map_or(&[], |patterns| &patterns.phrases)
     }
 
-    /// `word` as a list would have it: in lower case, and with a straight apostrophe.
+    /// `word` as a list would have it: in lower case, with a straight apostrophe, and without Arabic vowel marks.
     pub fn spelled(word: &str) -> Cow<'_, str> {
         const APOSTROPHES: [char; 6] = ['’', '´', '`', 'ʼ', '‘', '\u{92}'];
-        if !word.chars().any(|c| c.is_uppercase() || APOSTROPHES.contains(&c)) {
+        let is_vowel_mark = |c| matches!(c, '\u{64b}'..='\u{652}');
+        if !word.chars().any(|c| c.is_uppercase() || APOSTROPHES.contains(&c) || is_vowel_mark(c)) {
             word.into()
         } else if word.bytes().all(|byte| byte.is_ascii() && byte != b'`') {
             word.to_ascii_lowercase().into()
         } else {
-            word.replace('İ', "i").to_lowercase().replace(APOSTROPHES, "'").into()
+            word.replace(is_vowel_mark, "").replace('İ', "i").to_lowercase().replace(APOSTROPHES, "'").into()
         }
     }
 }

@@ -208,7 +208,11 @@ fn is_judging(tree: &Tree, id: usize) -> bool {
 
 fn judges_as_attribute(tree: &Tree, adjective: usize, noun: usize) -> bool {
     let only_classifies = || {
-        tree.is(adjective, Classifying)
+        // An adjective that is made of a name keeps its capital: "Cuban".
+        let is_of_name = adjective > 1
+            && tree.lemma(adjective).starts_with(char::is_uppercase)
+            && tree.form(adjective).contains(char::is_lowercase);
+        (is_of_name || tree.is(adjective, Classifying))
             && !tree.is(adjective, Judging)
             && adverbs_of(tree, adjective).is_empty()
             && !matches!(tree.feature(adjective, "Degree"), Some("Cmp" | "Sup"))

@@ -15,7 +15,12 @@ pub(super) fn described(tree: &Tree, phrases: &Phrases, id: usize) -> Option<(Ph
         return Some((name(tree, phrases, id), description));
     }
     if tree.relation(first) == Relation::Appos {
-        if is_in_ticker(tree, id) {
+        // A colon after a sentence's only noun opens a credit or a quotation: "Image: Ann Lee".
+        let start = phrases.first_word(first);
+        let is_label = tree.head(head) == Some(0)
+            && !tree.has(head, Relation::Nsubj)
+            && [start - 1, start].iter().any(|&word| tree.form(word) == ":");
+        if is_label || phrases.is_bracketed(head) || is_in_ticker(tree, id) {
             return None;
         }
         // Brackets hold abbreviations and dates as often as descriptions, and a hyphen joins one word.

@@ -47,6 +47,7 @@ pub(super) fn read(tree: &Tree) -> Result<Vec<Triple>, &'static str> {
         // "Nobody who works here smokes" does not say that nobody works here.
         let describes_nothing =
             tree.label(id) == "acl:relcl" && tree.head(id).is_some_and(|noun| is_negative(tree, noun));
+        subjects.retain(|subject| !names_nothing(tree, subject, id));
         if !subjects.is_empty() && !describes_nothing {
             reader.read_clause(clause, &subjects)?;
         }
@@ -74,6 +75,7 @@ fn unsaid_subjects(clause: Clause, incoming: &[Edge], above: &[Edge]) -> Vec<Phr
             && !tree.has(first, Relation::Mark)
             && !tree.has(first, Relation::Nsubj)
             && !tree.is(id, WordClass::Framing)
+            && tree.phrase_around(id, WordClass::Framing).is_none()
             && (phrases.is_aside(first) || first < verb)
         {
             subjects = Clause { edges: above, ..clause }.arguments(|edge| edge.relation() == Relation::Nsubj);
@@ -116,7 +118,7 @@ impl Reader<'_> {
             return Ok(());
         };
         let object = Some(clause.phrases.around(id, Reach::Clause, copula));
-        let says = Predication { predicate: Phrase::new(vec![copula], copula), object };
+        let says = Predication::new(Phrase::new(vec![copula], copula), object);
         let mut stance = self.stances[id].presupposed();
         stance.negated = copula < tree.words() && is_negation(tree, copula + 1);
         self.push(None, &clause.arguments(is_outer), &[says], stance, false)
@@ -126,7 +128,7 @@ impl Reader<'_> {
         let (tree, id) = (self.tree, clause.head);
         let Some((thing, description)) = described(tree, clause.phrases, id) else { return Ok(()) };
         let Some(copula) = &tree.lists().implied.copula else { return Ok(()) };
-        let says = Predication { predicate: Phrase::implied(copula, id), object: Some(description) };
+        let says = Predication::new(Phrase::implied(copula, id), Some(description));
         self.push(None, &[thing], &[says], self.stances[id].presupposed(), false)
     }
 
@@ -186,6 +188,8 @@ impl Reader<'_> {
         let is_clause = tree.has(tree.first_conjunct(id), Relation::Nsubj)
             && tree.upos(tree.first_conjunct(id)) != "VERB"
             && !matches!(tree.relation(tree.first_conjunct(id)), Relation::Obl | Relation::Nmod)
+            // "with his hand out"
+            && !(tree.upos(id) == "ADV" && tree.relation(id) == Relation::Advcl)
             && matches!(tree.upos(id), "ADJ" | "NOUN" | "PROPN" | "ADV");
         let Some(copula) = tree.lists().implied.copula.as_ref().filter(|_| is_clause) else { return Ok(()) };
         // The "very" of "very dear" stays with its adjective.
@@ -224,8 +228,11 @@ impl Reader<'_> {
     ) -> Outcome {
         let tree = self.tree;
         let respectively = self.respectively.filter(|_| subjects.len() > 1);
+        let is_sound = |one: &&Predication| {
+            one.object.as_ref().is_none_or(|object| !names_nothing(tree, object, one.predicate.root))
+        };
         for (place, subject) in subjects.iter().enumerate() {
-            for Predication { predicate, object } in said.iter().filter(|one| !is_garbled(tree, one)) {
+            for Predication { predicate, object, is_addition } in said.iter().filter(is_sound) {
                 let words = subject.words.len() + object.as_ref().map_or(0, |object| object.words.len());
                 self.words_left = self.words_left.checked_sub(words + 1).ok_or(TOO_MANY)?;
                 // "respectively" pairs conjuncts in order. Where they do not pair up, it is a qualifier.
@@ -258,7 +265,8 @@ impl Reader<'_> {
                 let phrases = self.phrases;
                 let noun =
                     object.as_ref().filter(|object| !is_clause(tree, object)).map(|object| object.root);
-                let roles = clause.map(|clause| Roles::of(tree, phrases, clause, noun)).unwrap_or_default();
+                let roles_of = if *is_addition { Roles::of_oblique } else { Roles::of };
+                let roles = clause.map(|clause| roles_of(tree, phrases, clause, noun)).unwrap_or_default();
                 // What an apposition says of a name is the description itself.
                 let named = |part: &Phrase| match clause {
                     Some(_) => without_description(tree, phrases, part),
@@ -284,11 +292,26 @@ impl Reader<'_> {
     }
 }
 
-/// An object that opens with "and", or is a ticker, comes of a wrong parse and would be a false fact.
-fn is_garbled(tree: &Tree, said: &Predication) -> bool {
-    let Some(object) = &said.object else { return false };
+/// Whether a subject or object of `verb` would make a false or empty fact.
+///
+/// A question word names nothing: "depends on who pays", "see what he does". A ticker, or an "and" at either
+/// end, comes of a wrong parse.
+fn names_nothing(tree: &Tree, part: &Phrase, verb: usize) -> bool {
     let is_and = |&word: &usize| tree.relation(word) == Relation::Cc && tree.is(word, WordClass::And);
-    object.words.first().is_some_and(is_and) || is_in_ticker(tree, object.root)
+    let is_question_word = part.words.first() == Some(&part.root)
+        && part.root < verb
+        && tree.head(verb) != Some(0)
+        && (tree.has_feature(part.root, "PronType=Int") || heads_free_relative(tree, part.root, verb));
+    is_question_word
+        || part.words.first().into_iter().chain(part.words.last()).any(is_and)
+        || is_in_ticker(tree, part.root)
+}
+
+/// Whether `word` is the "what" of "what he does" or the "how" of "how he does it", where `verb` is "does".
+fn heads_free_relative(tree: &Tree, word: usize, verb: usize) -> bool {
+    let clause = if tree.relation(verb) == Relation::Cop { tree.head(verb).unwrap_or(verb) } else { verb };
+    tree.head(tree.first_conjunct(clause)) == Some(word)
+        && tree.feature(word, "PronType").is_some_and(|kinds| kinds.contains("Rel"))
 }
 
 /// Whether the word that makes `noun` negative is among its words.

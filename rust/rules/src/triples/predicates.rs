@@ -2,14 +2,14 @@
 
 use deprs_document::language::WordClass;
 
-use super::roles::is_time;
+use super::roles::{is_place, is_time};
 use super::verbs::{
     is_oblique, is_participle, is_passive, light_object, object_complement, preposition_words, prepositions,
 };
 use crate::enhanced::Edge;
 use crate::negation::has_negative_determiner;
 use crate::phrases::{Phrase, Phrases, Reach};
-use crate::stance::tag;
+use crate::stance::{quotation, tag};
 use crate::tree::{Relation, Tree};
 
 /// The longest object that becomes part of a predicate.
@@ -19,6 +19,14 @@ const MOST_INNER_WORDS: usize = 8;
 pub(super) struct Predication {
     pub predicate: Phrase,
     pub object: Option<Phrase>,
+    /// Whether it only adds an oblique to another predication: "bought the mill in" and "2006".
+    pub is_addition: bool,
+}
+
+impl Predication {
+    pub fn new(predicate: Phrase, object: Option<Phrase>) -> Self {
+        Self { predicate, object, is_addition: false }
+    }
 }
 
 /// One predicate's word, and the edges that leave it in the enhanced graph.
@@ -75,7 +83,7 @@ impl<'a> Clause<'a> {
             tree.dependent_in(id, Relation::Mark, WordClass::BeforeGerund).filter(|&mark| mark > verb),
         );
         let object = self.phrases.around(id, reach_after(tree, case), verb);
-        Predication { predicate, object: Some(object) }
+        Predication::new(predicate, Some(object))
     }
 
     /// What the verb says, given its `predicate` so far.
@@ -121,7 +129,8 @@ impl<'a> Clause<'a> {
             tree.is(verb, WordClass::Comment) || (is_tagged_on && tree.is(verb, WordClass::Reporting));
         if said.is_empty() && !comments {
             // The participle of "the changes planned" only narrows its noun.
-            let is_attribute = tree.label(verb) == "acl" && !tree.has(verb, Relation::Nsubj);
+            let is_attribute =
+                matches!(tree.label(verb), "acl" | "advcl") && !tree.has(verb, Relation::Nsubj);
             said.extend(
                 Some(self.intransitive(predicate)).filter(|one| one.object.is_some() || !is_attribute),
             );
@@ -138,10 +147,11 @@ impl<'a> Clause<'a> {
             if object.words.len() <= MOST_INNER_WORDS && !apart.is_empty() {
                 let mut longer = predicate.clone();
                 longer.words.extend(&object.words);
-                said.extend(apart.iter().filter_map(|edge| self.oblique(&longer, edge)));
+                let additions = apart.iter().filter_map(|edge| self.oblique(&longer, edge));
+                said.extend(additions.map(|one| Predication { is_addition: true, ..one }));
             }
             self.add_circumstances(predicate, &mut object);
-            said.push(Predication { predicate: predicate.clone(), object: Some(object) });
+            said.push(Predication::new(predicate.clone(), Some(object)));
         }
         said
     }
@@ -157,7 +167,12 @@ impl<'a> Clause<'a> {
         let is_own_fact =
             |id| is_participle(tree, id) && self.phrases.is_aside(id) && !tree.has(id, Relation::Mark);
         let manner = modifiers.find(|&id| id > verb && !predicate.words.contains(&id) && !is_own_fact(id));
-        Predication { predicate, object: manner.map(|id| self.phrases.around(id, Reach::Clause, verb)) }
+        let time = || {
+            tree.dependents_by(verb, Relation::Advmod)
+                .find(|id| !predicate.words.contains(id) && is_time(tree, *id))
+        };
+        let manner = manner.or_else(time);
+        Predication::new(predicate, manner.map(|id| self.phrases.around(id, Reach::Clause, verb)))
     }
 
     fn obliques(&self) -> Vec<Edge<'a>> {
@@ -179,10 +194,15 @@ impl<'a> Clause<'a> {
         if self.is_antecedent(edge) {
             return false;
         }
+        // "For me, it was easy" and "In terms of cost, it won" only set the scene.
+        let first = tree.first_conjunct(id);
+        if self.phrases.ends_at_comma(first) && !is_time(tree, first) && !is_place(tree, first) {
+            return true;
+        }
         // The hours of "two hours before it crashed" measure the conjunction.
         let is_before_mark =
             tree.dependents_by(self.head, Relation::Mark).any(|mark| id < mark && mark < self.head);
-        match prepositions(tree, tree.first_conjunct(id)).next() {
+        match prepositions(tree, first).next() {
             Some(case) => [case - 1, case].iter().any(|&word| tree.is(word, WordClass::Framing)),
             None if is_before_mark => true,
             None => {
@@ -204,6 +224,10 @@ impl<'a> Clause<'a> {
         let of_kind = |kind: &[Relation]| self.arguments(|edge| kind.contains(&edge.relation()));
         let mut objects =
             kinds.into_iter().map(of_kind).find(|objects| !objects.is_empty()).unwrap_or_default();
+        // "He noted: it leaks"
+        if let Some(clause) = quotation(tree, verb).filter(|_| objects.is_empty()) {
+            return vec![self.phrases.around(clause, Reach::Clause, verb)];
+        }
         // What "made him angry" made is not him.
         if let (Some(complement), [object]) = (object_complement(tree, verb), &mut objects[..]) {
             let mut said = self.phrases.around(complement, Reach::Clause, verb).words;
@@ -238,7 +262,7 @@ impl<'a> Clause<'a> {
             None if self.is_antecedent(edge) => predicate.implied = tree.lists().implied.preposition.as_ref(),
             None => {}
         }
-        Some(Predication { predicate, object: Some(self.phrases.around(edge.dependent, reach, self.head)) })
+        Some(Predication::new(predicate, Some(self.phrases.around(edge.dependent, reach, self.head))))
     }
 
     /// Whether `edge` leads to the noun that this relative clause is about.

@@ -23,7 +23,21 @@ pub struct Roles {
 impl Roles {
     /// The roles of `clause`, for its triple whose object has the head `object`.
     pub(super) fn of(tree: &Tree, phrases: &Phrases, clause: usize, object: Option<usize>) -> Self {
-        let modifiers = modifiers(tree, clause, object);
+        Self::among(tree, phrases, clause, object, &modifiers(tree, clause, object))
+    }
+
+    /// The role that `oblique` has by itself. The clause's other roles, given twice, would be summed twice.
+    pub(super) fn of_oblique(tree: &Tree, phrases: &Phrases, clause: usize, oblique: Option<usize>) -> Self {
+        Self::among(tree, phrases, clause, None, oblique.filter(|&id| measure(tree, id).is_none()).as_slice())
+    }
+
+    fn among(
+        tree: &Tree,
+        phrases: &Phrases,
+        clause: usize,
+        object: Option<usize>,
+        modifiers: &[usize],
+    ) -> Self {
         let phrase = |id| core(tree, phrases, &phrases.around(id, Reach::Nominal, clause));
         let with_preposition = |id| {
             let mut phrase = phrase(id);
@@ -42,7 +56,7 @@ impl Roles {
         Self {
             time: times.min_by_key(|&id| telling_preposition(tree, id).is_some()).map(with_preposition),
             place: places.min_by_key(|&(rank, _)| rank).map(|(_, id)| with_preposition(id)),
-            amount: amount(tree, phrases, object, &modifiers).map(phrase),
+            amount: amount(tree, phrases, object, modifiers).map(phrase),
         }
     }
 }
@@ -82,7 +96,7 @@ fn modifiers(tree: &Tree, clause: usize, object: Option<usize>) -> Vec<usize> {
     found.extend(object.into_iter().flat_map(attached));
     let mut next = 0;
     while let Some(&id) = found.get(next) {
-        if measure(tree, id).is_some() || is_time(tree, id) || place_rank(tree, id).is_some() {
+        if measure(tree, id).is_some() || is_time(tree, id) || is_place(tree, id) {
             found.extend(attached(id));
         }
         next += 1;
@@ -110,10 +124,17 @@ fn telling_preposition(tree: &Tree, id: usize) -> Option<usize> {
 }
 
 pub(super) fn is_time(tree: &Tree, id: usize) -> bool {
+    // The "later" of "two years later".
+    let is_measured = || tree.upos(id) == "ADV" && tree.dependent_in(id, Relation::Obl, Time).is_some();
     match tree.entity_label(id) {
         Some("DATE" | "TIME") => true,
+        _ if has_preposition_in(tree, id, Temporal) => true,
         None | Some("CARDINAL") => {
-            tree.label(id).ends_with(":tmod") || tree.is(id, Time) || is_year(tree, id) || is_day(tree, id)
+            tree.label(id).ends_with(":tmod")
+                || tree.is(id, Time)
+                || is_year(tree, id)
+                || is_day(tree, id)
+                || is_measured()
         }
         Some(_) => false,
     }
@@ -131,6 +152,10 @@ fn is_year(tree: &Tree, id: usize) -> bool {
     let is_plain =
         || telling_preposition(tree, id).is_none() || form.starts_with("19") || form.starts_with("20");
     form.len() == 4 && form.parse().is_ok_and(|year: u16| (1000..2100).contains(&year)) && is_plain()
+}
+
+pub(super) fn is_place(tree: &Tree, id: usize) -> bool {
+    place_rank(tree, id).is_some()
 }
 
 /// Whether `id` is a place. Of several, the one with the lowest rank is the clause's.

@@ -30,7 +30,7 @@ pub(super) fn is_passive(tree: &Tree, verb: usize) -> bool {
         && tree.dependent_labelled(verb, "nsubj").is_none();
     tree.dependent_labelled(verb, "aux:pass").is_some()
         || (is_bare && tree.has_feature(verb, "Voice=Pass"))
-        || (is_bare && tree.label(verb) == "acl" && tree.get(Column::Xpos, verb) == "VBN")
+        || (is_bare && matches!(tree.label(verb), "acl" | "advcl") && tree.get(Column::Xpos, verb) == "VBN")
 }
 
 /// `head` with its auxiliaries, negation, particles and reflexives: "has not yet given up".
@@ -40,7 +40,8 @@ pub(super) fn verb_group(tree: &Tree, head: usize, copula: Option<usize>) -> Vec
     // The "has been" of "has been tried and jailed" goes with either verb.
     let first = tree.first_conjunct(head);
     let stands_alone = [Relation::Aux, Relation::Cop, Relation::Nsubj].iter().any(|&r| tree.has(head, r))
-        || tree.has_feature(head, "VerbForm=Fin");
+        || tree.has_feature(head, "VerbForm=Fin")
+        || (copula.is_none() && tree.feature(head, "Tense") != tree.feature(first, "Tense"));
     let mut words = vec![copula.unwrap_or(head)];
     if first != head && !stands_alone {
         words.extend(tree.dependents_by(first, Relation::Aux));
