@@ -35,7 +35,12 @@ impl Stance {
 pub(crate) fn stances(tree: &Tree) -> Vec<Stance> {
     let mut stances = vec![Stance::default(); tree.words() + 1];
     for &id in tree.top_down() {
+        // Most words have no dependents, and so nothing that could deny or qualify them.
         let head = tree.head(id).unwrap_or(0);
+        if tree.dependents(id).is_empty() && !may_head_clause(tree.relation(id)) {
+            stances[id] = stances[head].presupposed();
+            continue;
+        }
         let given = inherited(tree, id, head, &stances);
         let reporter = attribution(tree, id).or(given.reporter);
         let is_denied = denies(tree, id);
@@ -51,6 +56,11 @@ pub(crate) fn stances(tree: &Tree) -> Vec<Stance> {
         };
     }
     stances
+}
+
+fn may_head_clause(relation: Relation) -> bool {
+    use Relation::*;
+    matches!(relation, Acl | Advcl | Ccomp | Conj | Csubj | Other | Parataxis | Xcomp)
 }
 
 /// `stances` has those of all the words above `id`.

@@ -35,7 +35,7 @@ pub(super) fn read(tree: &Tree) -> Result<Vec<Triple>, &'static str> {
         let edges = &by_head[by_head.partition_point(|edge| edge.head < id)..];
         &edges[..edges.partition_point(|edge| edge.head == id)]
     };
-    for &id in tree.top_down() {
+    for &id in tree.top_down().iter().filter(|&&id| !is_lone_function_word(tree, id)) {
         let clause = Clause { tree, phrases: &phrases, head: id, edges: edges_from(id) };
         reader.read_outer_clause(clause)?;
         reader.read_apposition(clause)?;
@@ -53,6 +53,12 @@ pub(super) fn read(tree: &Tree) -> Result<Vec<Triple>, &'static str> {
         }
     }
     Ok(reader.triples)
+}
+
+/// Half of all words are such, and none of them says anything.
+fn is_lone_function_word(tree: &Tree, id: usize) -> bool {
+    use Relation::*;
+    matches!(tree.relation(id), Aux | Case | Cc | Cop | Det | Mark | Punct) && tree.dependents(id).is_empty()
 }
 
 fn is_outer(edge: &Edge) -> bool {
