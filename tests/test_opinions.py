@@ -72,6 +72,7 @@ CASES = {
     "It/PRON/2/nsubj lacks/VERB/0/root/lack decent/ADJ/4/amod beds/NOUN/2/obj": [
         "'beds', 'decent', negated=True"
     ],
+    "Good/ADJ/2/amod inns/NOUN/4/nsubj dont/AUX/4/aux have/VERB/0/root bugs/NOUN/4/obj": ["'inns', 'Good'"],
     "Rude/ADJ/2/amod staff/NOUN/4/nsubj didnt/AUX/4/aux help/VERB/0/root": ["'staff', 'Rude'"],
     "Tea/NOUN/3/nsubj was/AUX/3/cop far/ADV/0/root from/ADP/5/case hot/ADJ/3/obl": [
         "'Tea', 'hot', negated=True"
@@ -101,6 +102,12 @@ ROWS = {
     "cs Pokoj/NOUN/3/nsubj byl/AUX/3/cop nejlepší/ADJ/0/root/dobrý": ("pokoj", "dobrý", False),
     "cs Výtah/NOUN/2/nsubj nefunguje/VERB/0/root/nefungovat": ("výtah", "fungovat", True),
     "ko 방은/NOUN/2/dislocated/방+은 깨끗하지/VERB/0/root/깨끗+하+지 않다/AUX/2/aux/않": ("방", "깨끗하", True),
+    "ko 좋은/ADJ/2/amod/좋+ㄴ 영화는/NOUN/3/dislocated/영화+는 아니다/ADJ/0/root/아니+다": ("영화", "좋", True),
+    "ko 스토리/NOUN/2/nsubj 싫진/ADJ/0/root/싫+지 않다/VERB/2/dep/않": ("스토리", "싫", True),
+    "id Rasa/NOUN/2/nsubj kurang/VERB/0/root enak/ADJ/2/xcomp": ("rasa", "enak", True),
+    "id Rasa/NOUN/3/nsubj kurang/ADV/3/advmod//Polarity=Neg enak/ADJ/0/root": ("rasa", "enak", True),
+    "es Sala/NOUN/4/nsubj al/ADP/3/case menos/ADV/4/advmod limpia/ADJ/0/root/limpio": ("sala", "limpio", False),
+    "fi Akkukesto/NOUN/3/nsubj/akku#kesto on/AUX/3/cop hyvä/ADJ/0/root": ("akkukesto", "hyvä", False),
     "fa برنامه/NOUN/3/nsubj کار/NOUN/3/compound:lvc نکرد/VERB/0/root/کرد": ("برنامه", "کار کرد", True),
 }  # fmt: skip
 

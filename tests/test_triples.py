@@ -1,5 +1,5 @@
 """Triples, from trees that are given, so that no model's mistake is tested."""
-# ruff: noqa: E501
+# ruff: noqa: E501, SIM905
 
 import random
 

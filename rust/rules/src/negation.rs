@@ -63,6 +63,8 @@ fn denies_head(tree: &Tree, word: usize, head: usize) -> bool {
         Relation::Cc => is_negation(tree, word),
         // Arabic particles, and the second verb of Korean "찾지 못했다" or Thai "ใช้ไม่ได้".
         Relation::Compound => match tree.upos(word) {
+            // The prefix of Japanese "不安定", "unstable".
+            _ if word + 1 == head && tree.upos(head) == "ADJ" => is_negation(tree, word),
             "PART" => tree.upos(head) == "VERB" && is_negation(tree, word),
             "VERB" | "AUX" | "ADJ" => word > head && (is_negative_verb(tree, word) || is_denied_below()),
             _ => false,

@@ -78,6 +78,11 @@ fn usual_label(tree: &Tree, id: usize, head: usize) -> Option<&'static str> {
         }
         Advcl if is_tagged("ADV") => Some("obl"),
         Ccomp if is_tagged("SCONJ") || is_tagged("CCONJ") => Some("advcl"),
+        Xcomp if is_tagged("SCONJ") && !lacks_subject(id) => Some("advcl"),
+        // What comes before an adjective and its copula is their subject.
+        Obj if id < head && tree.upos(head) == "ADJ" && tree.dependent_by(head, Cop) > Some(head) => {
+            lacks_subject(head).then_some("nsubj")
+        }
         // Korean "의사가 아니다", "is not a doctor".
         Csubj if is_tagged("NOUN") => Some("obj"),
         // Japanese "高くなる", "becomes dear".
@@ -98,7 +103,9 @@ fn usual_label(tree: &Tree, id: usize, head: usize) -> Option<&'static str> {
 fn label_of_function_word(tree: &Tree, id: usize, head: usize) -> Option<&'static str> {
     match tree.relation(id) {
         // Japanese "良くない", "is not good".
-        Relation::Advcl if id < head && (tree.is(head, NegativeVerb) || tree.is(head, Copula)) => {
+        Relation::Advcl | Relation::Compound
+            if id < head && (tree.is(head, NegativeVerb) || tree.is(head, Copula)) =>
+        {
             is_adjective_just_before(tree, id, head).then_some("aux")
         }
         // Turkish "kabul etti", "accepted", where the first word is the head.

@@ -132,6 +132,8 @@ pub struct WordLists {
     pub adjectives_are_verbs: bool,
     /// Whether a topic is the subject of a clause that has no other, as in Korean.
     pub topics_are_subjects: bool,
+    /// Whether a negation comes after its word, as in Japanese.
+    pub negation_follows: bool,
     /// Where a lemma lists its morphemes with `+`, as in Korean, those that are no part of the stem.
     pub endings: Words,
     /// What negates a word when it is written onto its front: Czech "ne".

@@ -74,6 +74,8 @@ fn along(tree: &Tree, edge: &Edge) -> Option<Judgement> {
                 kind: Kind::Attribute,
             })
         }
+        // Indonesian "kamar yang bersih" has an attribute in the shape of a relative clause.
+        Relation::Nsubj if is_relative_attribute(tree, head) => None,
         Relation::Nsubj if target_of_feeling(tree, head).is_none() => {
             of_subject(tree, head, is_person(tree, dependent)).map(of_dependent)
         }
@@ -82,7 +84,9 @@ fn along(tree: &Tree, edge: &Edge) -> Option<Judgement> {
             let is_advice = tree.has(head, Relation::Xcomp) && tree.upos(dependent) == "PRON";
             (!is_advice).then(|| of_dependent(Kind::Liking))
         }
-        Relation::Obl if target_of_feeling(tree, head) == Some(tree.first_conjunct(dependent)) => {
+        Relation::Obl | Relation::Nmod
+            if target_of_feeling(tree, head) == Some(tree.first_conjunct(dependent)) =>
+        {
             Some(of_dependent(Kind::Predicate))
         }
         Relation::Obl | Relation::Iobj if likes_oblique(tree, head, dependent) => {
@@ -219,10 +223,17 @@ fn judges_as_attribute(tree: &Tree, adjective: usize, noun: usize) -> bool {
     };
     matches!(tree.upos(noun), "NOUN" | "PROPN")
         && is_judging(tree, adjective)
-        && !tree.has(adjective, Relation::Nsubj)
+        && (!tree.has(adjective, Relation::Nsubj) || is_relative_attribute(tree, adjective))
         && !only_classifies()
         // "Good morning" greets.
         && !(tree.is(noun, Time) && tree.head(noun) == Some(0) && tree.dependents(noun).len() <= 2)
+}
+
+fn is_relative_attribute(tree: &Tree, word: usize) -> bool {
+    tree.lists().adjectives_are_verbs
+        && tree.upos(word) == "ADJ"
+        && tree.relation(word) == Relation::Acl
+        && tree.dependent_in(word, Relation::Nsubj, Relative).is_some()
 }
 
 fn is_person(tree: &Tree, id: usize) -> bool {
@@ -237,9 +248,10 @@ fn target_of_feeling(tree: &Tree, word: usize) -> Option<usize> {
         let is_where = tree.dependent_in(id, Relation::Case, Locative).is_some() && tree.is(id, Place);
         !is_where && !tree.is(id, Time) && !tree.is(id, Connective) && !is_person(tree, id)
     };
-    let is_feeling =
-        tree.has(word, Relation::Obl) && tree.is(word, Feeling) && !tree.has(word, Relation::Obj);
-    tree.dependents_by(word, Relation::Obl).filter(|_| is_feeling).find(is_target)
+    let is_oblique = |&id: &usize| matches!(tree.relation(id), Relation::Obl | Relation::Nmod);
+    let mut obliques = tree.dependents(word).iter().copied().filter(is_oblique);
+    let is_feeling = || matches!(tree.upos(word), "ADJ" | "VERB") && tree.is(word, Feeling);
+    obliques.find(|id| is_feeling() && !tree.has(word, Relation::Obj) && is_target(id))
 }
 
 /// Whether the lists have `verb` with the preposition or the case of `noun`: "care for".

@@ -23,14 +23,29 @@ pub(super) fn stance_of(tree: &Tree, stances: &[Stance], judgement: Judgement) -
     };
     let is_contrary = tree.phrase_around(word - 1, Contrary).is_some_and(|ids| *ids.end() < word);
     stance.negated ^= is_contrary;
-    if let Some(&adverb) = tree.dependents(word).iter().find(|&&id| is_lessening(tree, id)) {
+    if !stance.negated && has_negation_beside(tree, word) {
+        // The tree has given that negation to another word. Only word order can say that it is wrong.
+        stance.negated = tree.lists().negation_follows.then_some(true)?;
+    }
+    if let Some(adverb) = Some(word - 1).filter(|&id| is_lessening(tree, id)) {
         // Spanish "no está nada limpio" has one denial in two words.
-        stance.negated = !stance.negated || tree.is(adverb, NegativePronoun);
+        stance.negated = !stance.negated || tree.is(adverb, NegativePronoun) || is_negation(tree, adverb);
         stance.qualifier = stance.qualifier.filter(|&id| id != adverb);
     }
     // "Isn't it lovely?" means that it is, and "Isn't it ready?" that it may not be.
     let is_open = stance.negated && stance.qualifier.is_some_and(|id| is_question_mark(tree, id));
     (!is_open && (kind != Kind::Operation || stance.negated)).then_some(stance)
+}
+
+/// Whether a negation stands where one that denies `word` would. That of "never more pleased" denies nothing.
+fn has_negation_beside(tree: &Tree, word: usize) -> bool {
+    let beside = if tree.lists().negation_follows {
+        (word + 1..=tree.words()).find(|&id| tree.relation(id) != Relation::Case)
+    } else {
+        Some(adverbs_of(tree, word).first().map_or(word, |&first| first.min(word)) - 1)
+    };
+    let is_denial = |id| id != 0 && (is_negation(tree, id) || is_negative_verb(tree, id));
+    beside.is_some_and(is_denial) && !is_unsurpassed(tree, word, word)
 }
 
 fn fragment_stance(tree: &Tree, word: usize) -> Stance {
@@ -139,11 +154,14 @@ fn argument_stance(
     let stance = stances[verb].or_qualified(opener(tree, verb, stances[verb]));
     let stance = below_denied_verb(tree, stances, adjective, verb, stance)?;
     let is_had = tree.is(verb, Having) || tree.is(verb, Predicative) || has_in(tree, verb, Existential);
-    if !stance.negated || is_had {
-        return Some(stance);
+    // "Good hotels have no bugs" has a subject that is there.
+    let is_subject = tree.relation(noun) == Relation::Nsubj;
+    if !stance.negated || (is_had && !(is_subject && tree.has(verb, Relation::Obj))) {
+        // "There is no such sad film" is about one that is.
+        return (!stance.negated || !is_exclaimed(tree, adjective)).then_some(stance);
     }
     // "Rude staff did not help" and "I don't like noisy rooms" deny only their verbs.
-    (tree.relation(noun) == Relation::Nsubj || tree.is(verb, Liking)).then(|| stance.affirmed())
+    (is_subject || tree.is(verb, Liking)).then(|| stance.affirmed())
 }
 
 /// The `stance` of `word` in `clause`, if that may be the complement of a denied verb.

@@ -118,10 +118,11 @@ pub(super) fn judging_ending(tree: &Tree, verb: usize) -> Option<usize> {
 
 /// The "peu" of "peu aimable", but not that of "un peu cher".
 pub(super) fn is_lessening(tree: &Tree, id: usize) -> bool {
-    tree.relation(id) == Relation::Advmod
-        && tree.head(id) == Some(id + 1)
+    id != 0
         && tree.is(id, Lessening)
+        && !matches!(tree.relation(id), Relation::Fixed | Relation::Obj | Relation::Nsubj)
         && !tree.is(id - 1, Article)
+        && tree.phrase_around(id, Idiom).is_none()
 }
 
 /// A verb's particles, and the noun that holds a light verb's meaning.
