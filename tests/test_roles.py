@@ -72,3 +72,14 @@ def test_a_name_after_its_description_gives_the_type():
         0
     ]
     assert (triple.object.text, triple.object_type) == ("rival Acme", "ORG")
+
+
+@pytest.mark.parametrize(
+    ("words", "phrases"),
+    [
+        ("ko 큰/ADJ/2/amod 집에/ADV/3/obl/집+에 산다/VERB/0/root", ["큰 집에"]),
+        ("th ความ/NOUN/0/root รัก/VERB/1/acl", ["ความ รัก"]),
+    ],
+)
+def test_a_noun_phrase_is_found_where_a_treebank_hides_its_noun(words, phrases):
+    assert [phrase.text for phrase in tree(words[3:], words[:2]).noun_phrases] == phrases

@@ -261,6 +261,11 @@ CASES = {
         "'Al', 'noted', 'it leaks'",
         "'it', 'leaks', None, qualifier='noted'",
     ],
+    "It/PRON/2/nsubj left/VERB/0/root Al/PROPN/2/obj and/CCONJ/5/cc Bo/PROPN/3/conj sad/ADJ/2/xcomp": [
+        "'It', 'left', 'Al sad'",
+        "'It', 'left', 'Bo sad'",
+    ],
+    "coast/NOUN/0/root of/ADP/3/case Maine/PROPN/1/nmod///B-LOC ,/PUNCT/5/punct USA/PROPN/1/appos///B-LOC": [],
     "Image/NOUN/0/root :/PUNCT/3/punct Al/PROPN/1/appos": [],
     "Bo/PROPN/3/nsubj:pass was/AUX/3/aux:pass given/VERB/0/root tea/NOUN/3/obj by/ADP/6/case Al/PROPN/3/obl:agent": [
         "'Al', 'given Bo', 'tea'"

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use deprs_document::language::WordClass;
+
 use super::phrases::Phrase;
 use super::tree::Tree;
 
@@ -19,12 +21,26 @@ fn relation<'a>(tree: &Tree<'a>, id: usize) -> &'a str {
 }
 
 fn stays_inside(tree: &Tree, id: usize) -> bool {
-    INSIDE_SUBTYPES.contains(&tree.label(id)) || INSIDE.contains(&relation(tree, id))
+    // Thai "ความรัก", "love", is a noun that means nothing by itself and a verb.
+    let completes = || {
+        tree.head(id) == Some(id - 1)
+            && relation(tree, id) == "acl"
+            && tree.lists().adjectives_are_verbs
+            && tree.is(id - 1, WordClass::Partitive)
+    };
+    INSIDE_SUBTYPES.contains(&tree.label(id)) || INSIDE.contains(&relation(tree, id)) || completes()
+}
+
+/// Korean's treebank tags a noun as an adverb if it has a particle such as "in" or "to".
+fn is_noun_with_particle(tree: &Tree, id: usize) -> bool {
+    tree.upos(id) == "ADV" && relation(tree, id) != "advmod" && tree.stem(id) != tree.lemma(id)
 }
 
 /// Phrases that do not overlap, in order. Adpositions, clauses and conjuncts stay outside.
 pub fn noun_phrases(tree: &Tree) -> Vec<Phrase> {
-    let is_nominal = |id: usize| id > 0 && matches!(tree.upos(id), "NOUN" | "PROPN" | "PRON");
+    let is_nominal = |id: usize| {
+        id > 0 && (matches!(tree.upos(id), "NOUN" | "PROPN" | "PRON") || is_noun_with_particle(tree, id))
+    };
     let is_part = |id: usize| tree.head(id).is_some_and(is_nominal) && stays_inside(tree, id);
     let mut phrases: Vec<Phrase> = Vec::new();
     for root in tree.ids().filter(|&id| is_nominal(id) && !is_part(id)) {

@@ -7,6 +7,13 @@ use crate::tree::{Relation, Tree};
 
 /// The thing, and what it is, if `id` is an apposition or a title.
 pub(super) fn described(tree: &Tree, phrases: &Phrases, id: usize) -> Option<(Phrase, Phrase)> {
+    let (thing, mut description) = side_by_side(tree, phrases, id)?;
+    // Where the tree cuts a name, its first words would be in both.
+    description.words.retain(|word| !thing.words.contains(word));
+    description.words.contains(&description.root).then_some((thing, description))
+}
+
+fn side_by_side(tree: &Tree, phrases: &Phrases, id: usize) -> Option<(Phrase, Phrase)> {
     let first = tree.first_conjunct(id);
     let head = tree.head(first).filter(|&head| head != 0)?;
     let phrase = |root, beside| phrases.around(root, Reach::Nominal, beside);
@@ -31,7 +38,10 @@ pub(super) fn described(tree: &Tree, phrases: &Phrases, id: usize) -> Option<(Ph
         if is_description(tree, id) && (is_name(tree, head) || is_kind_of(tree, phrases, first, head)) {
             return Some((phrase(head, first), phrase(id, head)));
         }
-        let names_head = is_name(tree, id) && tree.upos(head) == "NOUN";
+        // "the coast of Maine, United States" says where Maine is.
+        let is_place = |word: usize| tree.entity_label(word) == Some("LOC");
+        let is_address = is_place(id) && (start.saturating_sub(2)..start).any(is_place);
+        let names_head = is_name(tree, id) && tree.upos(head) == "NOUN" && !is_address;
         let is_one_of_one =
             id == first && !tree.has(id, Relation::Conj) && !tree.has_feature(head, "Number=Plur");
         return (names_head && is_one_of_one).then(|| (phrase(id, head), phrase(head, first)));

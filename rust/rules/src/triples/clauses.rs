@@ -2,18 +2,18 @@
 
 use deprs_document::language::WordClass;
 
-use super::appositions::{described, is_in_ticker, without_description};
+use super::appositions::described;
 use super::predicates::{Clause, Predication};
-use super::roles::{Roles, core};
+use super::statement::{Statement, names_nothing};
 use super::verbs::{
     acts_as_modal, agent_of_next_verb, controlling_verb, is_participle, is_passive, is_verb,
     joins_controlling_verb, shared_copula, verb_group,
 };
-use super::{Part, TOO_MANY, Triple};
+use super::{TOO_MANY, Triple};
 use crate::enhanced::{Edge, Graph};
-use crate::negation::{denies, is_negation, is_negative, is_negative_pronoun, limiter};
+use crate::negation::{denies, is_negation, is_negative};
 use crate::phrases::{Phrase, Phrases, Reach};
-use crate::stance::{Stance, alternative, own_qualifier, stances};
+use crate::stance::{Stance, own_qualifier, stances};
 use crate::tree::{Relation, Tree};
 
 /// Conjuncts multiply, so a sentence's triples may hold this many words, and 100 more for each of its own.
@@ -238,94 +238,24 @@ impl Reader<'_> {
             one.object.as_ref().is_none_or(|object| !names_nothing(tree, object, one.predicate.root))
         };
         for (place, subject) in subjects.iter().enumerate() {
-            for Predication { predicate, object, is_addition } in said.iter().filter(is_sound) {
-                let words = subject.words.len() + object.as_ref().map_or(0, |object| object.words.len());
+            for one in said.iter().filter(is_sound) {
+                let words = subject.words.len() + one.object.as_ref().map_or(0, |object| object.words.len());
                 self.words_left = self.words_left.checked_sub(words + 1).ok_or(TOO_MANY)?;
                 // "respectively" pairs conjuncts in order. Where they do not pair up, it is a qualifier.
-                let rank = respectively.and(object.as_ref()).map(|object| conjunct_rank(tree, object.root));
+                let rank =
+                    respectively.and(one.object.as_ref()).map(|object| conjunct_rank(tree, object.root));
                 let paired = rank.filter(|&(_, count)| count == subjects.len());
                 if paired.is_some_and(|(own_place, _)| own_place != place) {
                     continue;
                 }
-                // A clause's own "no" is inside the phrase, and denies nothing outside it.
-                let parts = [Some(subject), object.as_ref()].into_iter().flatten();
-                let nouns = parts.filter(|part| !part.words.is_empty() && !is_clause(tree, part));
-                let mut inner_words =
-                    predicate.words.iter().chain(object.iter().flat_map(|object| &object.words));
-                let negated_part = match nouns.clone().find(|part| is_negative(tree, part.root)) {
-                    // The "not" of "Ann, not Bo, paid" is in no part.
-                    Some(noun) if !shows_negation(tree, noun) => Some(Part::Predicate),
-                    Some(noun) => Some(if noun == subject { Part::Subject } else { Part::Object }),
-                    None => match inner_words.find(|&&id| is_negative_argument(tree, id, predicate)) {
-                        Some(_) => Some(Part::Object),
-                        None => stance.negated.then_some(Part::Predicate),
-                    },
-                };
-                let negated = negated_part.is_some();
-                // "not A or B" denies both, and leaves nothing open.
-                let mut choices = nouns.clone().chain([predicate]).filter(|_| !negated);
-                let qualifier = (nouns.clone().find_map(|part| limiter(tree, part.root)))
-                    .or(stance.qualifier)
-                    .or_else(|| choices.find_map(|part| alternative(tree, part.root)))
-                    .or(respectively.filter(|_| paired.is_none()));
-                let phrases = self.phrases;
-                let noun =
-                    object.as_ref().filter(|object| !is_clause(tree, object)).map(|object| object.root);
-                let roles_of = if *is_addition { Roles::of_oblique } else { Roles::of };
-                let roles = clause.map(|clause| roles_of(tree, phrases, clause, noun)).unwrap_or_default();
-                // What an apposition says of a name is the description itself.
-                let named = |part: &Phrase| match clause {
-                    Some(_) => without_description(tree, phrases, part),
-                    None => part.clone(),
-                };
-                let object_core = object.as_ref().map(|object| core(tree, phrases, &named(object)));
-                let object = (object.clone().zip(object_core.as_ref()))
-                    .map(|(object, core)| Phrase { root: core.root, ..object });
-                self.triples.push(Triple {
-                    subject: without_description(tree, phrases, subject),
-                    predicate: predicate.clone(),
-                    object,
-                    negated,
-                    negated_part,
-                    passive,
-                    qualifier,
-                    object_core,
-                    roles,
-                });
+                let mut triple = Statement { tree, phrases: self.phrases, clause, subject, said: one }
+                    .triple(stance, passive);
+                triple.qualifier = triple.qualifier.or(respectively.filter(|_| paired.is_none()));
+                self.triples.push(triple);
             }
         }
         Ok(())
     }
-}
-
-/// Whether a subject or object of `verb` would make a false or empty fact.
-///
-/// A question word names nothing: "depends on who pays", "see what he does". A ticker, or an "and" at either
-/// end, comes of a wrong parse.
-fn names_nothing(tree: &Tree, part: &Phrase, verb: usize) -> bool {
-    let is_and = |&word: &usize| tree.relation(word) == Relation::Cc && tree.is(word, WordClass::And);
-    let is_question_word = part.words.first() == Some(&part.root)
-        && part.root < verb
-        && tree.head(verb) != Some(0)
-        && (tree.has_feature(part.root, "PronType=Int") || heads_free_relative(tree, part.root, verb));
-    is_question_word
-        || part.words.first().into_iter().chain(part.words.last()).any(is_and)
-        || is_in_ticker(tree, part.root)
-}
-
-/// Whether `word` is the "what" of "what he does" or the "how" of "how he does it", where `verb` is "does".
-fn heads_free_relative(tree: &Tree, word: usize, verb: usize) -> bool {
-    let clause = if tree.relation(verb) == Relation::Cop { tree.head(verb).unwrap_or(verb) } else { verb };
-    tree.head(tree.first_conjunct(clause)) == Some(word)
-        && tree.feature(word, "PronType").is_some_and(|kinds| kinds.contains("Rel"))
-}
-
-/// Whether the word that makes `noun` negative is among its words.
-fn shows_negation(tree: &Tree, noun: &Phrase) -> bool {
-    let is_negative_word = |&id: &usize| {
-        tree.is(id, WordClass::NegativeDeterminer) || is_negative_pronoun(tree, id) || is_negation(tree, id)
-    };
-    noun.words.iter().any(is_negative_word)
 }
 
 /// Whether the open complement `id` is in another triple's object already: "made him leave", "is able to pay".
@@ -349,19 +279,4 @@ fn agents(clause: Clause) -> Vec<Phrase> {
 fn conjunct_rank(tree: &Tree, id: usize) -> (usize, usize) {
     let others = || tree.dependents_by(tree.first_conjunct(id), Relation::Conj);
     (others().filter(|&other| other <= id).count(), 1 + others().count())
-}
-
-/// The "nobody" of "gave nobody a key" and of "gave it to nobody". "at no cost" denies nothing.
-fn is_negative_argument(tree: &Tree, id: usize, predicate: &Phrase) -> bool {
-    tree.head(id).is_some_and(|verb| predicate.words.contains(&verb))
-        && match tree.relation(id) {
-            Relation::Obj | Relation::Iobj => is_negative(tree, id),
-            Relation::Obl => is_negative_pronoun(tree, id) || denies(tree, id),
-            _ => false,
-        }
-}
-
-fn is_clause(tree: &Tree, phrase: &Phrase) -> bool {
-    tree.upos(phrase.root) == "VERB"
-        || tree.dependents_by(phrase.root, Relation::Cop).any(|copula| phrase.words.contains(&copula))
 }

@@ -4,6 +4,7 @@ mod appositions;
 mod clauses;
 mod predicates;
 mod roles;
+mod statement;
 mod verbs;
 
 use std::borrow::Cow;

@@ -229,13 +229,16 @@ impl<'a> Clause<'a> {
             return vec![self.phrases.around(clause, Reach::Clause, verb)];
         }
         // What "made him angry" made is not him.
-        if let (Some(complement), [object]) = (object_complement(tree, verb), &mut objects[..]) {
-            let mut said = self.phrases.around(complement, Reach::Clause, verb).words;
-            if (verb..complement).contains(&object.root) {
+        let Some(complement) = object_complement(tree, verb) else { return objects };
+        let said = self.phrases.around(complement, Reach::Clause, verb).words;
+        let is_alone = objects.len() == 1;
+        for object in &mut objects {
+            let is_between = (verb..complement).contains(&object.root);
+            if is_between && is_alone {
                 *object =
-                    self.phrases.between(object.words[0], said.pop().unwrap_or(complement), object.root);
-            } else if object.root < verb && verb < complement {
-                // "a style that he calls gum"
+                    self.phrases.between(object.words[0], *said.last().unwrap_or(&complement), object.root);
+            } else if is_between || (object.root < verb && verb < complement) {
+                // "left Al and Bo angry", "a style that he calls gum"
                 object.add(&said);
             }
         }
