@@ -266,6 +266,10 @@ CASES = {
         "'It', 'left', 'Bo sad'",
     ],
     "coast/NOUN/0/root of/ADP/3/case Maine/PROPN/1/nmod///B-LOC ,/PUNCT/5/punct USA/PROPN/1/appos///B-LOC": [],
+    "It/PRON/2/nsubj read/VERB/0/root :/PUNCT/2/punct “/PUNCT/6/punct Al/PROPN/6/nsubj lied/VERB/2/parataxis": [
+        "'It', 'read', 'Al lied'",
+        "'Al', 'lied', None, qualifier='read'",
+    ],
     "Image/NOUN/0/root :/PUNCT/3/punct Al/PROPN/1/appos": [],
     "Bo/PROPN/3/nsubj:pass was/AUX/3/aux:pass given/VERB/0/root tea/NOUN/3/obj by/ADP/6/case Al/PROPN/3/obl:agent": [
         "'Al', 'given Bo', 'tea'"

@@ -3,7 +3,7 @@
 
 use deprs_document::language::WordClass::*;
 
-use super::amounts::{is_restated, measure};
+use super::amounts::is_restated;
 use super::names::join_names;
 use super::tree::{Relation, Tree};
 
@@ -134,7 +134,7 @@ fn is_quoting_verb(tree: &Tree, id: usize, head: usize) -> bool {
         && !tree.lists().endings.is_empty()
 }
 
-/// The "rose" of "rose 5%, beating forecasts". What follows the comma is said of the clause, not of the amount.
+/// The "rose" of "rose 5%, beating forecasts". What follows the comma is said of the clause, not of its last noun.
 fn verb_of_participle(tree: &Tree, id: usize, head: usize) -> Option<usize> {
     let follows_comma = matches!(tree.relation(id), Relation::Acl | Relation::Xcomp)
         && id > head
@@ -145,7 +145,7 @@ fn verb_of_participle(tree: &Tree, id: usize, head: usize) -> Option<usize> {
         _ if !follows_comma => None,
         Relation::Xcomp => Some(head),
         _ if matches!(tree.relation(head), Relation::Obj | Relation::Obl) => {
-            measure(tree, head).and(tree.head(head)).filter(|&verb| verb != id)
+            tree.head(head).filter(|&verb| verb < head && tree.upos(verb) == "VERB")
         }
         _ => None,
     }

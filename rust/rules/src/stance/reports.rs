@@ -14,9 +14,17 @@ pub(super) fn continues_report(tree: &Tree, verb: usize, clause: usize) -> bool 
         tree.is(verb, Reporting) && tree.has(clause, Relation::Nsubj) && !tree.is(clause, Reporting);
     match tree.relation(clause) {
         Relation::Conj => reported.is_some_and(|first| first < clause) && (has_complementizer || is_loose),
-        Relation::Parataxis => is_loose && !tree.has(verb, Relation::Obj),
+        Relation::Parataxis => {
+            (is_loose && !tree.has(verb, Relation::Obj)) || is_quoted_after_colon(tree, verb, clause)
+        }
         _ => has_complementizer && tree.is(verb, Reporting),
     }
+}
+
+/// Any verb reports what follows it in this shape: `The sign read: "It leaks"`.
+fn is_quoted_after_colon(tree: &Tree, verb: usize, clause: usize) -> bool {
+    let opens = |colon| tree.form(colon) == ":" && matches!(tree.form(colon + 1), "\"" | "“" | "„" | "«");
+    (verb + 1..clause).any(opens)
 }
 
 /// The reported clause that hangs loosely on `verb`.

@@ -38,25 +38,24 @@ impl Roles {
         object: Option<usize>,
         modifiers: &[usize],
     ) -> Self {
-        let phrase = |id| core(tree, phrases, &phrases.around(id, Reach::Nominal, clause));
-        let with_preposition = |id| {
-            let mut phrase = phrase(id);
-            let case = telling_preposition(tree, id);
+        let role = |id, case: Option<usize>| {
+            let mut phrase = core(tree, phrases, &phrases.around(id, Reach::Nominal, clause));
             // Without its preposition, German "am Montag" would be "dem Montag".
             let is_dropped = |word| match tree.relation(word) {
                 Relation::Det => case.is_none() && word < id && tree.has_feature(word, "Definite=Def"),
-                relation => relation == Relation::Case,
+                relation => relation == Relation::Case && !tree.continues_entity(word),
             };
             phrase.words.retain(|&word| tree.head(word) != Some(id) || !is_dropped(word));
             phrase.add(&case.map(|case| preposition_words(tree, case)).unwrap_or_default());
             phrase
         };
+        let with_preposition = |id| role(id, telling_preposition(tree, id));
         let times = modifiers.iter().copied().filter(|&id| is_time(tree, id));
         let places = modifiers.iter().filter_map(|&id| Some((place_rank(tree, id)?, id)));
         Self {
             time: times.min_by_key(|&id| telling_preposition(tree, id).is_some()).map(with_preposition),
             place: places.min_by_key(|&(rank, _)| rank).map(|(_, id)| with_preposition(id)),
-            amount: amount(tree, phrases, object, modifiers).map(phrase),
+            amount: amount(tree, phrases, object, modifiers).map(|id| role(id, None)),
         }
     }
 }

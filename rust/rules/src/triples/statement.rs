@@ -84,7 +84,10 @@ pub(super) fn names_nothing(tree: &Tree, part: &Phrase, verb: usize) -> bool {
         && part.root < verb
         && tree.head(verb) != Some(0)
         && (tree.has_feature(part.root, "PronType=Int") || heads_free_relative(tree, part.root, verb));
+    // A relative pronoun is left over where its noun was not found.
+    let is_left_over = part.words == [part.root] && tree.has_feature(part.root, "PronType=Rel");
     is_question_word
+        || is_left_over
         || part.words.first().into_iter().chain(part.words.last()).any(is_and)
         || is_in_ticker(tree, part.root)
 }
