@@ -45,8 +45,19 @@ pub fn lower(c: char) -> char {
 
 pub fn lower_case(word: &str) -> String {
     let mut lowered = String::with_capacity(word.len());
-    word.chars().for_each(|c| lowered.push(lower(c)));
+    push_lower_case(word, &mut lowered);
     lowered
+}
+
+#[inline]
+pub fn push_lower_case(word: &str, target: &mut String) {
+    if word.is_ascii() {
+        let start = target.len();
+        target.push_str(word);
+        target[start..].make_ascii_lowercase();
+    } else {
+        word.chars().for_each(|c| target.push(lower(c)));
+    }
 }
 
 /// `form` with its accents composed, as treebanks have them and as some systems do not save them.
@@ -163,11 +174,12 @@ pub fn normalize(form: &str, normal: &mut String) {
 /// As [`normalize`], but one character for one.
 pub fn normalize_each(form: &str, normal: &mut String) {
     normal.clear();
-    if form.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        return normal.push_str(form);
+    if form.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+        normal.push_str(form);
+        return normal.make_ascii_lowercase();
     }
     let plain = |c| lower(straight(grave_as_apostrophe(c, form)));
-    normal.extend(form.chars().map(|c| if c.is_ascii_digit() { '0' } else { plain(c) }));
+    form.chars().for_each(|c| normal.push(if c.is_ascii_digit() { '0' } else { plain(c) }));
 }
 
 /// A hash of the pattern of capitals, small letters, digits and signs, with runs cut to two.

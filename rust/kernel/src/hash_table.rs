@@ -81,6 +81,20 @@ impl<K: HashKey, const SLOTS: usize> HashTable<K, SLOTS> {
 
     #[inline]
     pub fn get(&self, key: K) -> Option<u32> {
+        let (found, value) = self.find(key);
+        (found != 0).then_some(value)
+    }
+
+    /// As [`HashTable::get`], but without a branch on whether the key is there.
+    #[inline]
+    pub fn get_or(&self, key: K, default: u32) -> u32 {
+        let (found, value) = self.find(key);
+        value | default & !found
+    }
+
+    /// All ones and the key's value, or else two zeros.
+    #[inline(always)]
+    fn find(&self, key: K) -> (u32, u32) {
         let key = key.max(LOWEST_KEY.into());
         let mut index = self.first_bucket(key);
         loop {
@@ -92,7 +106,7 @@ impl<K: HashKey, const SLOTS: usize> HashTable<K, SLOTS> {
                 (found, value) = (found | mask, value | values[slot] & mask);
             }
             if found | u32::from(keys[SLOTS - 1] == EMPTY.into()) != 0 {
-                return (found != 0).then_some(value);
+                return (found, value);
             }
             index = self.next_bucket(index);
         }
@@ -166,6 +180,7 @@ mod tests {
                 expected.insert(key, value);
             }
         }
+        assert!(keys.iter().all(|key| table.get_or(*key, 7) == *expected.get(key).unwrap_or(&7)));
         assert!(keys.iter().all(|key| table.get(*key) == expected.get(key).copied()));
         assert_eq!(table.entries().collect::<BTreeMap<_, _>>(), expected);
     }

@@ -2,9 +2,26 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
+#[cfg(target_arch = "x86_64")]
+use bytemuck::cast;
+
 /// Adding this, 1.5 · 2²³, leaves the nearest integer in a float's low bits. Compilers turn that into
 /// vector code, where `round` and `as` stay scalar.
 const ROUNDER: f32 = 12_582_912.0;
+
+/// An array of `count` registers. Unlike `array::from_fn`, it is always inlined, as vector code must be.
+macro_rules! each {
+    ($count:expr, |$index:ident| $value:expr) => {{
+        let $index = 0;
+        let mut registers = [$value; $count];
+        #[allow(clippy::needless_range_loop)]
+        for $index in 1..$count {
+            registers[$index] = $value;
+        }
+        registers
+    }};
+}
+pub(crate) use each;
 
 /// An instruction set that vector code is compiled for.
 pub trait Lanes: pulp::Simd {
@@ -21,6 +38,16 @@ pub trait Lanes: pulp::Simd {
         Vector(self, values)
     }
 
+    /// The sum of each of `registers`, of which there is one for each lane.
+    #[inline(always)]
+    fn sum_each(self, registers: &[Self::f32s]) -> Vector<Self> {
+        let mut sums = [0.0; 16];
+        for (sum, &register) in sums.iter_mut().zip(registers) {
+            *sum = self.reduce_sum_f32s(register);
+        }
+        self.of(vectors::<Self>(&sums, 1)[0])
+    }
+
     /// The nearest integers to `values · factor`, which must be within ±127, each plus 128.
     #[inline(always)]
     fn round_to_bytes(self, values: &[f32; 16], factor: f32) -> [u8; 16] {
@@ -33,27 +60,56 @@ impl Lanes for pulp::Scalar128b {
 }
 #[cfg(target_arch = "x86_64")]
 impl Lanes for pulp::x86::V3 {
+    #[inline(always)]
+    fn sum_each(self, registers: &[Self::f32s]) -> Vector<Self> {
+        let (avx, registers) = (self.avx, &registers[..8]);
+        let pairs = each!(4, |i| avx._mm256_hadd_ps(cast(registers[2 * i]), cast(registers[2 * i + 1])));
+        let [first, last] = each!(2, |i| avx._mm256_hadd_ps(pairs[2 * i], pairs[2 * i + 1]));
+        let (low, high) = (
+            avx._mm256_permute2f128_ps::<0x20>(first, last),
+            avx._mm256_permute2f128_ps::<0x31>(first, last),
+        );
+        self.of(cast(avx._mm256_add_ps(low, high)))
+    }
+
     /// AVX2 has no narrowing store, and the compiler does not find these packs.
     #[inline(always)]
     fn round_to_bytes(self, values: &[f32; 16], factor: f32) -> [u8; 16] {
         let (avx, avx2, sse2) = (self.avx, self.avx2, self.sse2);
-        let ([low, high], factor) = (bytemuck::cast(*values), avx._mm256_set1_ps(factor));
+        let ([low, high], factor) = (cast(*values), avx._mm256_set1_ps(factor));
         let low = avx._mm256_cvtps_epi32(avx._mm256_mul_ps(low, factor));
         let high = avx._mm256_cvtps_epi32(avx._mm256_mul_ps(high, factor));
         let shorts = avx2._mm256_permute4x64_epi64::<0b11_01_10_00>(avx2._mm256_packs_epi32(low, high));
-        let [low, high] = bytemuck::cast(shorts);
-        bytemuck::cast(sse2._mm_xor_si128(sse2._mm_packs_epi16(low, high), sse2._mm_set1_epi8(i8::MIN)))
+        let [low, high] = cast(shorts);
+        cast(sse2._mm_xor_si128(sse2._mm_packs_epi16(low, high), sse2._mm_set1_epi8(i8::MIN)))
     }
 }
 #[cfg(target_arch = "x86_64")]
 impl Lanes for pulp::x86::V4 {
+    /// Each step adds neighbouring lanes, and so makes one register of two.
+    #[inline(always)]
+    fn sum_each(self, registers: &[Self::f32s]) -> Vector<Self> {
+        const EVEN: [i32; 16] = [0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30];
+        const ODD: [i32; 16] = [1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31];
+        let (avx512, registers) = (self.avx512f, &registers[..16]);
+        let mut sums = each!(16, |i| cast(registers[i]));
+        for count in [8, 4, 2, 1] {
+            for i in 0..count {
+                let even = avx512._mm512_permutex2var_ps(sums[2 * i], cast(EVEN), sums[2 * i + 1]);
+                let odd = avx512._mm512_permutex2var_ps(sums[2 * i], cast(ODD), sums[2 * i + 1]);
+                sums[i] = avx512._mm512_add_ps(even, odd);
+            }
+        }
+        self.of(cast(sums[0]))
+    }
+
     /// Left to itself, the compiler vectorises across the blocks of a row, with gathers: ten times slower.
     #[inline(always)]
     fn round_to_bytes(self, values: &[f32; 16], factor: f32) -> [u8; 16] {
         let (avx512, sse2) = (self.avx512f, self.sse2);
-        let scaled = avx512._mm512_mul_ps(bytemuck::cast(*values), avx512._mm512_set1_ps(factor));
+        let scaled = avx512._mm512_mul_ps(cast(*values), avx512._mm512_set1_ps(factor));
         let bytes = avx512._mm512_cvtsepi32_epi8(avx512._mm512_cvtps_epi32(scaled));
-        bytemuck::cast(sse2._mm_xor_si128(bytes, sse2._mm_set1_epi8(i8::MIN)))
+        cast(sse2._mm_xor_si128(bytes, sse2._mm_set1_epi8(i8::MIN)))
     }
 }
 #[cfg(target_arch = "aarch64")]
@@ -116,20 +172,6 @@ pub fn vectors<S: Lanes>(values: &[f32], count: usize) -> &[S::f32s] {
 pub fn vectors_mut<S: Lanes>(values: &mut [f32], count: usize) -> &mut [S::f32s] {
     &mut S::as_mut_simd_f32s(values).0[..count]
 }
-
-/// An array of `count` registers. Unlike `array::from_fn`, it is always inlined, as vector code must be.
-macro_rules! each {
-    ($count:expr, |$index:ident| $value:expr) => {{
-        let $index = 0;
-        let mut registers = [$value; $count];
-        #[allow(clippy::needless_range_loop)]
-        for $index in 1..$count {
-            registers[$index] = $value;
-        }
-        registers
-    }};
-}
-pub(crate) use each;
 
 /// The integer nearest to `value`, which must be within ±2²².
 #[inline(always)]

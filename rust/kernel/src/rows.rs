@@ -1,10 +1,13 @@
 //! Arithmetic on rows of floats.
 
 use std::hint::select_unpredictable;
+use std::ops::Range;
 
 use super::lanes::nearest;
 use super::matrix::BLOCK;
-use super::{Backend, Lanes, vectorize, vectors, vectors_mut};
+use super::{Backend, Lanes, Matrix, vectorize, vectors, vectors_mut};
+
+const LANE_NUMBERS: [f32; BLOCK] = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
 
 impl Backend {
     /// `target += factor · source`, over the length of `source`, which is padded.
@@ -65,8 +68,6 @@ impl Backend {
         #[inline(always)]
         fn run<S: Lanes>(s: S, values: &[f32]) -> usize {
             let (largest, last) = (largest(s, values), values.len() - S::F32_LANES);
-            const LANE_NUMBERS: [f32; 16] =
-                [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
             let (lanes, mut first) = (s.of(vectors::<S>(&LANE_NUMBERS, 1)[0]), s.splat(f32::INFINITY));
             for start in (0..values.len()).step_by(S::F32_LANES) {
                 let start = start.min(last);
@@ -84,6 +85,34 @@ impl Backend {
             (first, largest) = select_unpredictable(value > largest, (index, value), (first, largest));
         }
         first
+    }
+
+    /// Replaces `best` by the [`Backend::argmax`] of these `columns` of each row. The rows overlap in the CPU.
+    pub fn argmax_rows(self, scores: &Matrix, columns: Range<usize>, best: &mut Vec<u32>) {
+        #[inline(always)]
+        fn run<S: Lanes>(s: S, row: &[f32], columns: &Range<usize>) -> u32 {
+            let (first, end) = (columns.start / S::F32_LANES, columns.end.div_ceil(S::F32_LANES));
+            // Each lane keeps its first largest value, and that value's index.
+            let skipped = (columns.start % S::F32_LANES) as f32;
+            let mut indices = s.of(vectors::<S>(&LANE_NUMBERS, 1)[0]) - s.splat(skipped);
+            let (zero, count) = (s.splat(0.0).1, s.splat(columns.len() as f32).1);
+            let (mut top, mut top_indices) = (s.splat(f32::NEG_INFINITY).1, zero);
+            for &values in &vectors::<S>(row, end)[first..] {
+                let is_inside = s
+                    .and_m32s(s.less_than_or_equal_f32s(zero, indices.1), s.less_than_f32s(indices.1, count));
+                let is_better = s.and_m32s(is_inside, s.less_than_f32s(top, values));
+                top = s.select_f32s(is_better, values, top);
+                top_indices = s.select_f32s(is_better, indices.1, top_indices);
+                indices = indices + s.splat(S::F32_LANES as f32);
+            }
+            let is_largest = s.equal_f32s(top, s.splat(s.reduce_max_f32s(top)).1);
+            nearest(s.reduce_min_f32s(s.select_f32s(is_largest, top_indices, count))) as u32
+        }
+        best.resize(scores.rows(), 0);
+        let rows = scores.values().chunks_exact(scores.stride().max(1));
+        vectorize!(self, |s| for (best, row) in best.iter_mut().zip(rows) {
+            *best = run(s, row, &columns);
+        })
     }
 
     /// Turns scores into probabilities.

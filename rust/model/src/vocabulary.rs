@@ -27,6 +27,12 @@ impl KeyIndex {
         self.ids.get(spread(key))
     }
 
+    /// As [`KeyIndex::id`], without a branch on whether the key is there.
+    #[inline]
+    pub fn id_or(&self, key: u64, default: u32) -> u32 {
+        self.ids.get_or(spread(key), default)
+    }
+
     #[inline]
     pub fn prefetch(&self, key: u64) {
         self.ids.prefetch(spread(key));

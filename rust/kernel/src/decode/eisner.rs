@@ -75,8 +75,9 @@ impl<T: Score> Eisner<T> {
         let n = scores.words();
         let Self { complete, incomplete, .. } = self;
         for table in complete.iter_mut().chain(incomplete.iter_mut()) {
-            table.clear();
-            table.resize(n * stride, T::zero());
+            // Wider spans are written before they are read. Only lanes past the last word see what was left.
+            table.resize(table.len().max(n * stride), T::zero());
+            table[..stride].fill(T::zero());
         }
         for width in 1..n {
             for start in (0..n - width).step_by(LANES) {

@@ -71,14 +71,25 @@ impl<T: Score> ArcScores<T> {
         &self.scores[(dependent - 1) * self.stride..][..=self.words]
     }
 
+    #[inline(always)]
+    fn padded_row(&self, dependent: usize) -> &[[T; LANES]] {
+        self.scores[(dependent - 1) * self.stride..][..self.stride].as_chunks().0
+    }
+
     /// The score of a word's best head.
     #[inline(always)]
     fn best_score(&self, dependent: usize) -> T {
         let mut top = [T::neg_infinity(); LANES];
-        for scores in self.scores[(dependent - 1) * self.stride..][..self.stride].as_chunks::<LANES>().0 {
+        for scores in self.padded_row(dependent) {
             top = std::array::from_fn(|lane| larger(scores[lane], top[lane]));
         }
-        top.into_iter().fold(T::neg_infinity(), larger)
+        // Halving takes three steps in vectors, where a fold takes eight in turn.
+        for half in [LANES / 2, LANES / 4, LANES / 8] {
+            for lane in 0..half {
+                top[lane] = larger(top[lane + half], top[lane]);
+            }
+        }
+        top[0]
     }
 
     /// The score of one arc.
@@ -86,31 +97,68 @@ impl<T: Score> ArcScores<T> {
         self.heads_of(dependent)[head]
     }
 
+    /// Where an arc's score is kept. A word's heads have neighbouring places.
+    #[inline(always)]
+    pub fn place(&self, head: usize, dependent: usize) -> usize {
+        (dependent - 1) * self.stride + head
+    }
+
+    /// Sets the score of the arc at `place`.
+    #[inline(always)]
+    pub fn set_at(&mut self, place: usize, score: T) {
+        self.scores[place] = score;
+    }
+
     /// Sets the score of one arc.
     pub fn set(&mut self, head: usize, dependent: usize, score: T) {
-        self.scores[(dependent - 1) * self.stride + head] = score;
+        self.set_at(self.place(head, dependent), score);
+    }
+
+    /// The first head that gives a word this `score`.
+    #[inline(always)]
+    fn head_with(&self, dependent: usize, score: T) -> u32 {
+        let mut first = [u32::MAX; LANES];
+        for (scores, start) in self.padded_row(dependent).iter().zip((0..).step_by(LANES)) {
+            for lane in 0..LANES {
+                first[lane] =
+                    first[lane].min(if scores[lane] == score { start + lane as u32 } else { u32::MAX });
+            }
+        }
+        first.into_iter().fold(u32::MAX, u32::min)
     }
 
     /// Gives each word its best head. Whether that is a tree, which then is the best tree.
+    #[inline(always)]
     fn greedy_tree(&self, heads: &mut Vec<u32>) -> bool {
         heads.clear();
         for dependent in 1..=self.words {
-            let (head, score) = best(self.heads_of(dependent).iter().copied().enumerate());
+            let score = self.best_score(dependent);
             if score == T::neg_infinity() {
                 return false;
             }
-            heads.push(head as u32);
+            heads.push(self.head_with(dependent, score));
         }
-        let reaches_root = |&(mut head): &u32| {
-            (0..self.words).any(|_| {
-                head == 0 || {
-                    head = heads[head as usize - 1];
-                    false
-                }
-            })
-        };
-        heads.iter().filter(|&&head| head == 0).count() == 1 && heads.iter().all(reaches_root)
+        heads.iter().filter(|&&head| head == 0).count() == 1 && all_reach_root(heads)
     }
+}
+
+/// Each round doubles how far up a word has come, so no branch depends on a word's depth.
+fn all_reach_root(heads: &mut Vec<u32>) -> bool {
+    let words = heads.len();
+    // The ancestors stand behind the heads for a while, from ROOT's own on.
+    heads.push(0);
+    heads.extend_from_within(..words);
+    let ancestors = &mut heads[words..];
+    let reach_root = (0..=words.max(1).ilog2()).any(|_| {
+        let mut any = 0;
+        for word in 1..=words {
+            ancestors[word] = ancestors[ancestors[word] as usize];
+            any |= ancestors[word];
+        }
+        any == 0
+    });
+    heads.truncate(words);
+    reach_root
 }
 
 /// Every (head, dependent) of a sentence, by dependent.

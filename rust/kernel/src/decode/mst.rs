@@ -33,6 +33,7 @@ struct Node<T> {
 
 impl<T: Score> ChuLiuEdmonds<T> {
     /// Writes the best tree to `heads`.
+    #[inline(always)]
     pub fn decode(&mut self, scores: &ArcScores<T>, heads: &mut Vec<u32>) -> Result<(), NoTree> {
         let n = scores.words();
         if scores.greedy_tree(heads) || n == 0 {

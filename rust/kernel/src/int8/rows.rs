@@ -25,6 +25,7 @@ impl Int8Rows {
     pub const UNIT_SCALE: f32 = 1.0 / LARGEST_INPUT;
 
     /// Changes the shape, and gives every row `scale`. Bytes survive if the width stays.
+    #[inline]
     pub fn reshape(&mut self, rows: usize, columns: usize, scale: f32) {
         let size = rows.checked_mul(padded(columns)).expect("a size that fits in memory");
         self.blocks.resize(self.blocks.len().max(size.div_ceil(size_of::<Block>())), Block::zeroed());

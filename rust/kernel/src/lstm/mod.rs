@@ -49,6 +49,7 @@ impl Backend {
             // Constants let the bundled models' sizes unroll their loops and drop their checks.
             (Coupled, true, 48) => coupled::advance::<_, _, true>(s, 48, from_input, gates, cells),
             (Coupled, true, 64) => coupled::advance::<_, _, true>(s, 64, from_input, gates, cells),
+            (Coupled, true, 80) => coupled::advance::<_, _, true>(s, 80, from_input, gates, cells),
             (Coupled, true, 96) => coupled::advance::<_, _, true>(s, 96, from_input, gates, cells),
             (Coupled, true, _) => coupled::advance::<_, _, true>(s, units, from_input, gates, cells),
             (Coupled, false, _) => coupled::advance::<_, _, false>(s, units, from_input, gates, cells),

@@ -1,6 +1,7 @@
 //! The BiLSTM encoder: the sum of a word's and its affixes' embeddings in; the top layer's states out for
 //! arcs, and the sum of all layers' for tags.
 
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use deprs_document::spelling::hash;
@@ -214,14 +215,16 @@ impl BiLstm {
                 }
             }
         }
+        let products_of = |&place: &usize| {
+            // A branch on whether the form is cached would be mispredicted all the time.
+            let (start, cached) = (place * stride, self.cache.len());
+            let (table, skipped) =
+                select_unpredictable(start < cached, (&self.cache, 0), (&*computed, cached));
+            &table[start - skipped..][..stride]
+        };
+        let first_inputs: Vec<_> = places.iter().map(products_of).collect();
         for (direction, lstm) in self.layers[0].iter().enumerate() {
-            let from_input = |row: usize| {
-                let start = places[row] * stride + direction * gates;
-                match start.checked_sub(self.cache.len()) {
-                    None => &self.cache[start..][..gates],
-                    Some(start) => &computed[start..][..gates],
-                }
-            };
+            let from_input = |row: usize| &first_inputs[row][direction * gates..];
             lstm.forward(&group.sentences, from_input, state, &mut outputs[0]);
         }
         for layer in 1..self.layers.len() {

@@ -96,7 +96,9 @@ impl Forms {
         let word = self.word_of_hash(keys.word);
         let mut affixes = [0; AFFIXES];
         for (slot, &key) in keys.affixes.iter().flatten().enumerate() {
-            affixes[slot] = self.affixes.id(key).map_or(slot as u32, |id| id + AFFIXES as u32 + 1);
+            let first_known = AFFIXES as u32 + 1;
+            affixes[slot] =
+                self.affixes.id_or(key, (slot as u32).wrapping_sub(first_known)).wrapping_add(first_known);
         }
         FormIds { word, affixes }
     }

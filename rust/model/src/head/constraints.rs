@@ -52,14 +52,10 @@ impl Reach {
         (dependent_tag * self.tags + head_tag) * 2 + usize::from(head_is_left)
     }
 
-    /// Which heads `dependent` may have. `tags` has the UPOS of each position, with any for ROOT.
+    /// For each UPOS of a head, how far after a dependent with `tag` it may stand, and how far before.
     #[inline]
-    pub fn heads_of<'a>(&'a self, tags: &'a [u32], dependent: usize) -> impl Fn(usize) -> bool + 'a {
-        let distances = &self.distances[self.place(0, tags[dependent] as usize, false)..];
-        move |head| {
-            let furthest = distances[tags[head] as usize * 2 + usize::from(head < dependent)];
-            (head == 0) | (head.abs_diff(dependent) <= furthest.into())
-        }
+    pub fn of_dependent(&self, tag: usize) -> &[[u16; 2]] {
+        self.distances[self.place(0, tag, false)..][..2 * self.tags].as_chunks().0
     }
 }
 

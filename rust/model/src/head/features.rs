@@ -24,13 +24,15 @@ pub(super) struct FeatureChoice {
     pub values: Vec<u32>,
     /// Per column, the first column of the same feature.
     firsts: Vec<usize>,
+    /// A hash for each column. The key of some columns is the sum of theirs.
+    column_keys: Vec<u64>,
     /// The treebank's bundles with their columns, and the same by the key of those columns.
     bundles: Vec<(u32, Vec<usize>)>,
     bundle_of_key: HashMap<u64, u32>,
 }
 
-fn key_of(columns: &[usize]) -> u64 {
-    columns.iter().fold(0, |state, &column| key([state, column as u64]))
+fn key_of(columns: &[usize], column_keys: &[u64]) -> u64 {
+    columns.iter().fold(0, |sum, &column| sum.wrapping_add(column_keys[column]))
 }
 
 impl FeatureChoice {
@@ -43,21 +45,31 @@ impl FeatureChoice {
         values.sort_by_cached_key(|&value| (name(value).to_lowercase(), name(value), value));
         values.dedup();
         let first_of = |&value: &u32| values.iter().position(|&other| name(other) == name(value));
-        let firsts = values.iter().filter_map(first_of).collect();
+        let firsts: Vec<_> = values.iter().filter_map(first_of).collect();
 
         let with_columns = |&bundle: &u32| {
             let own: Vec<u32> = of_bundle(bundle).collect();
             (bundle, (0..values.len()).filter(|&column| own.contains(&values[column])).collect::<Vec<_>>())
         };
         let bundles: Vec<_> = bundles.iter().map(with_columns).collect();
-        // Of two spellings of one bundle the commoner, which comes first, wins.
+        let column_keys: Vec<_> = (0..values.len() as u64).map(|column| key([column, column])).collect();
+        // No choice has two values of one feature. Of two spellings of one bundle the commoner, which comes
+        // first, wins.
+        let possible =
+            bundles.iter().filter(|(_, own)| own.windows(2).all(|pair| firsts[pair[0]] != firsts[pair[1]]));
         let bundle_of_key =
-            bundles.iter().rev().map(|(bundle, columns)| (key_of(columns), *bundle)).collect();
-        Self { values, firsts, bundles, bundle_of_key }
+            possible.rev().map(|(bundle, own)| (key_of(own, &column_keys), *bundle)).collect();
+        Self { values, firsts, column_keys, bundles, bundle_of_key }
     }
 
     /// The best FEATS for a score per column. `chosen` is scratch.
     pub fn choose(&self, inventory: &Inventory, scores: &[f32], chosen: &mut Vec<usize>) -> Bundle {
+        // Mostly the values above 0 are a known bundle, which a loop without branches tells.
+        let above_zero =
+            scores.iter().zip(&self.column_keys).map(|(&score, &key)| key * u64::from(score > 0.0));
+        if let Some(&bundle) = self.bundle_of_key.get(&above_zero.fold(0, u64::wrapping_add)) {
+            return Bundle::Known(bundle);
+        }
         chosen.clear();
         for (column, &score) in scores.iter().enumerate().filter(|&(_, &score)| score > 0.0) {
             match chosen.last_mut() {
@@ -69,7 +81,7 @@ impl FeatureChoice {
                 _ => chosen.push(column),
             }
         }
-        if let Some(&bundle) = self.bundle_of_key.get(&key_of(chosen)) {
+        if let Some(&bundle) = self.bundle_of_key.get(&key_of(chosen, &self.column_keys)) {
             return Bundle::Known(bundle);
         }
         let total = |columns: &[usize]| columns.iter().map(|&column| scores[column]).sum::<f32>();

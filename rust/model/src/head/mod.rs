@@ -2,6 +2,7 @@
 //!
 //! Positions count from ROOT at 0, and `direction` is 0 for an arc whose head is on the right.
 
+mod candidates;
 mod constraints;
 mod entities;
 mod features;
@@ -15,6 +16,7 @@ mod scorer;
 mod search;
 mod tags;
 
+pub use candidates::{Candidates, list_arcs};
 pub use constraints::{Constraints, Reach, Table};
 pub use entities::{EntityHead, EntityScratch};
 pub use features::Bundle;
@@ -22,7 +24,7 @@ pub use guidelines::relation_of;
 pub use hidden::{DISTANCES, Hidden, SentenceTerms, between, distance_bucket};
 pub use neural::{ArcHead, HeadsSpec};
 pub use outputs::narrowed;
-pub use parts::{Part, list_arcs, parts_of_tree};
+pub use parts::{Part, parts_of_tree};
 pub use repair::{Labelling, RepairScratch};
 pub use scorer::{ArcScorer, LabelScorer, best_label, best_labels};
 pub use search::Decoder;

@@ -6,6 +6,7 @@ use deprs_document::Result;
 use deprs_kernel::{Activation, Int8Rows, Lanes, Matrix, padded, vectorize};
 use serde::{Deserialize, Serialize};
 
+use super::candidates::members;
 use super::hidden::{Hidden, SentenceTerms};
 use super::scorer::{ArcScorer, LabelScorer};
 use super::search::Search;
@@ -111,15 +112,15 @@ impl ArcHead {
     fn add_dot_products<S: Lanes>(&self, s: S, terms: &SentenceTerms, search: &mut Search) {
         let (column, width) = (6 * self.scorer.hidden.width(), padded(self.dot_size));
         let (count, scale) = (width / S::F32_LANES, 1.0 / (self.dot_size as f32).sqrt());
-        for arc in search.candidates.iter().flatten() {
-            let (head, _, dependent) = arc.positions();
-            let (heads, dependents) =
-                (terms.at::<S>(head, column, count), terms.at::<S>(dependent, column + width, count));
-            let mut sum = s.splat(0.0);
-            for i in 0..count {
-                sum = s.of(heads[i]).mul_add(s.of(dependents[i]), sum);
+        for (dependent, first, set) in (0..2).flat_map(|direction| search.candidates.sets(direction)) {
+            let dependents = terms.at::<S>(dependent, column + width, count);
+            for head in members(set).map(|place| first + place) {
+                let (heads, mut sum) = (terms.at::<S>(head, column, count), s.splat(0.0));
+                for i in 0..count {
+                    sum = s.of(heads[i]).mul_add(s.of(dependents[i]), sum);
+                }
+                search.arcs.set(head, dependent, search.arcs.get(head, dependent) + scale * sum.sum());
             }
-            search.arcs.set(head, dependent, search.arcs.get(head, dependent) + scale * sum.sum());
         }
     }
 }

@@ -47,29 +47,3 @@ pub fn parts_of_tree(heads: &[u32], siblings: bool, parts: &mut Vec<Part>) {
         parts.push(Part::new(head, sibling.unwrap_or(head), dependent));
     }
 }
-
-/// Replaces `arcs` by the left and the right arcs whose head passes the test that `heads_of(dependent)` gives.
-pub fn list_arcs<F: Fn(usize) -> bool>(
-    words: usize,
-    heads_of: impl Fn(usize) -> F,
-    arcs: &mut [Vec<Part>; 2],
-) {
-    let [left_arcs, right_arcs] = arcs;
-    let (mut lefts, mut rights) = (0, 0);
-    left_arcs.resize(words * (words + 1) / 2, Part::arc(0, 0));
-    right_arcs.resize(words * (words + 1) / 2, Part::arc(0, 0));
-    // Each arc is written and then kept or not, since a branch here is mispredicted all the time.
-    for dependent in 1..=words {
-        let is_wanted = heads_of(dependent);
-        for head in 0..dependent {
-            right_arcs[rights] = Part::arc(head, dependent);
-            rights += usize::from(is_wanted(head));
-        }
-        for head in dependent + 1..=words {
-            left_arcs[lefts] = Part::arc(head, dependent);
-            lefts += usize::from(is_wanted(head));
-        }
-    }
-    left_arcs.truncate(lefts);
-    right_arcs.truncate(rights);
-}

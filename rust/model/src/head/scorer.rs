@@ -2,8 +2,9 @@
 
 use deprs_document::Result;
 use deprs_kernel::decode::ArcScores;
-use deprs_kernel::{Activation, Backend, Int8Rows, Lanes, Matrix, vectorize, vectors};
+use deprs_kernel::{Activation, Backend, Int8Rows, Lanes, Matrix, padded, vectorize, vectors};
 
+use super::candidates::{Candidates, STRETCH, members};
 use super::hidden::{DISTANCES, Hidden, SentenceTerms, between, distance_bucket};
 use super::parts::Part;
 use crate::layer::{Arithmetic, Input, Linear, Precision};
@@ -11,6 +12,9 @@ use crate::store::Archive;
 
 /// Parts at a time: their hidden rows stay in the first-level cache.
 const BLOCK: usize = 24;
+/// Arcs wait until there are so many. A word's heads may then add a stretch more.
+const WAITING_ARCS: usize = 48;
+const MOST_WAITING: usize = padded(WAITING_ARCS + STRETCH);
 /// The names of the two directions' output layers.
 pub(super) const OUTPUTS: [&str; 2] = ["output.left", "output.right"];
 
@@ -22,6 +26,8 @@ pub struct ScorerScratch {
     rounded: Int8Rows,
     scores: Matrix,
     scaled_weights: Vec<f32>,
+    /// Per distance, its bucket and the share of each word of the infix.
+    by_distance: Vec<(usize, f32)>,
 }
 
 /// Gives an arc one score.
@@ -48,100 +54,134 @@ impl ArcScorer {
         Ok(Self { is_rough, ..Self::new(hidden, [&left?, &right?], [&left_bias?, &right_bias?]) })
     }
 
-    /// Sets the scores of `arcs`, left and right, and forbids all others.
+    /// Sets the scores of `arcs`, and forbids all others.
     pub fn score(
         &self,
         terms: &SentenceTerms,
-        arcs: &[Vec<Part>; 2],
+        arcs: &Candidates,
         scratch: &mut ScorerScratch,
         scores: &mut ArcScores<f32>,
     ) {
+        let ScorerScratch { hidden: rows, scaled_weights, by_distance, .. } = scratch;
         let hidden = &self.hidden;
         scores.reset(terms.words);
-        scratch.hidden.reshape(BLOCK, hidden.units);
-        for (direction, arcs) in arcs.iter().enumerate() {
+        rows.reshape(MOST_WAITING, hidden.units);
+        // Without an infix, any term times zero will do.
+        let has_infix = f32::from(hidden.slots[0].infix.is_some());
+        by_distance.clear();
+        by_distance.extend(
+            (0..=terms.words)
+                .map(|distance| (distance_bucket(distance), between(0, distance.max(1)).share * has_infix)),
+        );
+        for direction in 0..2 {
             let weights = self.weights[direction].iter().zip(&hidden.unit_scales);
-            scratch.scaled_weights.clear();
-            scratch.scaled_weights.extend(weights.map(|(weight, scale)| weight * scale));
-            let job = ArcJob {
-                hidden,
-                terms,
-                arcs,
-                direction,
-                weights: &scratch.scaled_weights,
-                bias: self.biases[direction],
-            };
-            let rows = scratch.hidden.values_mut();
-            vectorize!(hidden.backend, |s| match (self.is_rough, hidden.width()) {
-                // Constants let the usual cases unroll their loops and drop their checks.
-                (true, 32) => job.run::<_, true>(s, 32, rows, scores),
-                (true, 48) => job.run::<_, true>(s, 48, rows, scores),
-                (true, 64) => job.run::<_, true>(s, 64, rows, scores),
-                (true, width) => job.run::<_, true>(s, width, rows, scores),
-                (false, width) => job.run::<_, false>(s, width, rows, scores),
-            })
+            scaled_weights.clear();
+            scaled_weights.extend(weights.map(|(weight, scale)| weight * scale));
+            let job = ArcJob { scorer: self, terms, arcs, direction, weights: scaled_weights, by_distance };
+            let rows = rows.values_mut();
+            // Constants let the usual cases unroll their loops and drop their checks.
+            match (self.is_rough, hidden.width()) {
+                (true, 32) => job.run::<true, 32>(rows, scores),
+                (true, 48) => job.run::<true, 48>(rows, scores),
+                (true, 64) => job.run::<true, 64>(rows, scores),
+                (true, _) => job.run::<true, 0>(rows, scores),
+                (false, _) => job.run::<false, 0>(rows, scores),
+            }
         }
     }
 }
 
 /// The arcs of one direction.
 struct ArcJob<'a> {
-    hidden: &'a Hidden,
+    scorer: &'a ArcScorer,
     terms: &'a SentenceTerms<'a>,
-    arcs: &'a [Part],
+    arcs: &'a Candidates,
     direction: usize,
     weights: &'a [f32],
-    bias: f32,
+    by_distance: &'a [(usize, f32)],
 }
 
 impl ArcJob<'_> {
-    /// In three loops: the CPU overlaps many turns of a short loop, but not of a long one.
+    /// `WIDTH` is that of the hidden layer, or 0 for any.
+    fn run<const ROUGH: bool, const WIDTH: usize>(&self, rows: &mut [f32], scores: &mut ArcScores<f32>) {
+        let hidden = &self.scorer.hidden;
+        vectorize!(hidden.backend, |s| {
+            let width = if WIDTH == 0 { hidden.width() } else { WIDTH };
+            match self.direction {
+                0 => self.score::<_, ROUGH, 0>(s, width, rows, scores),
+                _ => self.score::<_, ROUGH, 1>(s, width, rows, scores),
+            }
+        })
+    }
+
+    /// The arcs' inputs wait in `rows`: the CPU overlaps many turns of a short loop, but not of a long one.
     #[inline(always)]
-    fn run<S: Lanes, const ROUGH: bool>(
+    fn score<S: Lanes, const ROUGH: bool, const DIRECTION: usize>(
         &self,
         s: S,
         width: usize,
         rows: &mut [f32],
         scores: &mut ArcScores<f32>,
     ) {
-        let (count, terms, slots) = (width / S::F32_LANES, *self.terms, self.hidden.slots[self.direction]);
-        let (weights, rows) = (vectors::<S>(self.weights, count), S::as_mut_simd_f32s(rows).0);
-        let distances =
-            &vectors::<S>(self.hidden.distances.values(), DISTANCES * 2 * count)[self.direction * count..];
-        // Without an infix, any term times zero will do.
-        let (infix_column, has_infix) = (slots.infix.unwrap_or(0), f32::from(slots.infix.is_some()));
-        for arcs in self.arcs.chunks(BLOCK) {
-            let rows = &mut rows[..arcs.len() * count];
-            for (row, arc) in rows.chunks_exact_mut(count).zip(arcs) {
-                let (head, _, dependent) = arc.positions();
-                let (heads, dependents) = (
-                    terms.at::<S>(head, slots.head, count),
-                    terms.at::<S>(dependent, slots.dependent, count),
-                );
-                let infix = between(head, dependent);
-                let (starts, ends) = (
-                    terms.at::<S>(infix.start, infix_column, count),
-                    terms.at::<S>(infix.end, infix_column, count),
-                );
-                let distances =
-                    &distances[distance_bucket(infix.end + 1 - infix.start) * 2 * count..][..count];
-                let share = s.splat(infix.share * has_infix);
+        let (hidden, by_distance) = (&self.scorer.hidden, self.by_distance);
+        let (count, terms, slots) = (width / S::F32_LANES, *self.terms, hidden.slots[DIRECTION]);
+        let distances = &vectors::<S>(hidden.distances.values(), DISTANCES * 2 * count)[DIRECTION * count..];
+        let (rows, infix) =
+            (&mut S::as_mut_simd_f32s(rows).0[..MOST_WAITING * count], slots.infix.unwrap_or(0));
+        let (mut places, mut waiting) = ([0; MOST_WAITING], 0);
+        for (dependent, first, set) in self.arcs.sets(DIRECTION) {
+            // An infix is the prefix sum before the later word, less that of the earlier one.
+            let dependents = terms.at::<S>(dependent, slots.dependent, count);
+            let near = terms.at::<S>(dependent - DIRECTION, infix, count);
+            let first_place = scores.place(0, dependent);
+            for head in members(set).map(|place| first + place) {
+                let heads = terms.at::<S>(head, slots.head, count);
+                let far = terms.at::<S>(head + DIRECTION - 1, infix, count);
+                let (bucket, share) =
+                    by_distance[if DIRECTION == 0 { head - dependent } else { dependent - head }];
+                let (distances, row) =
+                    (&distances[bucket * 2 * count..][..count], &mut rows[waiting * count..][..count]);
+                let (starts, ends) = if DIRECTION == 0 { (near, far) } else { (far, near) };
                 for i in 0..count {
                     let outer = s.of(heads[i]) + s.of(dependents[i]) + s.of(distances[i]);
-                    row[i] = (s.of(ends[i]) - s.of(starts[i])).mul_add(share, outer).1;
+                    row[i] = (s.of(ends[i]) - s.of(starts[i])).mul_add(s.splat(share), outer).1;
                 }
+                places[waiting] = first_place + head;
+                waiting += 1;
             }
-            for row in rows.chunks_exact_mut(count) {
-                let mut sum = s.splat(0.0);
-                for i in 0..count {
-                    let x = s.of(row[i]);
-                    let output = if ROUGH { x.rough_tanh_cube() } else { self.hidden.activation.value(x) };
-                    sum = output.mul_add(s.of(weights[i]), sum);
-                }
-                row[0] = sum.1;
+            if waiting >= WAITING_ARCS {
+                self.finish::<S, ROUGH>(s, count, rows, &places[..waiting], scores);
+                waiting = 0;
             }
-            for (row, arc) in rows.chunks_exact(count).zip(arcs) {
-                scores.set(arc.head.into(), arc.dependent.into(), s.of(row[0]).sum() + self.bias);
+        }
+        self.finish::<S, ROUGH>(s, count, rows, &places[..waiting], scores);
+    }
+
+    /// Turns the first `rows` into the scores at `places`.
+    #[inline(always)]
+    fn finish<S: Lanes, const ROUGH: bool>(
+        &self,
+        s: S,
+        count: usize,
+        rows: &mut [S::f32s],
+        places: &[usize],
+        scores: &mut ArcScores<f32>,
+    ) {
+        let (weights, bias) = (vectors::<S>(self.weights, count), self.scorer.biases[self.direction]);
+        // Each row's sum takes one register, in the place of inputs that are no longer needed.
+        for arc in 0..places.len() {
+            let (row, mut sum) = (&rows[arc * count..][..count], s.splat(0.0));
+            for i in 0..count {
+                let x = s.of(row[i]);
+                let output = if ROUGH { x.rough_tanh_cube() } else { self.scorer.hidden.activation.value(x) };
+                sum = output.mul_add(s.of(weights[i]), sum);
+            }
+            rows[arc] = sum.1;
+        }
+        for (sums, places) in rows.chunks_exact(S::F32_LANES).zip(places.chunks(S::F32_LANES)) {
+            let totals = [(s.sum_each(sums) + s.splat(bias)).1];
+            for (&place, &total) in places.iter().zip(bytemuck::cast_slice::<_, f32>(&totals)) {
+                scores.set_at(place, total);
             }
         }
     }
@@ -161,9 +201,9 @@ pub fn best_label(backend: Backend, part: Part, scores: &[f32]) -> usize {
 
 /// Replaces `labels` by the best for each of `parts`, whose scores are `[part][label]`.
 pub fn best_labels(backend: Backend, parts: &[Part], scores: &Matrix, labels: &mut Vec<u32>) {
-    labels.clear();
-    for (index, &part) in parts.iter().enumerate() {
-        labels.push(best_label(backend, part, &scores.row(index)[..scores.columns()]) as u32);
+    backend.argmax_rows(scores, 1..scores.columns(), labels);
+    for (label, part) in labels.iter_mut().zip(parts) {
+        *label = if part.head == 0 { 0 } else { 1 + *label };
     }
 }
 
@@ -186,18 +226,33 @@ impl LabelScorer {
         scratch: &mut ScorerScratch,
         mut visit: impl FnMut(usize, &mut [f32]),
     ) {
+        self.score_padded(terms, parts, scratch, |index, scores| visit(index, &mut scores[..self.labels()]));
+    }
+
+    fn score_padded(
+        &self,
+        terms: &SentenceTerms,
+        parts: &[Part],
+        scratch: &mut ScorerScratch,
+        mut visit: impl FnMut(usize, &mut [f32]),
+    ) {
         let ScorerScratch { indices, parts: chosen, hidden, rounded, scores, .. } = scratch;
         for (direction, output) in self.outputs.iter().enumerate() {
-            indices.clear();
-            indices.extend((0..parts.len()).filter(|&index| parts[index].direction() == direction));
+            // Each index is written and then kept or not, since a branch here is mispredicted all the time.
+            indices.resize(parts.len(), 0);
+            let mut kept = 0;
+            for (index, part) in parts.iter().enumerate() {
+                indices[kept] = index;
+                kept += usize::from(part.direction() == direction);
+            }
             chosen.clear();
-            chosen.extend(indices.iter().map(|&index| parts[index]));
-            for (indices, parts) in indices.chunks(BLOCK).zip(chosen.chunks(BLOCK)) {
+            chosen.extend(indices[..kept].iter().map(|&index| parts[index]));
+            for (indices, parts) in indices[..kept].chunks(BLOCK).zip(chosen.chunks(BLOCK)) {
                 self.hidden.inputs(terms, parts, hidden);
                 self.hidden.activate(hidden);
                 output.forward(Input::Floats(hidden), rounded, scores);
                 for (row, &index) in indices.iter().enumerate() {
-                    visit(index, &mut scores.row_mut(row)[..self.labels()]);
+                    visit(index, scores.row_mut(row));
                 }
             }
         }
@@ -212,8 +267,8 @@ impl LabelScorer {
         target: &mut Matrix,
     ) {
         target.reshape(parts.len(), self.labels());
-        self.score(terms, parts, scratch, |index, scores| {
-            target.row_mut(index)[..scores.len()].copy_from_slice(scores)
+        self.score_padded(terms, parts, scratch, |index, scores| {
+            target.row_mut(index).copy_from_slice(scores)
         });
     }
 }

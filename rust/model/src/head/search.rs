@@ -6,6 +6,7 @@ use deprs_kernel::decode::{
 use deprs_kernel::{Backend, vectorize};
 use serde::{Deserialize, Serialize};
 
+use super::candidates::Candidates;
 use super::hidden::SentenceTerms;
 use super::parts::Part;
 use super::scorer::{LabelScorer, ScorerScratch};
@@ -41,8 +42,7 @@ pub struct Search {
     /// The latest tree.
     pub heads: Vec<u32>,
     pub scorer: ScorerScratch,
-    /// The left and right arcs that are to be scored.
-    pub candidates: [Vec<Part>; 2],
+    pub candidates: Candidates,
     parts: Vec<Part>,
     part_scores: Vec<f32>,
     siblings: SiblingScores<f32>,
@@ -77,7 +77,7 @@ impl Search {
     /// Decodes `self.arcs` into `self.heads`.
     pub fn decode_arcs(&mut self, backend: Backend, decoder: Decoder) -> Result<(), NoTree> {
         if decoder == Decoder::Mst {
-            return self.mst.decode(&self.arcs, &mut self.heads);
+            return vectorize!(backend, |_| self.mst.decode(&self.arcs, &mut self.heads));
         }
         vectorize!(backend, |_| self.eisner.decode(&self.arcs, &mut self.heads))?;
         if decoder == Decoder::Crossing {

@@ -42,6 +42,8 @@ pub struct TagScratch {
     rounded: Int8Rows,
     scores: Matrix,
     chosen_features: Vec<usize>,
+    /// For XPOS and for FEATS, the best choice of each row of a lot.
+    best: [Vec<u32>; 2],
 }
 
 impl Details {
@@ -122,10 +124,7 @@ impl TagHead {
         upos.clear();
         if let Some(layer) = &self.upos {
             layer.forward(states, &mut scratch.rounded, scores);
-            upos.extend(
-                (0..scores.rows())
-                    .map(|row| self.backend.argmax(&scores.row(row)[..scores.columns()]) as u32),
-            );
+            self.backend.argmax_rows(scores, 0..scores.columns(), upos);
         }
     }
 
@@ -138,7 +137,7 @@ impl TagHead {
         scratch: &mut TagScratch,
         mut visit: impl FnMut(usize, Option<u32>, Option<Bundle>),
     ) {
-        let TagScratch { lots, states: gathered, rounded, scores, chosen_features } = scratch;
+        let TagScratch { lots, states: gathered, rounded, scores, chosen_features, best } = scratch;
         lots.resize_with(self.details.len(), Vec::new);
         for row in sentences.iter().flat_map(|sentence| sentence.start + 1..sentence.end) {
             let lot = if self.details.len() > 1 { upos[row] as usize } else { 0 };
@@ -148,13 +147,16 @@ impl TagHead {
             if layer.outputs() > 0 && !rows.is_empty() {
                 gathered.gather(states, rows);
                 layer.forward(gathered.as_input(), rounded, scores);
+                for kind in 0..if features.is_some() { 1 } else { 2 } {
+                    self.backend.argmax_rows(scores, columns[kind].clone(), &mut best[kind]);
+                }
             }
             for (index, row) in rows.drain(..).enumerate() {
                 let best = |kind: usize| {
                     if columns[kind].is_empty() {
                         return choices[kind].first().copied();
                     }
-                    Some(choices[kind][self.backend.argmax(&scores.row(index)[columns[kind].clone()])])
+                    Some(choices[kind][best[kind][index] as usize])
                 };
                 let feats = match features {
                     Some(features) if !columns[1].is_empty() => {

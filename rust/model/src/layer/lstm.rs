@@ -58,6 +58,8 @@ pub struct Lstm {
 pub struct LstmScratch {
     /// The group's rows, in the order in which they are read.
     order: Vec<usize>,
+    /// Per step, the number of sentences that are still running.
+    counts: Vec<usize>,
     /// These have a row per running sentence.
     gates: Matrix,
     cells: Matrix,
@@ -94,18 +96,21 @@ impl Lstm {
         scratch: &mut LstmScratch,
         output: &mut Rows,
     ) {
-        let LstmScratch { order, gates, cells, hidden, rounded } = scratch;
-        let steps = 0..sentences.first().map_or(0, Range::len);
+        let LstmScratch { order, counts, gates, cells, hidden, rounded } = scratch;
+        counts.clear();
+        for (index, sentence) in sentences.iter().enumerate().rev() {
+            counts.resize(sentence.len(), index + 1);
+        }
         order.clear();
-        for step in steps.clone() {
-            order.extend(running(sentences, step).iter().map(|rows| self.direction.row_at(rows, step)));
+        for (step, &count) in counts.iter().enumerate() {
+            order.extend(sentences[..count].iter().map(|rows| self.direction.row_at(rows, step)));
         }
         let inputs: Vec<_> = order.iter().map(|&row| from_input(row)).collect();
         gates.reset(sentences.len(), self.cell.gates() * self.units);
         cells.reset(sentences.len(), self.units);
         let mut done = 0;
-        for step in steps {
-            let rows = &order[done..][..running(sentences, step).len()];
+        for (step, &count) in counts.iter().enumerate() {
+            let rows = &order[done..][..count];
             match output {
                 Rows::Floats(_) => hidden.floats().reshape(rows.len(), self.units),
                 Rows::Bytes(_) => hidden.bytes().reshape(rows.len(), self.units, Int8Rows::UNIT_SCALE),

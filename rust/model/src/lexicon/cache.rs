@@ -8,7 +8,7 @@ use deprs_document::spelling::{hash, key};
 use deprs_document::{Batch, Column};
 use deprs_kernel::prefetch;
 
-const SLOT_BITS: u32 = 16;
+const SLOT_BITS: u32 = 17;
 const VALUE_BITS: u32 = 22;
 const TAG_SLOTS: usize = 512;
 const IS_RULE: u64 = 1 << (VALUE_BITS - 1);

@@ -9,7 +9,7 @@ use deprs_document::spelling::{hash, key, lower_case};
 use deprs_document::{Check, Result};
 use foldhash::HashMap;
 
-use super::edit_rule::{EditRule, RuleId, RuleList};
+use super::edit_rule::{EditRule, RuleId, RuleList, Spellings};
 use super::known_words::class_bit;
 use super::unimorph::{Entry, Lexicon};
 use crate::perceptron::KeyTable;
@@ -19,6 +19,7 @@ use crate::vocabulary::by_frequency;
 /// A rule is common if so many forms take it.
 const COMMON_RULE_FORMS: u32 = 25;
 const MOST_LISTED: u64 = 3;
+const USUAL_FITTING_RULES: usize = 64;
 /// An ending has at most this many bytes.
 const LONGEST_ENDING: usize = 24;
 
@@ -88,10 +89,24 @@ impl Dictionary {
 
     /// The distinct lemmas that the `chosen` rules make of a form.
     fn applied(&self, chosen: impl Iterator<Item = RuleId>, lower: &str, rules: &[EditRule]) -> Vec<Reading> {
-        let (mut readings, mut lemma): (Vec<Reading>, _) = (Vec::new(), String::new());
+        let mut chosen = chosen.peekable();
+        if chosen.peek().is_none() {
+            return Vec::new();
+        }
+        let (spellings, mut lemma) = (Spellings::new(lower, lower), String::with_capacity(2 * lower.len()));
+        // The lemmas are looked up in a loop of their own, in which the cache misses overlap.
+        let mut made = Vec::with_capacity(USUAL_FITTING_RULES);
         for rule in chosen {
-            if rules[usize::from(rule)].apply(lower, &mut lemma)
-                && let Some(classes) = self.lemmas.get(hash(&lemma))
+            if rules[usize::from(rule)].apply_to(&spellings, &mut lemma) {
+                let key = hash(&lemma);
+                self.lemmas.prefetch(key);
+                made.push((rule, key));
+            }
+        }
+        let mut readings: Vec<Reading> = Vec::new();
+        for (rule, key) in made {
+            if let Some(classes) = self.lemmas.get(key)
+                && rules[usize::from(rule)].apply_to(&spellings, &mut lemma)
                 && readings.iter().all(|reading| reading.lemma != lemma)
             {
                 readings.push(Reading { lemma: lemma.clone(), rule, classes });

@@ -1,6 +1,6 @@
 //! A rule that turns a form into its lemma, and so any form with the same edges.
 
-use deprs_document::spelling::{hash, is_personal, key, lower};
+use deprs_document::spelling::{hash, is_personal, key, push_lower_case};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +23,22 @@ impl Case {
             Self::Capitalized => target.extend(letters.next().into_iter().flat_map(char::to_uppercase)),
             Self::Lower => {}
         }
-        target.extend(letters.map(lower));
+        push_lower_case(letters.as_str(), target);
+    }
+}
+
+/// A form in each [`Case`], for when many rules are tried on it.
+pub(super) struct Spellings<'a> {
+    form: &'a str,
+    lower: &'a str,
+    capitalized: String,
+}
+
+impl<'a> Spellings<'a> {
+    pub fn new(form: &'a str, lower: &'a str) -> Self {
+        let mut capitalized = String::with_capacity(form.len());
+        Case::Capitalized.write(form, &mut capitalized);
+        Self { form, lower, capitalized }
     }
 }
 
@@ -86,17 +101,39 @@ impl EditRule {
 
     /// Writes the lemma of `form`, and says whether the rule fits it.
     pub fn apply(&self, form: &str, lemma: &mut String) -> bool {
-        let Self(case, front, back) = self;
-        case.write(form, lemma);
-        // Most edges are empty, and `memcmp` is slow on the dangling pointer of an empty `String`.
-        let fits = lemma.len() >= front.0.len() + back.0.len()
-            && (front.0.is_empty() || lemma.starts_with(&front.0))
-            && (back.0.is_empty() || lemma.ends_with(&back.0));
-        if !fits {
-            return false;
+        self.0.write(form, lemma);
+        self.fits(lemma) && self.change_edges(lemma)
+    }
+
+    /// As [`EditRule::apply`], but a rule that does not fit costs next to nothing.
+    #[inline]
+    pub fn apply_to(&self, spellings: &Spellings, lemma: &mut String) -> bool {
+        let cased = match self.0 {
+            Case::Lower => spellings.lower,
+            Case::Capitalized => &spellings.capitalized,
+            Case::Kept => spellings.form,
+        };
+        self.fits(cased) && {
+            cased.clone_into(lemma);
+            self.change_edges(lemma)
         }
+    }
+
+    /// Byte by byte, since edges are short or empty, and a call to `memcmp` costs more.
+    #[inline]
+    fn fits(&self, cased: &str) -> bool {
+        let Self(_, front, back) = self;
+        cased.len() >= front.0.len() + back.0.len()
+            && front.0.bytes().zip(cased.bytes()).all(|(a, b)| a == b)
+            && back.0.bytes().rev().zip(cased.bytes().rev()).all(|(a, b)| a == b)
+    }
+
+    fn change_edges(&self, lemma: &mut String) -> bool {
+        let Self(_, front, back) = self;
         lemma.truncate(lemma.len() - back.0.len());
-        lemma.push_str(&back.1);
+        if !back.1.is_empty() {
+            lemma.push_str(&back.1);
+        }
         if !(front.0.is_empty() && front.1.is_empty()) {
             lemma.replace_range(..front.0.len(), &front.1);
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use deprs_document::spelling::{hash, key, prefix, suffix};
+use deprs_document::spelling::{hash, key, prefix};
 
 use super::edit_rule::RuleId;
 use super::query::Query;
@@ -25,19 +25,37 @@ const USUAL_RULES: u64 = 4;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Endings(pub KeyTable);
 
-/// The keys of a word's endings under these tags, from the empty one on.
-fn endings(query: &Query, tags: u64, longest: usize) -> impl Iterator<Item = u64> {
-    endings_in_casing(query, query.casing(), tags, longest)
+/// The hashes of a word's endings, from the empty one on.
+#[derive(Clone, Copy)]
+struct Suffixes {
+    hashes: [u64; LONGEST_FOR_TAGS + 1],
+    count: usize,
 }
 
-fn endings_in_casing(query: &Query, casing: u64, tags: u64, longest: usize) -> impl Iterator<Item = u64> {
-    let lengths = 0..=longest.min(query.lower.chars().count());
-    lengths.map(move |length| key([hash(suffix(&query.lower, length)), casing, tags]))
+impl Suffixes {
+    fn of(query: &Query) -> Self {
+        let (mut hashes, mut count) = ([hash(""); LONGEST_FOR_TAGS + 1], 1);
+        for (start, _) in query.lower.char_indices().rev().take(LONGEST_FOR_TAGS) {
+            hashes[count] = hash(&query.lower[start..]);
+            count += 1;
+        }
+        Self { hashes, count }
+    }
+
+    /// Their keys under this casing and these tags.
+    fn keys(self, casing: u64, tags: u64, longest: usize) -> impl Iterator<Item = u64> + Clone {
+        (0..self.count.min(longest + 1)).map(move |length| key([self.hashes[length], casing, tags]))
+    }
 }
 
 /// The keys under which a word votes for its rule.
 pub(super) fn keys(query: &Query) -> impl Iterator<Item = u64> {
-    endings(query, query.tags, LONGEST_FOR_TAGS).chain(endings(query, query.upos, LONGEST_FOR_UPOS))
+    let (casing, suffixes) = (query.casing(), Suffixes::of(query));
+    suffixes.keys(casing, query.tags, LONGEST_FOR_TAGS).chain(suffixes.keys(
+        casing,
+        query.upos,
+        LONGEST_FOR_UPOS,
+    ))
 }
 
 impl Endings {
@@ -69,21 +87,29 @@ impl Endings {
 
     /// The rules that the word may take, with their probabilities. A rule may come twice.
     pub fn rules(&self, query: &Query) -> Vec<(RuleId, f32)> {
-        let mut rules = self.smoothed(endings(query, query.tags, LONGEST_FOR_TAGS));
-        let upos_share = if rules.is_empty() { 1.0 } else { UPOS_SHARE };
-        let by_upos = self.smoothed(endings(query, query.upos, LONGEST_FOR_UPOS));
-        rules.extend(by_upos.into_iter().map(|(rule, probability)| (rule, probability * upos_share)));
-        if query.casing() != 0 {
-            let as_small = self.smoothed(endings_in_casing(query, 0, query.tags, LONGEST_FOR_TAGS));
-            rules.extend(as_small.into_iter().map(|(rule, probability)| (rule, probability * SMALL_SHARE)));
+        let (casing, suffixes) = (query.casing(), Suffixes::of(query));
+        let by_tags = suffixes.keys(casing, query.tags, LONGEST_FOR_TAGS);
+        let by_upos = suffixes.keys(casing, query.upos, LONGEST_FOR_UPOS);
+        let as_small = suffixes.keys(0, query.tags, LONGEST_FOR_TAGS).filter(|_| casing != 0);
+        for ending in by_tags.clone().chain(by_upos.clone()).chain(as_small.clone()) {
+            (0..USUAL_RULES).for_each(|rank| self.0.prefetch(key([ending, rank])));
         }
+        let mut rules = Vec::with_capacity(4 * RULES_PER_ENDING as usize);
+        self.push_smoothed(by_tags, 1.0, &mut rules);
+        self.push_smoothed(by_upos, if rules.is_empty() { 1.0 } else { UPOS_SHARE }, &mut rules);
+        self.push_smoothed(as_small, SMALL_SHARE, &mut rules);
         rules
     }
 
     /// The rules of all words with the word's tags and casing, with their shares.
     pub fn rules_of_tags(&self, query: &Query) -> Vec<(RuleId, f32)> {
-        let rules = self.smoothed(endings(query, query.tags, 0));
-        if rules.is_empty() { self.smoothed(endings(query, query.upos, 0)) } else { rules }
+        let mut rules = Vec::with_capacity(RULES_PER_ENDING as usize);
+        for tags in [query.tags, query.upos] {
+            if rules.is_empty() {
+                self.push_smoothed([key([hash(""), query.casing(), tags])].into_iter(), 1.0, &mut rules);
+            }
+        }
+        rules
     }
 
     /// Whether `rule`, which takes `ending` off, does so only where the ending's first letter is doubled.
@@ -93,33 +119,32 @@ impl Endings {
             votes.find(|&(other, _)| other == rule).map_or(0, |(_, count)| count)
         };
         let all = if ending.chars().count() >= 2 { words(ending) } else { 0 };
-        all > 0 && words(&format!("{}{ending}", prefix(ending, 1))) == all
+        all > 0 && words(&[prefix(ending, 1), ending].concat()) == all
     }
 
-    fn smoothed(&self, endings: impl Iterator<Item = u64>) -> Vec<(RuleId, f32)> {
-        let endings: Vec<_> = endings.collect();
-        for &ending in &endings {
-            (0..USUAL_RULES).for_each(|rank| self.0.prefetch(key([ending, rank])));
-        }
-        let mut rules: Vec<(RuleId, f32)> = Vec::new();
+    /// Appends the rules of ever longer `endings`, with their probabilities times `share`.
+    fn push_smoothed(&self, endings: impl Iterator<Item = u64>, share: f32, rules: &mut Vec<(RuleId, f32)>) {
+        let (first, mut buffer) = (rules.len(), [(0, 0); RULES_PER_ENDING as usize]);
         for ending in endings {
-            let votes: Vec<_> = self.votes(ending).collect();
-            if votes.is_empty() {
+            let found = buffer.iter_mut().zip(self.votes(ending)).map(|(slot, vote)| *slot = vote).count();
+            if found == 0 {
                 break;
             }
-            let inherited = if rules.is_empty() { 0.0 } else { SMOOTHING };
+            let (votes, inherited) = (&buffer[..found], if rules.len() == first { 0.0 } else { SMOOTHING });
             let total = inherited + votes.iter().map(|&(_, count)| f32::from(count)).sum::<f32>();
-            for (_, probability) in &mut rules {
+            for (_, probability) in &mut rules[first..] {
                 *probability *= inherited / total;
             }
-            for (rule, count) in votes {
-                match rules.iter_mut().find(|(known, _)| *known == rule) {
+            for &(rule, count) in votes {
+                match rules[first..].iter_mut().find(|(known, _)| *known == rule) {
                     Some((_, probability)) => *probability += f32::from(count) / total,
                     None => rules.push((rule, f32::from(count) / total)),
                 }
             }
         }
-        rules
+        for (_, probability) in &mut rules[first..] {
+            *probability *= share;
+        }
     }
 
     pub fn rule_ids(&self) -> impl Iterator<Item = u32> {

@@ -1,9 +1,11 @@
 //! The lemma of a word that the treebank lacks: the likeliest rule whose result is a word.
 
-use deprs_document::spelling::{has_inner_capital, hash, key, lower, lower_case, prefix, suffix};
+use deprs_document::spelling::{
+    has_inner_capital, hash, key, lower, lower_case, prefix, push_lower_case, suffix,
+};
 
 use super::dictionary::{Dictionary, Support};
-use super::edit_rule::{EditRule, RuleId};
+use super::edit_rule::{EditRule, RuleId, Spellings};
 use super::endings::Endings;
 use super::known_words::{Knowledge, KnownWords, starts_doubled};
 use super::query::Query;
@@ -31,6 +33,7 @@ const LEAST_PROBABILITY: f32 = 0.004;
 /// Beyond so many doublings, the count of a word of another part of speech is no more evidence.
 const MOST_OTHER_DOUBLINGS: f32 = 8.0;
 const MOST_LISTED: u64 = 3;
+const USUAL_CANDIDATES: usize = 12;
 /// A word's tail has at least this many letters.
 const SHORTEST_TAIL: usize = 3;
 const LONGEST_TAIL: usize = 13;
@@ -76,6 +79,12 @@ impl Guesser {
             .map(|rule| rule as RuleId)
     }
 
+    /// Starts to load what a guess for the word will read first.
+    pub fn prefetch(&self, query: &Query) {
+        self.listed.prefetch(listed_key(&query.lower, query.upos, 0));
+        self.known.0.prefetch(hash(&query.lower));
+    }
+
     pub fn list(&mut self, query: &Query, rule: RuleId) {
         let listed: Vec<_> = self.listed_rules(query).collect();
         if !listed.contains(&rule) && (listed.len() as u64) < MOST_LISTED {
@@ -87,13 +96,24 @@ impl Guesser {
         let by_ending =
             self.endings.rules(query).into_iter().map(|(rule, probability)| (rule, probability, false));
         let listed = self.listed_rules(query).map(|rule| (rule, LISTED_PROBABILITY, true));
-        let (mut candidates, mut lemma): (Vec<Candidate>, _) = (Vec::new(), String::new());
+        let (spellings, mut lemma, mut small) =
+            (Spellings::new(&query.form, &query.lower), String::new(), String::new());
+        let mut candidates: Vec<Candidate> = Vec::with_capacity(USUAL_CANDIDATES);
+        // Per candidate, the hash of its lemma in lower case. They are looked up last, so that the misses overlap.
+        let mut keys = Vec::with_capacity(USUAL_CANDIDATES);
         for (rule, probability, is_listed) in by_ending.chain(listed) {
-            if !rules[usize::from(rule)].apply(&query.form, &mut lemma) {
+            if let Some(same) = candidates.iter_mut().find(|own| own.rule == rule && !own.is_listed) {
+                same.probability += probability;
+                same.is_listed = is_listed;
                 continue;
             }
-            let small = lower_case(&lemma);
-            let ending = query.lower.strip_prefix(&small).unwrap_or_default();
+            if !rules[usize::from(rule)].apply_to(&spellings, &mut lemma) {
+                continue;
+            }
+            small.clear();
+            push_lower_case(&lemma, &mut small);
+            let ending = query.lower.strip_prefix(&small);
+            let (is_form, ending) = (ending.is_some_and(str::is_empty), ending.unwrap_or_default());
             let is_doubled = starts_doubled(&small, ending);
             // The rule of "potting" does not fit "doting".
             if !(is_doubled || is_listed) && self.endings.undoubles(query, rule, ending) {
@@ -104,7 +124,8 @@ impl Guesser {
                 same.is_listed |= is_listed;
                 continue;
             }
-            let (is_form, knowledge) = (small == query.lower, self.known.get(&small));
+            keys.push(hash(&small));
+            self.known.0.prefetch(keys[candidates.len()]);
             candidates.push(Candidate {
                 lemma: lemma.clone(),
                 rule,
@@ -112,10 +133,14 @@ impl Guesser {
                 is_listed,
                 tail: 0,
                 is_form,
-                lacks_double: knowledge.doubles() && !is_doubled && ending.chars().count() >= 2,
-                knowledge,
+                lacks_double: !is_doubled && ending.chars().nth(1).is_some(),
+                knowledge: Knowledge::default(),
                 support: Support::default(),
             });
+        }
+        for (candidate, key) in candidates.iter_mut().zip(keys) {
+            candidate.knowledge = self.known.of_hash(key);
+            candidate.lacks_double &= candidate.knowledge.doubles();
         }
         candidates
     }

@@ -20,7 +20,7 @@ const SMALL_CORPUS: u64 = 5_000_000;
 #[derive(Clone, Debug, Default)]
 pub(super) struct KnownWords(pub KeyTable);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Knowledge(u32);
 
 /// The bit of the part of speech with this hash. All but the open classes share one.
@@ -63,7 +63,11 @@ impl Knowledge {
 
 impl KnownWords {
     pub fn get(&self, lower: &str) -> Knowledge {
-        Knowledge(self.0.get(hash(lower)).unwrap_or(0))
+        self.of_hash(hash(lower))
+    }
+
+    pub fn of_hash(&self, hash: u64) -> Knowledge {
+        Knowledge(self.0.get_or_zero(hash))
     }
 
     /// Takes in a lemma and one of its forms, both in lower case.

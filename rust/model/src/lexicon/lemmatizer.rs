@@ -116,6 +116,8 @@ impl Lemmatizer {
 
     fn likeliest_lemma(&self, query: &Query, lemma: &mut String) -> Option<usize> {
         let [exact, tagged, bare] = word_keys(query);
+        self.words.prefetch(tagged);
+        self.guesser.prefetch(query);
         let seen = [exact, tagged].into_iter().filter_map(|key| self.words.get(key));
         let released = self.format1.iter().flat_map(|format1| format1.classes(query));
         let mut rules = seen.chain(released).map(|rule| rule as usize);

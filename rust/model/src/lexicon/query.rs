@@ -15,6 +15,7 @@ pub struct Query {
     pub(super) feats: u64,
     /// Each value in FEATS.
     pub(super) features: Vec<u64>,
+    casing: u64,
 }
 
 impl Query {
@@ -40,9 +41,14 @@ impl Query {
             self.lower.extend(self.form.chars().map(lower));
         }
         (self.upos, self.tags, self.feats) = (hash(upos), 0, 0);
+        self.casing = self.find_casing();
     }
 
     pub(super) fn casing(&self) -> u64 {
+        self.casing
+    }
+
+    fn find_casing(&self) -> u64 {
         let mut letters = self.form.chars();
         let initial = letters.next().is_some_and(char::is_uppercase);
         let (capitals, small) = (letters.clone().any(char::is_uppercase), letters.any(char::is_lowercase));

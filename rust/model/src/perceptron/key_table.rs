@@ -20,6 +20,12 @@ impl KeyTable {
         self.0.get(short(key))
     }
 
+    /// It is faster than [`KeyTable::get`] where nobody can foresee whether the key is there.
+    #[inline]
+    pub fn get_or_zero(&self, key: u64) -> u32 {
+        self.0.get_or(short(key), 0)
+    }
+
     #[inline]
     pub fn prefetch(&self, key: u64) {
         self.0.prefetch(short(key));

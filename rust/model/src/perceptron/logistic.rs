@@ -26,7 +26,7 @@ pub struct Classifier(KeyTable);
 impl Classifier {
     #[inline]
     fn weight(&self, feature: u64) -> f32 {
-        self.0.get(feature).map_or(0.0, f32::from_bits)
+        f32::from_bits(self.0.get_or_zero(feature))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -205,9 +205,7 @@ impl NeuralParser {
         let (terms, search) = (SentenceTerms::new(&scratch.arc_terms, rows), &mut scratch.search);
         match &job.pack.constraints {
             Some(constraints) if prunes && !scratch.upos.is_empty() => {
-                let tags = &scratch.upos[rows.clone()];
-                let is_in_reach = |dependent| constraints.reach.heads_of(tags, dependent);
-                list_arcs(terms.words, is_in_reach, &mut search.candidates);
+                search.candidates.list_within(&constraints.reach, &scratch.upos[rows.clone()]);
             }
             _ => list_arcs(terms.words, |_| |_| true, &mut search.candidates),
         }

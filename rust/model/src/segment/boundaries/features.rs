@@ -24,6 +24,7 @@ struct View {
 }
 
 impl View {
+    #[inline(always)]
     fn of(seen: &Seen) -> Self {
         let (kind, profile) = (seen.code(), seen.profile);
         Self {
@@ -39,8 +40,10 @@ impl View {
     }
 }
 
+#[inline(always)]
 fn window(passage: &Passage, at: isize) -> [View; 6] {
-    std::array::from_fn(|index| View::of(&passage[at - 3 + index as isize]))
+    let view = |offset: isize| View::of(&passage[at + offset]);
+    [view(-3), view(-2), view(-1), view(0), view(1), view(2)]
 }
 
 /// On a log scale.

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, Range};
 
-use deprs_document::spelling::{hash, is_written_without_spaces, key, normalize, straight, visible};
+use deprs_document::spelling::{hash, is_written_without_spaces, key, normalize_each, straight, visible};
 use unicode_script::{Script, UnicodeScript};
 
 use super::profile::Profile;
@@ -55,7 +55,12 @@ const OUTSIDE: Seen = Seen {
 };
 
 impl Seen {
+    #[inline]
     fn new(form: &str, atom: &Atom, normal: &mut String) -> Self {
+        if !atom.stands_alone && form.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            let (spaced, length) = (atom.after_space, form.len().min(255) as u8);
+            return Self { kind: Kind::Small, spaced, length, word: hash(form), ..OUTSIDE };
+        }
         let form = visible(form);
         let first = form.chars().next().unwrap_or(' ');
         let kind = match first {
@@ -70,7 +75,7 @@ impl Seen {
             _ if first.is_alphabetic() => Kind::Caseless,
             _ => Kind::Sign(straight(first)),
         };
-        normalize(if atom.stands_alone { "://" } else { &form }, normal);
+        normalize_each(if atom.stands_alone { "://" } else { &form }, normal);
         let length = normal.chars().count().min(255) as u8;
         Self {
             kind,
@@ -186,7 +191,7 @@ impl Passage {
     pub fn look_up(&mut self, profiles: &KeyTable) {
         self.seen.iter().for_each(|seen| profiles.prefetch(seen.word));
         for seen in &mut self.seen {
-            seen.profile = profiles.get(seen.word).map_or(Profile::UNKNOWN, Profile::from_bits);
+            seen.profile = Profile::from_bits(profiles.get_or_zero(seen.word));
         }
     }
 

@@ -66,26 +66,41 @@ pub fn split(text: &str, atoms: &mut Vec<Atom>) {
 /// As [`split`], but most invisible characters are signs like any other, as in format 1.
 pub fn split_as_written(text: &str, atoms: &mut Vec<Atom>) {
     atoms.clear();
-    for run in text.split(is_space).filter(|run| !run.is_empty()) {
-        let start = run.as_ptr() as usize - text.as_ptr() as usize;
-        let may_hold_address = run.len() > 4 && run.bytes().any(|byte| matches!(byte, b'.' | b':' | b'/'));
-        let mut at = 0;
-        while at < run.len() {
-            let rest = &run[at..];
-            let after_word = run[..at].ends_with(|c: char| c.is_ascii_alphanumeric());
-            let may_start = may_hold_address && !after_word;
-            let is_first = run[..at].chars().all(|c| "(\"'`“‘".contains(c));
-            let address = may_start
-                .then(|| address_length(rest).or_else(|| path_length(rest).filter(|_| is_first)))
-                .flatten();
-            let length = address.unwrap_or_else(|| atom_length(rest));
-            atoms.push(Atom {
-                range: start + at..start + at + length,
-                after_space: at == 0,
-                stands_alone: address.is_some(),
-            });
-            at += length;
+    let mut start = 0;
+    while start < text.len() {
+        // Most runs between spaces are one word of ASCII letters.
+        let end =
+            start + text.as_bytes()[start..].iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
+        if end > start && text.as_bytes().get(end) == Some(&b' ') {
+            atoms.push(Atom { range: start..end, after_space: true, stands_alone: false });
+            start = end + 1;
+            continue;
         }
+        let end = text[end..].find(is_space).map_or(text.len(), |length| end + length);
+        split_run(&text[start..end], start, atoms);
+        start = end + text[end..].chars().next().map_or(0, char::len_utf8);
+    }
+}
+
+/// Appends the atoms of a `run` between spaces, which begins at `start`.
+fn split_run(run: &str, start: usize, atoms: &mut Vec<Atom>) {
+    let may_hold_address =
+        run.len() > 4 && run.as_bytes().iter().any(|byte| matches!(byte, b'.' | b':' | b'/'));
+    let mut at = 0;
+    while at < run.len() {
+        let rest = &run[at..];
+        let may_start = may_hold_address && !run[..at].ends_with(|c: char| c.is_ascii_alphanumeric());
+        let is_first = || run[..at].chars().all(|c| "(\"'`“‘".contains(c));
+        let address = may_start
+            .then(|| address_length(rest).or_else(|| path_length(rest).filter(|_| is_first())))
+            .flatten();
+        let length = address.unwrap_or_else(|| atom_length(rest));
+        atoms.push(Atom {
+            range: start + at..start + at + length,
+            after_space: at == 0,
+            stands_alone: address.is_some(),
+        });
+        at += length;
     }
 }
 
@@ -123,6 +138,10 @@ fn atom_length(text: &str) -> usize {
 fn address_length(text: &str) -> Option<usize> {
     const DOMAINS: [&str; 6] = [".com", ".org", ".net", ".edu", ".gov", ".io"];
     const BEFORE_COUNTRY: [&str; 7] = [".com", ".org", ".net", ".edu", ".gov", ".co", ".ac"];
+    // Most often a word only ends its sentence.
+    if text.strip_suffix('.').is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_alphabetic())) {
+        return None;
+    }
     // Names have at most 64 bytes and hosts 255, which also keeps the search linear.
     let name_length = |text: &str, signs: &str, most: usize| {
         let is_name = |c: char| joins_letters(c) || c.is_ascii_digit() || signs.contains(c);

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::clitics::CliticChooser;
 use super::enclitics::Enclitics;
+use super::whole_words::WholeWords;
 use crate::perceptron::KeyTable;
 use crate::segment::boundaries::profile::Profile;
 use crate::segment::learn::treebank_text::Paragraph;
@@ -115,6 +116,9 @@ pub struct Expansions {
     /// Whether what remains of a token without its clitic may expand again, as it may not in format 1.
     #[serde(default)]
     nested: bool,
+    /// Only rules that were loaded have it, since others may go on learning.
+    #[serde(skip, default = "WholeWords::new")]
+    whole_words: WholeWords,
 }
 
 fn sorted<S: serde::Serializer>(
@@ -152,7 +156,15 @@ impl<'a> Expander<'a> {
     /// are written under a range line.
     #[inline]
     pub fn expand(self, token: &str, parts: &mut Vec<Part<'a>>) -> Option<bool> {
-        self.expand_within(token, if self.rules.nested { MOST_CLITICS } else { 1 }, parts)
+        let key = hash(token);
+        if self.rules.whole_words.contains(key) {
+            return None;
+        }
+        let multiword = self.expand_within(token, if self.rules.nested { MOST_CLITICS } else { 1 }, parts);
+        if multiword.is_none() {
+            self.rules.whole_words.insert(key);
+        }
+        multiword
     }
 
     /// Whether a token with its accents apart expands as its composed form does. In format 1 it does not.

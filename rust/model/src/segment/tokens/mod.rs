@@ -7,3 +7,4 @@ pub(super) mod enclitics;
 pub(super) mod endings;
 pub(super) mod expansion;
 pub(super) mod rules;
+mod whole_words;
