@@ -105,7 +105,8 @@ impl<K: HashKey, const SLOTS: usize> HashTable<K, SLOTS> {
                 let mask = u32::from(keys[slot] == key).wrapping_neg();
                 (found, value) = (found | mask, value | values[slot] & mask);
             }
-            if found | u32::from(keys[SLOTS - 1] == EMPTY.into()) != 0 {
+            // Few buckets are full, so the CPU foresees this test, as it would not the next.
+            if keys[SLOTS - 1] == EMPTY.into() || found != 0 {
                 return (found, value);
             }
             index = self.next_bucket(index);

@@ -38,14 +38,28 @@ pub trait Lanes: pulp::Simd {
         Vector(self, values)
     }
 
+    /// The even lanes of `first` and then of `second`, and likewise the odd ones.
+    #[inline(always)]
+    fn unzip(self, first: Self::f32s, second: Self::f32s) -> [Self::f32s; 2] {
+        let (both, mut halves) = ([first, second], [first, second]);
+        let (from, to): (&[f32], &mut [f32]) =
+            (bytemuck::cast_slice(&both), bytemuck::cast_slice_mut(&mut halves));
+        for lane in 0..Self::F32_LANES {
+            (to[lane], to[Self::F32_LANES + lane]) = (from[2 * lane], from[2 * lane + 1]);
+        }
+        halves
+    }
+
     /// The sum of each of `registers`, of which there is one for each lane.
     #[inline(always)]
     fn sum_each(self, registers: &[Self::f32s]) -> Vector<Self> {
-        let mut sums = [0.0; 16];
-        for (sum, &register) in sums.iter_mut().zip(registers) {
-            *sum = self.reduce_sum_f32s(register);
-        }
-        self.of(vectors::<Self>(&sums, 1)[0])
+        reduce_each::<Self, true>(self, registers)
+    }
+
+    /// As [`Lanes::sum_each`], for the largest lane.
+    #[inline(always)]
+    fn max_each(self, registers: &[Self::f32s]) -> Vector<Self> {
+        reduce_each::<Self, false>(self, registers)
     }
 
     /// The nearest integers to `values · factor`, which must be within ±127, each plus 128.
@@ -61,15 +75,10 @@ impl Lanes for pulp::Scalar128b {
 #[cfg(target_arch = "x86_64")]
 impl Lanes for pulp::x86::V3 {
     #[inline(always)]
-    fn sum_each(self, registers: &[Self::f32s]) -> Vector<Self> {
-        let (avx, registers) = (self.avx, &registers[..8]);
-        let pairs = each!(4, |i| avx._mm256_hadd_ps(cast(registers[2 * i]), cast(registers[2 * i + 1])));
-        let [first, last] = each!(2, |i| avx._mm256_hadd_ps(pairs[2 * i], pairs[2 * i + 1]));
-        let (low, high) = (
-            avx._mm256_permute2f128_ps::<0x20>(first, last),
-            avx._mm256_permute2f128_ps::<0x31>(first, last),
-        );
-        self.of(cast(avx._mm256_add_ps(low, high)))
+    fn unzip(self, first: Self::f32s, second: Self::f32s) -> [Self::f32s; 2] {
+        let even = self.avx._mm256_shuffle_ps::<0b10_00_10_00>(cast(first), cast(second));
+        let odd = self.avx._mm256_shuffle_ps::<0b11_01_11_01>(cast(first), cast(second));
+        each!(2, |i| cast(self.avx2._mm256_permute4x64_pd::<0b11_01_10_00>(cast([even, odd][i]))))
     }
 
     /// AVX2 has no narrowing store, and the compiler does not find these packs.
@@ -86,21 +95,15 @@ impl Lanes for pulp::x86::V3 {
 }
 #[cfg(target_arch = "x86_64")]
 impl Lanes for pulp::x86::V4 {
-    /// Each step adds neighbouring lanes, and so makes one register of two.
     #[inline(always)]
-    fn sum_each(self, registers: &[Self::f32s]) -> Vector<Self> {
+    fn unzip(self, first: Self::f32s, second: Self::f32s) -> [Self::f32s; 2] {
         const EVEN: [i32; 16] = [0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30];
         const ODD: [i32; 16] = [1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31];
-        let (avx512, registers) = (self.avx512f, &registers[..16]);
-        let mut sums = each!(16, |i| cast(registers[i]));
-        for count in [8, 4, 2, 1] {
-            for i in 0..count {
-                let even = avx512._mm512_permutex2var_ps(sums[2 * i], cast(EVEN), sums[2 * i + 1]);
-                let odd = avx512._mm512_permutex2var_ps(sums[2 * i], cast(ODD), sums[2 * i + 1]);
-                sums[i] = avx512._mm512_add_ps(even, odd);
-            }
-        }
-        self.of(cast(sums[0]))
+        each!(2, |i| cast(self.avx512f._mm512_permutex2var_ps(
+            cast(first),
+            cast([EVEN, ODD][i]),
+            cast(second)
+        )))
     }
 
     /// Left to itself, the compiler vectorises across the blocks of a row, with gathers: ten times slower.
@@ -114,6 +117,21 @@ impl Lanes for pulp::x86::V4 {
 }
 #[cfg(target_arch = "aarch64")]
 impl Lanes for pulp::aarch64::Neon {}
+
+/// Each step joins neighbouring lanes, and so makes one register of two. That takes a third of the
+/// instructions that reducing each register alone does.
+#[inline(always)]
+fn reduce_each<S: Lanes, const SUMS: bool>(s: S, registers: &[S::f32s]) -> Vector<S> {
+    let registers = &registers[..S::F32_LANES];
+    let mut joined = each!(16, |i| registers[i % S::F32_LANES]);
+    for count in [8, 4, 2, 1] {
+        for i in 0..if count < S::F32_LANES { count } else { 0 } {
+            let [even, odd] = s.unzip(joined[2 * i], joined[2 * i + 1]);
+            joined[i] = if SUMS { s.add_f32s(even, odd) } else { s.max_f32s(even, odd) };
+        }
+    }
+    s.of(joined[0])
+}
 
 /// One register of floats.
 #[derive(Clone, Copy)]

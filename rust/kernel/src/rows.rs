@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::lanes::nearest;
 use super::matrix::BLOCK;
-use super::{Backend, Lanes, Matrix, vectorize, vectors, vectors_mut};
+use super::{Backend, Lanes, Matrix, padded, vectorize, vectors, vectors_mut};
 
 const LANE_NUMBERS: [f32; BLOCK] = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
 
@@ -87,32 +87,15 @@ impl Backend {
         first
     }
 
-    /// Replaces `best` by the [`Backend::argmax`] of these `columns` of each row. The rows overlap in the CPU.
+    /// Replaces `best` by the [`Backend::argmax`] of these `columns` of each row.
     pub fn argmax_rows(self, scores: &Matrix, columns: Range<usize>, best: &mut Vec<u32>) {
-        #[inline(always)]
-        fn run<S: Lanes>(s: S, row: &[f32], columns: &Range<usize>) -> u32 {
-            let (first, end) = (columns.start / S::F32_LANES, columns.end.div_ceil(S::F32_LANES));
-            // Each lane keeps its first largest value, and that value's index.
-            let skipped = (columns.start % S::F32_LANES) as f32;
-            let mut indices = s.of(vectors::<S>(&LANE_NUMBERS, 1)[0]) - s.splat(skipped);
-            let (zero, count) = (s.splat(0.0).1, s.splat(columns.len() as f32).1);
-            let (mut top, mut top_indices) = (s.splat(f32::NEG_INFINITY).1, zero);
-            for &values in &vectors::<S>(row, end)[first..] {
-                let is_inside = s
-                    .and_m32s(s.less_than_or_equal_f32s(zero, indices.1), s.less_than_f32s(indices.1, count));
-                let is_better = s.and_m32s(is_inside, s.less_than_f32s(top, values));
-                top = s.select_f32s(is_better, values, top);
-                top_indices = s.select_f32s(is_better, indices.1, top_indices);
-                indices = indices + s.splat(S::F32_LANES as f32);
-            }
-            let is_largest = s.equal_f32s(top, s.splat(s.reduce_max_f32s(top)).1);
-            nearest(s.reduce_min_f32s(s.select_f32s(is_largest, top_indices, count))) as u32
+        best.clear();
+        if columns.is_empty() {
+            return best.resize(scores.rows(), 0);
         }
-        best.resize(scores.rows(), 0);
-        let rows = scores.values().chunks_exact(scores.stride().max(1));
-        vectorize!(self, |s| for (best, row) in best.iter_mut().zip(rows) {
-            *best = run(s, row, &columns);
-        })
+        best.resize(padded(scores.rows()), 0);
+        vectorize!(self, |s| argmax_rows(s, scores, columns, best));
+        best.truncate(scores.rows());
     }
 
     /// Turns scores into probabilities.
@@ -150,6 +133,38 @@ impl Backend {
             }
         }
         vectorize!(self, |s| run(s, row, gains, biases, epsilon))
+    }
+}
+
+/// It takes a *band* of as many rows as there are lanes at a time. `best` is padded.
+#[inline(always)]
+fn argmax_rows<S: Lanes>(s: S, scores: &Matrix, columns: Range<usize>, best: &mut [u32]) {
+    let (lanes, stride) = (S::F32_LANES, scores.stride() / S::F32_LANES);
+    let (zero, lowest) = (s.splat(0.0).1, s.splat(f32::NEG_INFINITY).1);
+    for (band, best) in
+        S::as_simd_f32s(scores.values()).0.chunks(lanes * stride).zip(best.chunks_exact_mut(lanes))
+    {
+        // Per row and lane, the first largest value and its index. Indices count down from 0, so that the
+        // first is the largest too.
+        let (mut tops, mut indices) = ([lowest; BLOCK], [zero; BLOCK]);
+        for register in columns.start / lanes..columns.end.div_ceil(lanes) {
+            let own = s.splat(columns.start as f32 - (register * lanes) as f32)
+                - s.of(vectors::<S>(&LANE_NUMBERS, 1)[0]);
+            let is_before_end = s.less_than_f32s(s.splat(-(columns.len() as f32)).1, own.1);
+            let is_inside = s.and_m32s(s.less_than_or_equal_f32s(own.1, zero), is_before_end);
+            for ((row, top), index) in band.chunks_exact(stride).zip(&mut tops).zip(&mut indices) {
+                let is_better = s.and_m32s(is_inside, s.less_than_f32s(*top, row[register]));
+                (*top, *index) =
+                    (s.select_f32s(is_better, row[register], *top), s.select_f32s(is_better, own.1, *index));
+            }
+        }
+        let largest = [s.max_each(&tops).1];
+        for (row, &largest) in bytemuck::cast_slice::<_, f32>(&largest).iter().enumerate() {
+            indices[row] = s.select_f32s(s.equal_f32s(tops[row], s.splat(largest).1), indices[row], lowest);
+        }
+        for (best, &index) in best.iter_mut().zip(bytemuck::cast_slice::<_, f32>(&[s.max_each(&indices).1])) {
+            *best = nearest(-index) as u32;
+        }
     }
 }
 

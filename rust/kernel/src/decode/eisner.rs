@@ -23,24 +23,18 @@ struct Span {
     width: usize,
 }
 
-/// For each lane, the maximum over k < count of `left[k · stride] + right[right_at - k · (stride - 1)]`:
-/// the left part grows as the right one shrinks and starts later.
 #[inline(always)]
-fn best_splits<T: Score>(
-    left: &[T],
-    right: &[T],
-    right_at: usize,
-    count: usize,
-    stride: usize,
-) -> [T; LANES] {
-    let mut top = [T::neg_infinity(); LANES];
-    for k in 0..count {
-        let (left, right) = (&left[k * stride..][..LANES], &right[right_at - k * (stride - 1)..][..LANES]);
-        for lane in 0..LANES {
-            top[lane] = larger(left[lane] + right[lane], top[lane]);
-        }
+fn lanes_at<T: Score>(table: &[T], place: usize) -> [T; LANES] {
+    let place = place as u32 as usize;
+    table[place..place + LANES].try_into().expect("so many lanes")
+}
+
+/// Raises each lane of `top` to `left + right`.
+#[inline(always)]
+fn raise<T: Score>(top: &mut [T; LANES], left: [T; LANES], right: [T; LANES]) {
+    for lane in 0..LANES {
+        top[lane] = larger(left[lane] + right[lane], top[lane]);
     }
-    top
 }
 
 impl<T: Score> Eisner<T> {
@@ -79,23 +73,48 @@ impl<T: Score> Eisner<T> {
             table.resize(table.len().max(n * stride), T::zero());
             table[..stride].fill(T::zero());
         }
+        // With one length for all tables, one check of bounds does for several.
+        let ([complete_first, complete_last], [incomplete_first, incomplete_last]) = (complete, incomplete);
+        let (complete_first, complete_last) =
+            (&mut complete_first[..n * stride], &mut complete_last[..n * stride]);
+        let (incomplete_first, incomplete_last) =
+            (&mut incomplete_first[..n * stride], &mut incomplete_last[..n * stride]);
         for width in 1..n {
             for start in (0..n - width).step_by(LANES) {
-                let (here, narrower) = (width * stride + start, (width - 1) * stride + start + 1);
                 // I[s, t] = arc + max over r of C[s → r] + C[r + 1 ← t]
-                let inner = best_splits(&complete[FIRST][start..], &complete[LAST], narrower, width, stride);
-                for (lane, &inner) in inner.iter().enumerate().take(n - width - start) {
-                    let (first, last) = (start + lane + 1, start + lane + width + 1);
-                    incomplete[FIRST][here + lane] = inner + scores.get(first, last);
-                    incomplete[LAST][here + lane] = inner + scores.get(last, first);
-                }
                 // C[s → t] = max over r of I[s → r] + C[r → t]
-                let arcs = &incomplete[FIRST][stride + start..];
-                let top = best_splits(arcs, &complete[FIRST], narrower, width, stride);
-                complete[FIRST][here..][..LANES].copy_from_slice(&top);
                 // C[s ← t] = max over r of C[s ← r] + I[r ← t]
-                let top = best_splits(&complete[LAST][start..], &incomplete[LAST], here, width, stride);
-                complete[LAST][here..][..LANES].copy_from_slice(&top);
+                // One loop takes the three. The left part grows as the right one shrinks and starts later.
+                let here = width * stride + start;
+                let mut inner = lanes_at(complete_first, here - stride);
+                let [mut to_right, mut to_left] = [[T::neg_infinity(); LANES]; 2];
+                for k in 1..width {
+                    let (left, right) = (k * stride + start, here - k * (stride - 1));
+                    raise(
+                        &mut inner,
+                        lanes_at(complete_first, left - stride),
+                        lanes_at(complete_last, right),
+                    );
+                    raise(&mut to_right, lanes_at(incomplete_first, left), lanes_at(complete_first, right));
+                    raise(&mut to_left, lanes_at(complete_last, left), lanes_at(incomplete_last, right));
+                }
+                let [mut right_arcs, mut left_arcs] = [[T::neg_infinity(); LANES]; 2];
+                for lane in 0..LANES {
+                    // The lanes past the last word repeat its span.
+                    let first = (start + lane + 1).min(n - width);
+                    (right_arcs[lane], left_arcs[lane]) =
+                        (scores.get(first, first + width), scores.get(first + width, first));
+                }
+                for (incomplete, complete, arcs, mut top) in [
+                    (&mut *incomplete_first, &mut *complete_first, right_arcs, to_right),
+                    (&mut *incomplete_last, &mut *complete_last, left_arcs, to_left),
+                ] {
+                    let mut with_arc = [T::neg_infinity(); LANES];
+                    raise(&mut with_arc, inner, arcs);
+                    raise(&mut top, inner, arcs);
+                    incomplete[here..here + LANES].copy_from_slice(&with_arc);
+                    complete[here..here + LANES].copy_from_slice(&top);
+                }
             }
         }
     }

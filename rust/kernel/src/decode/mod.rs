@@ -93,8 +93,9 @@ impl<T: Score> ArcScores<T> {
     }
 
     /// The score of one arc.
+    #[inline(always)]
     pub fn get(&self, head: usize, dependent: usize) -> T {
-        self.heads_of(dependent)[head]
+        self.scores[self.place(head, dependent)]
     }
 
     /// Where an arc's score is kept. A word's heads have neighbouring places.

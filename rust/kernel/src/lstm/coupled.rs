@@ -26,11 +26,18 @@ pub(super) fn advance<S: Lanes, T: GateInput, const ROUGH: bool>(
             let [input, input_below] = double_sigmoid_fraction::<_, ROUGH>(input);
             let [candidate, candidate_below] = tanh_fraction::<_, ROUGH>(candidate);
             let [output, output_below] = double_sigmoid_fraction::<_, ROUGH>(output);
-            let (before, change_below) = (s.of(cell[i]), input_below * candidate_below);
-            let share = s.splat(0.5) / (change_below * output_below);
-            let change = input * output_below * (candidate - before * candidate_below);
-            let after = change.mul_add(share, before);
-            (cell[i], gates[i]) = (after.1, (output * change_below * share * after).1);
+            let change_below = input_below * candidate_below;
+            gates[i] = (output * change_below).1;
+            gates[n + i] = (input * output_below * (candidate - s.of(cell[i]) * candidate_below)).1;
+            gates[2 * n + i] = (change_below * output_below).1;
+        }
+    }
+    // In one loop, each turn would wait so long for its division that the CPU could overlap few of them.
+    for (gates, cell) in gates.chunks_exact_mut(3 * n).zip(cells.chunks_exact_mut(n)) {
+        for i in 0..n {
+            let share = s.splat(0.5) / s.of(gates[2 * n + i]);
+            let after = s.of(gates[n + i]).mul_add(share, s.of(cell[i]));
+            (cell[i], gates[i]) = (after.1, (s.of(gates[i]) * share * after).1);
         }
     }
 }

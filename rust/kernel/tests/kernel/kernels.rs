@@ -39,6 +39,23 @@ fn arm_runs_neon() {
 }
 
 #[test]
+fn the_argmax_of_many_rows_is_that_of_each() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for (rows, width) in [(0, 3), (1, 1), (7, 15), (16, 16), (17, 17), (40, 50)] {
+        // Few values give many ties, and negative ones must not lose to the padding.
+        let scores = Matrix::from_fn(rows, width, |_, _| -f32::from(rng.u8(1..9)));
+        for columns in [0..width, 1..width, width / 2..width - width / 4, 0..0] {
+            for backend in Backend::available() {
+                let mut best = Vec::new();
+                backend.argmax_rows(&scores, columns.clone(), &mut best);
+                let each = (0..rows).map(|row| backend.argmax(&scores.row(row)[columns.clone()]) as u32);
+                assert_eq!(best, each.collect::<Vec<_>>(), "{}", backend.name());
+            }
+        }
+    }
+}
+
+#[test]
 fn float_products_match() {
     for (m, k, n) in shapes() {
         let (left, right, old) = (random(m, k, 1.0), random(k, n, 0.9), random(m, n, 2.0));

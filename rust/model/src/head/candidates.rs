@@ -1,6 +1,7 @@
 //! The arcs of a sentence that are worth scoring, as a set of heads for each word.
 
 use super::constraints::Reach;
+use crate::MAX_WORDS;
 
 /// A set of positions takes one `u64` for each *stretch* of so many.
 pub(super) const STRETCH: usize = u64::BITS as usize;
@@ -14,18 +15,35 @@ pub struct Candidates {
     tags: Vec<(usize, u64)>,
 }
 
-/// The positions below `end`, which may lie outside the stretch.
+/// A [`Reach`] whose distances are no longer than a sentence.
+pub struct BoundedReach {
+    tags: usize,
+    /// `[dependent's UPOS][head's UPOS]`: how far after the dependent the head may stand, and how far before.
+    distances: Vec<[i32; 2]>,
+}
+
+impl BoundedReach {
+    pub fn new(reach: &Reach) -> Self {
+        let bounded = |pair: &[u16; 2]| pair.map(|distance| i32::from(distance).min(MAX_WORDS as i32));
+        Self { tags: reach.tags, distances: reach.distances.as_chunks().0.iter().map(bounded).collect() }
+    }
+}
+
+/// The positions from `start` on, which may lie two sentences' lengths outside the stretch. It takes a table,
+/// since the compiler turns a clamp into branches, and those are mispredicted.
 #[inline(always)]
-fn below(end: isize) -> u64 {
-    const SETS: [u64; STRETCH + 1] = {
-        let (mut sets, mut end) = ([0; STRETCH + 1], 1);
-        while end <= STRETCH {
-            sets[end] = sets[end - 1] << 1 | 1;
-            end += 1;
+fn from(start: i32) -> u64 {
+    const SIZE: usize = (8 * MAX_WORDS).next_power_of_two();
+    static SETS: [u64; SIZE] = {
+        // Negative starts wrap around to the second half.
+        let (mut sets, mut start) = ([u64::MAX; SIZE], 0);
+        while start < SIZE / 2 {
+            sets[start] = if start < STRETCH { u64::MAX << start } else { 0 };
+            start += 1;
         }
         sets
     };
-    SETS[end.clamp(0, STRETCH as isize) as usize]
+    SETS[start as usize % SIZE]
 }
 
 /// The members of a set, lowest first.
@@ -57,7 +75,7 @@ pub fn list_arcs<F: Fn(usize) -> bool>(
 impl Candidates {
     /// Becomes the arcs from ROOT, and those within `reach`. `tags` has the UPOS of each position, with any
     /// for ROOT.
-    pub fn list_within(&mut self, reach: &Reach, tags: &[u32]) {
+    pub fn list_within(&mut self, reach: &BoundedReach, tags: &[u32]) {
         self.words = tags.len() - 1;
         self.heads.clear();
         for (first, stretch) in (0..).step_by(STRETCH).zip(tags.chunks(STRETCH)) {
@@ -67,11 +85,11 @@ impl Candidates {
                 self.tags[tag as usize].1 |= 1 << place;
             }
             self.tags.retain(|&(_, positions)| positions != 0);
-            self.heads.extend(tags[1..].iter().zip(1_isize..).map(|(&own, dependent)| {
-                let (distances, place) = (reach.of_dependent(own as usize), dependent - first);
+            self.heads.extend(tags[1..].iter().zip(1 - first..).map(|(&own, place)| {
+                let distances = &reach.distances[own as usize * reach.tags..];
                 self.tags.iter().fold(u64::from(first == 0), |set, &(tag, positions)| {
-                    let [after, before] = distances[tag].map(|distance| distance as isize);
-                    set | positions & below(place + after + 1) & !below(place - before)
+                    let [after, before] = distances[tag];
+                    set | positions & from(place - before) & !from(place + after + 1)
                 })
             }));
         }
@@ -84,8 +102,8 @@ impl Candidates {
         let stretches = self.heads.chunks(self.words.max(1)).zip((0..).step_by(STRETCH));
         stretches.flat_map(move |(sets, first)| {
             sets.iter().zip(1..).map(move |(&set, dependent)| {
-                let place = dependent as isize - first as isize;
-                (dependent, first, set & if direction == 0 { !below(place + 1) } else { below(place) })
+                let place = dependent as i32 - first as i32;
+                (dependent, first, set & if direction == 0 { from(place + 1) } else { !from(place) })
             })
         })
     }
@@ -106,9 +124,9 @@ mod tests {
     #[test]
     fn the_sets_hold_the_arcs_within_reach() {
         let mut rng = fastrand::Rng::with_seed(1);
-        let reach = Reach { tags: 5, distances: (0..50).map(|_| rng.u16(1..12).pow(2)).collect() };
+        let reach = Reach { tags: 11, distances: (0..242).map(|_| rng.u16(1..12).pow(3)).collect() };
         for words in [0, 1, 2, 30, 63, 64, 65, 127, 128, 256] {
-            let tags: Vec<u32> = (0..=words).map(|_| rng.u32(..5)).collect();
+            let tags: Vec<u32> = (0..=words).map(|_| rng.u32(..11)).collect();
             let is_wanted = |word: usize, head: usize| {
                 let place = reach.place(tags[head] as usize, tags[word] as usize, head < word);
                 head != word && (head == 0 || head.abs_diff(word) <= reach.distances[place].into())
@@ -116,7 +134,7 @@ mod tests {
             let pairs = (1..=words).flat_map(|word| (0..=words).map(move |head| (word, head)));
             let expected: Vec<_> = pairs.filter(|&(word, head)| is_wanted(word, head)).collect();
             let mut candidates = Candidates::default();
-            candidates.list_within(&reach, &tags);
+            candidates.list_within(&BoundedReach::new(&reach), &tags);
             assert_eq!(arcs_of(&candidates), expected);
             list_arcs(words, |word| move |head| is_wanted(word, head), &mut candidates);
             assert_eq!(arcs_of(&candidates), expected);

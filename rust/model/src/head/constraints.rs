@@ -51,12 +51,6 @@ impl Reach {
     pub fn place(&self, head_tag: usize, dependent_tag: usize, head_is_left: bool) -> usize {
         (dependent_tag * self.tags + head_tag) * 2 + usize::from(head_is_left)
     }
-
-    /// For each UPOS of a head, how far after a dependent with `tag` it may stand, and how far before.
-    #[inline]
-    pub fn of_dependent(&self, tag: usize) -> &[[u16; 2]] {
-        self.distances[self.place(0, tag, false)..][..2 * self.tags].as_chunks().0
-    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

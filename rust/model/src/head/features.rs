@@ -3,13 +3,18 @@
 //! Each feature takes its best value. The treebank's own bundles are preferred to a new mixture, unless
 //! that is clearly better: features that are chosen alone can contradict each other.
 
-use deprs_document::spelling::key;
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
 use foldhash::HashMap;
 
 use crate::inventory::{FEATS, Inventory, feature_name};
 
 /// A bundle that the treebank lacks must lead the best of its own by this much, in nats.
 const NEW_BUNDLE_LEAD: f32 = 2.0;
+
+/// In place of a column, for a feature that a word does not have.
+const NO_VALUE: usize = usize::MAX;
 
 /// A word's FEATS.
 pub enum Bundle {
@@ -22,17 +27,18 @@ pub enum Bundle {
 pub(super) struct FeatureChoice {
     /// Per column, its place in the inventory's features. They are in the order of a FEATS cell.
     pub values: Vec<u32>,
-    /// Per column, the first column of the same feature.
-    firsts: Vec<usize>,
-    /// A hash for each column. The key of some columns is the sum of theirs.
-    column_keys: Vec<u64>,
+    /// The columns of each feature.
+    features: Vec<Range<usize>>,
     /// The treebank's bundles with their columns, and the same by the key of those columns.
     bundles: Vec<(u32, Vec<usize>)>,
     bundle_of_key: HashMap<u64, u32>,
 }
 
-fn key_of(columns: &[usize], column_keys: &[u64]) -> u64 {
-    columns.iter().fold(0, |sum, &column| sum.wrapping_add(column_keys[column]))
+/// The key of a bundle is the sum of those of its columns. That of [`NO_VALUE`] is 0.
+#[inline]
+fn key_of_column(column: usize) -> u64 {
+    let product = (column.wrapping_add(1) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (product ^ product >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
 impl FeatureChoice {
@@ -44,46 +50,38 @@ impl FeatureChoice {
         let mut values: Vec<u32> = bundles.iter().flat_map(|&bundle| of_bundle(bundle)).collect();
         values.sort_by_cached_key(|&value| (name(value).to_lowercase(), name(value), value));
         values.dedup();
-        let first_of = |&value: &u32| values.iter().position(|&other| name(other) == name(value));
-        let firsts: Vec<_> = values.iter().filter_map(first_of).collect();
+        let mut features: Vec<Range<usize>> = Vec::new();
+        for same in values.chunk_by(|&a, &b| name(a) == name(b)) {
+            let start = features.last().map_or(0, |last| last.end);
+            features.push(start..start + same.len());
+        }
 
         let with_columns = |&bundle: &u32| {
             let own: Vec<u32> = of_bundle(bundle).collect();
             (bundle, (0..values.len()).filter(|&column| own.contains(&values[column])).collect::<Vec<_>>())
         };
         let bundles: Vec<_> = bundles.iter().map(with_columns).collect();
-        let column_keys: Vec<_> = (0..values.len() as u64).map(|column| key([column, column])).collect();
-        // No choice has two values of one feature. Of two spellings of one bundle the commoner, which comes
-        // first, wins.
-        let possible =
-            bundles.iter().filter(|(_, own)| own.windows(2).all(|pair| firsts[pair[0]] != firsts[pair[1]]));
+        let key_of =
+            |columns: &[usize]| columns.iter().copied().map(key_of_column).fold(0, u64::wrapping_add);
+        // Of two spellings of one bundle the commoner, which comes first, wins.
         let bundle_of_key =
-            possible.rev().map(|(bundle, own)| (key_of(own, &column_keys), *bundle)).collect();
-        Self { values, firsts, column_keys, bundles, bundle_of_key }
+            bundles.iter().rev().map(|(bundle, columns)| (key_of(columns), *bundle)).collect();
+        Self { values, features, bundles, bundle_of_key }
     }
 
     /// The best FEATS for a score per column. `chosen` is scratch.
     pub fn choose(&self, inventory: &Inventory, scores: &[f32], chosen: &mut Vec<usize>) -> Bundle {
-        // Mostly the values above 0 are a known bundle, which a loop without branches tells.
-        let above_zero =
-            scores.iter().zip(&self.column_keys).map(|(&score, &key)| key * u64::from(score > 0.0));
-        if let Some(&bundle) = self.bundle_of_key.get(&above_zero.fold(0, u64::wrapping_add)) {
+        // No branch depends on the scores, which the CPU could not foresee.
+        let best_of = |columns: &Range<usize>| {
+            let scored = columns.clone().map(|column| (scores[column], column));
+            scored.fold((0.0, NO_VALUE), |best, next| select_unpredictable(next.0 > best.0, next, best)).1
+        };
+        let keys = self.features.iter().map(|columns| key_of_column(best_of(columns)));
+        if let Some(&bundle) = self.bundle_of_key.get(&keys.fold(0, u64::wrapping_add)) {
             return Bundle::Known(bundle);
         }
         chosen.clear();
-        for (column, &score) in scores.iter().enumerate().filter(|&(_, &score)| score > 0.0) {
-            match chosen.last_mut() {
-                Some(rival) if self.firsts[*rival] == self.firsts[column] => {
-                    if score > scores[*rival] {
-                        *rival = column;
-                    }
-                }
-                _ => chosen.push(column),
-            }
-        }
-        if let Some(&bundle) = self.bundle_of_key.get(&key_of(chosen, &self.column_keys)) {
-            return Bundle::Known(bundle);
-        }
+        chosen.extend(self.features.iter().map(best_of).filter(|&column| column != NO_VALUE));
         let total = |columns: &[usize]| columns.iter().map(|&column| scores[column]).sum::<f32>();
         let known = self.bundles.iter().map(|(bundle, columns)| (*bundle, total(columns)));
         match known.max_by(|a, b| a.1.total_cmp(&b.1)) {

@@ -63,11 +63,34 @@ impl<'a> SentenceTerms<'a> {
         }
     }
 
+    /// One term of every position, in registers.
+    #[inline(always)]
+    pub(super) fn column<S: Lanes>(&self, column: usize, count: usize) -> Term<'a, S> {
+        let registers = &S::as_simd_f32s(self.values).0[column / S::F32_LANES..];
+        Term { registers, stride: (self.stride / S::F32_LANES) as u32, count }
+    }
+
     /// `count` registers of one position, from `column` on.
     #[inline(always)]
     pub(super) fn at<S: Lanes>(&self, position: usize, column: usize, count: usize) -> &'a [S::f32s] {
         let start = position * self.stride + column;
         vectors::<S>(&self.values[start..start + count * S::F32_LANES], count)
+    }
+}
+
+/// `count` registers for each position. With narrow numbers, a look-up needs only one check of bounds.
+#[derive(Clone, Copy)]
+pub(super) struct Term<'a, S: Lanes> {
+    registers: &'a [S::f32s],
+    stride: u32,
+    count: usize,
+}
+
+impl<'a, S: Lanes> Term<'a, S> {
+    #[inline(always)]
+    pub fn at(self, position: usize) -> &'a [S::f32s] {
+        let start = (position as u32).wrapping_mul(self.stride) as usize;
+        &self.registers[start..start + self.count]
     }
 }
 

@@ -16,7 +16,7 @@ mod scorer;
 mod search;
 mod tags;
 
-pub use candidates::{Candidates, list_arcs};
+pub use candidates::{BoundedReach, Candidates, list_arcs};
 pub use constraints::{Constraints, Reach, Table};
 pub use entities::{EntityHead, EntityScratch};
 pub use features::Bundle;

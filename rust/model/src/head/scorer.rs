@@ -2,9 +2,9 @@
 
 use deprs_document::Result;
 use deprs_kernel::decode::ArcScores;
-use deprs_kernel::{Activation, Backend, Int8Rows, Lanes, Matrix, padded, vectorize, vectors};
+use deprs_kernel::{Activation, Backend, Int8Rows, Lanes, Matrix, padded, vectorize, vectors, vectors_mut};
 
-use super::candidates::{Candidates, STRETCH, members};
+use super::candidates::{Candidates, STRETCH};
 use super::hidden::{DISTANCES, Hidden, SentenceTerms, between, distance_bucket};
 use super::parts::Part;
 use crate::layer::{Arithmetic, Input, Linear, Precision};
@@ -27,7 +27,7 @@ pub struct ScorerScratch {
     scores: Matrix,
     scaled_weights: Vec<f32>,
     /// Per distance, its bucket and the share of each word of the infix.
-    by_distance: Vec<(usize, f32)>,
+    by_distance: Vec<(u8, f32)>,
 }
 
 /// Gives an arc one score.
@@ -62,30 +62,29 @@ impl ArcScorer {
         scratch: &mut ScorerScratch,
         scores: &mut ArcScores<f32>,
     ) {
-        let ScorerScratch { hidden: rows, scaled_weights, by_distance, .. } = scratch;
+        let ScorerScratch { hidden: sums, scaled_weights, by_distance, .. } = scratch;
         let hidden = &self.hidden;
         scores.reset(terms.words);
-        rows.reshape(MOST_WAITING, hidden.units);
+        sums.reshape(MOST_WAITING, 1);
         // Without an infix, any term times zero will do.
         let has_infix = f32::from(hidden.slots[0].infix.is_some());
         by_distance.clear();
-        by_distance.extend(
-            (0..=terms.words)
-                .map(|distance| (distance_bucket(distance), between(0, distance.max(1)).share * has_infix)),
-        );
+        by_distance.extend((0..=terms.words).map(|distance| {
+            (distance_bucket(distance) as u8, between(0, distance.max(1)).share * has_infix)
+        }));
         for direction in 0..2 {
             let weights = self.weights[direction].iter().zip(&hidden.unit_scales);
             scaled_weights.clear();
             scaled_weights.extend(weights.map(|(weight, scale)| weight * scale));
             let job = ArcJob { scorer: self, terms, arcs, direction, weights: scaled_weights, by_distance };
-            let rows = rows.values_mut();
+            let sums = sums.values_mut();
             // Constants let the usual cases unroll their loops and drop their checks.
             match (self.is_rough, hidden.width()) {
-                (true, 32) => job.run::<true, 32>(rows, scores),
-                (true, 48) => job.run::<true, 48>(rows, scores),
-                (true, 64) => job.run::<true, 64>(rows, scores),
-                (true, _) => job.run::<true, 0>(rows, scores),
-                (false, _) => job.run::<false, 0>(rows, scores),
+                (true, 32) => job.run::<true, 32>(sums, scores),
+                (true, 48) => job.run::<true, 48>(sums, scores),
+                (true, 64) => job.run::<true, 64>(sums, scores),
+                (true, _) => job.run::<true, 0>(sums, scores),
+                (false, _) => job.run::<false, 0>(sums, scores),
             }
         }
     }
@@ -98,90 +97,79 @@ struct ArcJob<'a> {
     arcs: &'a Candidates,
     direction: usize,
     weights: &'a [f32],
-    by_distance: &'a [(usize, f32)],
+    by_distance: &'a [(u8, f32)],
 }
 
 impl ArcJob<'_> {
     /// `WIDTH` is that of the hidden layer, or 0 for any.
-    fn run<const ROUGH: bool, const WIDTH: usize>(&self, rows: &mut [f32], scores: &mut ArcScores<f32>) {
+    fn run<const ROUGH: bool, const WIDTH: usize>(&self, sums: &mut [f32], scores: &mut ArcScores<f32>) {
         let hidden = &self.scorer.hidden;
         vectorize!(hidden.backend, |s| {
             let width = if WIDTH == 0 { hidden.width() } else { WIDTH };
             match self.direction {
-                0 => self.score::<_, ROUGH, 0>(s, width, rows, scores),
-                _ => self.score::<_, ROUGH, 1>(s, width, rows, scores),
+                0 => self.score::<_, ROUGH, 0>(s, width, sums, scores),
+                _ => self.score::<_, ROUGH, 1>(s, width, sums, scores),
             }
         })
     }
 
-    /// The arcs' inputs wait in `rows`: the CPU overlaps many turns of a short loop, but not of a long one.
+    /// Each arc leaves one register in `sums`. Their lanes are added for many arcs at a time.
     #[inline(always)]
     fn score<S: Lanes, const ROUGH: bool, const DIRECTION: usize>(
         &self,
         s: S,
         width: usize,
-        rows: &mut [f32],
+        sums: &mut [f32],
         scores: &mut ArcScores<f32>,
     ) {
         let (hidden, by_distance) = (&self.scorer.hidden, self.by_distance);
         let (count, terms, slots) = (width / S::F32_LANES, *self.terms, hidden.slots[DIRECTION]);
         let distances = &vectors::<S>(hidden.distances.values(), DISTANCES * 2 * count)[DIRECTION * count..];
-        let (rows, infix) =
-            (&mut S::as_mut_simd_f32s(rows).0[..MOST_WAITING * count], slots.infix.unwrap_or(0));
-        let (mut places, mut waiting) = ([0; MOST_WAITING], 0);
+        let (weights, sums) = (vectors::<S>(self.weights, count), vectors_mut::<S>(sums, MOST_WAITING));
+        let [of_heads, of_dependents, infixes] = [
+            terms.column::<S>(slots.head, count),
+            terms.column::<S>(slots.dependent, count),
+            terms.column::<S>(slots.infix.unwrap_or(0), count),
+        ];
+        let (mut places, mut waiting) = ([0_u32; MOST_WAITING], 0);
         for (dependent, first, set) in self.arcs.sets(DIRECTION) {
             // An infix is the prefix sum before the later word, less that of the earlier one.
-            let dependents = terms.at::<S>(dependent, slots.dependent, count);
-            let near = terms.at::<S>(dependent - DIRECTION, infix, count);
-            let first_place = scores.place(0, dependent);
-            for head in members(set).map(|place| first + place) {
-                let heads = terms.at::<S>(head, slots.head, count);
-                let far = terms.at::<S>(head + DIRECTION - 1, infix, count);
+            let (dependents, near) = (of_dependents.at(dependent), infixes.at(dependent - DIRECTION));
+            let (first_place, arcs) = (scores.place(0, dependent), set.count_ones() as usize);
+            let mut rest = set;
+            for (total, place) in sums[waiting..][..arcs].iter_mut().zip(&mut places[waiting..][..arcs]) {
+                let head = first + rest.trailing_zeros() as usize;
+                rest &= rest.wrapping_sub(1);
+                let (heads, far) = (of_heads.at(head), infixes.at(head + DIRECTION - 1));
                 let (bucket, share) =
                     by_distance[if DIRECTION == 0 { head - dependent } else { dependent - head }];
-                let (distances, row) =
-                    (&distances[bucket * 2 * count..][..count], &mut rows[waiting * count..][..count]);
+                let distances = &distances[usize::from(bucket) * 2 * count..][..count];
                 let (starts, ends) = if DIRECTION == 0 { (near, far) } else { (far, near) };
+                let mut sum = s.splat(0.0);
                 for i in 0..count {
                     let outer = s.of(heads[i]) + s.of(dependents[i]) + s.of(distances[i]);
-                    row[i] = (s.of(ends[i]) - s.of(starts[i])).mul_add(s.splat(share), outer).1;
+                    let x = (s.of(ends[i]) - s.of(starts[i])).mul_add(s.splat(share), outer);
+                    let output = if ROUGH { x.rough_tanh_cube() } else { hidden.activation.value(x) };
+                    sum = output.mul_add(s.of(weights[i]), sum);
                 }
-                places[waiting] = first_place + head;
-                waiting += 1;
+                (*total, *place) = (sum.1, (first_place + head) as u32);
             }
+            waiting += arcs;
             if waiting >= WAITING_ARCS {
-                self.finish::<S, ROUGH>(s, count, rows, &places[..waiting], scores);
+                self.finish(s, sums, &places[..waiting], scores);
                 waiting = 0;
             }
         }
-        self.finish::<S, ROUGH>(s, count, rows, &places[..waiting], scores);
+        self.finish(s, sums, &places[..waiting], scores);
     }
 
-    /// Turns the first `rows` into the scores at `places`.
+    /// Turns the first `sums` into the scores at `places`.
     #[inline(always)]
-    fn finish<S: Lanes, const ROUGH: bool>(
-        &self,
-        s: S,
-        count: usize,
-        rows: &mut [S::f32s],
-        places: &[usize],
-        scores: &mut ArcScores<f32>,
-    ) {
-        let (weights, bias) = (vectors::<S>(self.weights, count), self.scorer.biases[self.direction]);
-        // Each row's sum takes one register, in the place of inputs that are no longer needed.
-        for arc in 0..places.len() {
-            let (row, mut sum) = (&rows[arc * count..][..count], s.splat(0.0));
-            for i in 0..count {
-                let x = s.of(row[i]);
-                let output = if ROUGH { x.rough_tanh_cube() } else { self.scorer.hidden.activation.value(x) };
-                sum = output.mul_add(s.of(weights[i]), sum);
-            }
-            rows[arc] = sum.1;
-        }
-        for (sums, places) in rows.chunks_exact(S::F32_LANES).zip(places.chunks(S::F32_LANES)) {
-            let totals = [(s.sum_each(sums) + s.splat(bias)).1];
+    fn finish<S: Lanes>(&self, s: S, sums: &[S::f32s], places: &[u32], scores: &mut ArcScores<f32>) {
+        for (sums, places) in sums.chunks_exact(S::F32_LANES).zip(places.chunks(S::F32_LANES)) {
+            let totals = [(s.sum_each(sums) + s.splat(self.scorer.biases[self.direction])).1];
             for (&place, &total) in places.iter().zip(bytemuck::cast_slice::<_, f32>(&totals)) {
-                scores.set_at(place, total);
+                scores.set_at(place as usize, total);
             }
         }
     }

@@ -30,7 +30,8 @@ pub(super) struct Dictionary {
     /// For a form in lower case and a rank, its rule.
     listed: KeyTable,
     common: Vec<RuleId>,
-    /// The common rules, by the hash of the ending that they take off.
+    /// The common rules, by the hash of the ending that they take off. Each end of an ending has an entry too,
+    /// so that a search from a word's end stops at the first that is missing.
     by_ending: HashMap<u64, Vec<RuleId>>,
 }
 
@@ -81,10 +82,10 @@ impl Dictionary {
         if !listed.is_empty() {
             return listed;
         }
-        let starts = lower.char_indices().map(|(start, _)| start).skip(1).chain([lower.len()]);
-        let endings = starts.filter(|start| lower.len() - start <= LONGEST_ENDING);
-        let common = endings.filter_map(|start| self.by_ending.get(&hash(&lower[start..]))).flatten();
-        self.applied(common.copied(), lower, rules)
+        let starts = [lower.len()].into_iter().chain(lower.char_indices().rev().map(|(start, _)| start));
+        let endings = starts.take_while(|&start| start > 0 && lower.len() - start <= LONGEST_ENDING);
+        let common: Vec<_> = endings.map_while(|start| self.by_ending.get(&hash(&lower[start..]))).collect();
+        self.applied(common.into_iter().rev().flatten().copied(), lower, rules)
     }
 
     /// The distinct lemmas that the `chosen` rules make of a form.
@@ -146,7 +147,11 @@ impl Dictionary {
 
     fn set_common(&mut self, common: Vec<RuleId>, rules: &[EditRule]) {
         for &rule in &common {
-            self.by_ending.entry(hash(rules[usize::from(rule)].old_ending())).or_default().push(rule);
+            let ending = rules[usize::from(rule)].old_ending();
+            self.by_ending.entry(hash(ending)).or_default().push(rule);
+            for (start, letter) in ending.char_indices() {
+                self.by_ending.entry(hash(&ending[start + letter.len_utf8()..])).or_default();
+            }
         }
         self.common = common;
     }

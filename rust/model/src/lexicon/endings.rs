@@ -1,6 +1,7 @@
 //! How likely each lemma rule is for a word, by the rules of the treebank's words that end as it does.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use deprs_document::spelling::{hash, key, prefix};
 
@@ -21,9 +22,27 @@ const RULES_PER_ENDING: u64 = 16;
 /// So many of each ending's rules are fetched ahead.
 const USUAL_RULES: u64 = 4;
 
-/// For an ending and a rank, a rule in the high half and its number of words in the low half.
+/// So many of a word's endings, from the empty one on, have the most rules and are shared by many words.
+const SHORT_ENDINGS: usize = 3;
+const REMEMBERED_SLOTS: usize = 1 << 13;
+
 #[derive(Clone, Debug, Default)]
-pub(super) struct Endings(pub KeyTable);
+pub(super) struct Endings {
+    /// For an ending and a rank, a rule in the high half and its number of words in the low half.
+    pub table: KeyTable,
+    /// What the short endings of some words have come to. A slot is written once, and only a table that
+    /// was loaded has any.
+    remembered: Vec<OnceLock<Box<Smoothed>>>,
+}
+
+/// The rules after the short endings, of which the longest has `key`.
+#[derive(Clone, Debug)]
+struct Smoothed {
+    key: u64,
+    rules: Vec<(RuleId, f32)>,
+    /// Whether all those endings had votes, so that longer ones count too.
+    goes_on: bool,
+}
 
 /// The hashes of a word's endings, from the empty one on.
 #[derive(Clone, Copy)]
@@ -59,13 +78,18 @@ pub(super) fn keys(query: &Query) -> impl Iterator<Item = u64> {
 }
 
 impl Endings {
+    pub fn loaded(table: KeyTable) -> Self {
+        Self { table, remembered: vec![OnceLock::new(); REMEMBERED_SLOTS] }
+    }
+
     fn votes(&self, ending: u64) -> impl Iterator<Item = (RuleId, u16)> + Clone {
-        let entries = (0..RULES_PER_ENDING).map_while(move |rank| self.0.get(key([ending, rank])));
+        let entries = (0..RULES_PER_ENDING).map_while(move |rank| self.table.get(key([ending, rank])));
         entries.map(|entry| ((entry >> 16) as RuleId, entry as u16))
     }
 
     /// Adds votes, each an ending's key and a rule.
     pub fn learn(&mut self, mut votes: Vec<(u64, RuleId)>) {
+        self.remembered.clear();
         votes.sort_unstable();
         for votes in votes.chunk_by(|a, b| a.0 == b.0) {
             let ending = votes[0].0;
@@ -80,7 +104,7 @@ impl Endings {
             let mut ranked: Vec<_> = counts.into_iter().collect();
             ranked.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
             for (rank, (rule, count)) in (0..RULES_PER_ENDING).zip(ranked) {
-                self.0.insert(key([ending, rank]), u32::from(rule) << 16 | u32::from(count));
+                self.table.insert(key([ending, rank]), u32::from(rule) << 16 | u32::from(count));
             }
         }
     }
@@ -91,8 +115,13 @@ impl Endings {
         let by_tags = suffixes.keys(casing, query.tags, LONGEST_FOR_TAGS);
         let by_upos = suffixes.keys(casing, query.upos, LONGEST_FOR_UPOS);
         let as_small = suffixes.keys(0, query.tags, LONGEST_FOR_TAGS).filter(|_| casing != 0);
-        for ending in by_tags.clone().chain(by_upos.clone()).chain(as_small.clone()) {
-            (0..USUAL_RULES).for_each(|rank| self.0.prefetch(key([ending, rank])));
+        for ending in by_tags
+            .clone()
+            .skip(SHORT_ENDINGS)
+            .chain(by_upos.clone().skip(SHORT_ENDINGS))
+            .chain(as_small.clone().skip(SHORT_ENDINGS))
+        {
+            (0..USUAL_RULES).for_each(|rank| self.table.prefetch(key([ending, rank])));
         }
         let mut rules = Vec::with_capacity(4 * RULES_PER_ENDING as usize);
         self.push_smoothed(by_tags, 1.0, &mut rules);
@@ -123,12 +152,45 @@ impl Endings {
     }
 
     /// Appends the rules of ever longer `endings`, with their probabilities times `share`.
-    fn push_smoothed(&self, endings: impl Iterator<Item = u64>, share: f32, rules: &mut Vec<(RuleId, f32)>) {
-        let (first, mut buffer) = (rules.len(), [(0, 0); RULES_PER_ENDING as usize]);
+    fn push_smoothed(
+        &self,
+        endings: impl Iterator<Item = u64> + Clone,
+        share: f32,
+        rules: &mut Vec<(RuleId, f32)>,
+    ) {
+        let (first, short) = (rules.len(), endings.clone().take(SHORT_ENDINGS));
+        let Some(key) = short.clone().last() else { return };
+        let slot = self.remembered.get(key as usize % REMEMBERED_SLOTS);
+        let goes_on = if let Some(known) = slot.and_then(OnceLock::get).filter(|known| known.key == key) {
+            rules.extend_from_slice(&known.rules);
+            known.goes_on
+        } else {
+            let goes_on = self.smooth(short, rules, first);
+            if let Some(slot) = slot {
+                slot.get_or_init(|| Smoothed { key, rules: rules[first..].to_vec(), goes_on }.into());
+            }
+            goes_on
+        };
+        if goes_on {
+            self.smooth(endings.skip(SHORT_ENDINGS), rules, first);
+        }
+        for (_, probability) in &mut rules[first..] {
+            *probability *= share;
+        }
+    }
+
+    /// Takes the votes of `endings` into `rules[first..]`, up to one that has none. Whether all had some.
+    fn smooth(
+        &self,
+        endings: impl Iterator<Item = u64>,
+        rules: &mut Vec<(RuleId, f32)>,
+        first: usize,
+    ) -> bool {
+        let mut buffer = [(0, 0); RULES_PER_ENDING as usize];
         for ending in endings {
             let found = buffer.iter_mut().zip(self.votes(ending)).map(|(slot, vote)| *slot = vote).count();
             if found == 0 {
-                break;
+                return false;
             }
             let (votes, inherited) = (&buffer[..found], if rules.len() == first { 0.0 } else { SMOOTHING });
             let total = inherited + votes.iter().map(|&(_, count)| f32::from(count)).sum::<f32>();
@@ -142,12 +204,10 @@ impl Endings {
                 }
             }
         }
-        for (_, probability) in &mut rules[first..] {
-            *probability *= share;
-        }
+        true
     }
 
     pub fn rule_ids(&self) -> impl Iterator<Item = u32> {
-        self.0.values().map(|entry| entry >> 16)
+        self.table.values().map(|entry| entry >> 16)
     }
 }

@@ -157,7 +157,7 @@ impl Lemmatizer {
             format1.save("lemmas", archive);
         }
         self.words.save("lemmas.words", archive);
-        self.guesser.endings.0.save("lemmas.endings", archive);
+        self.guesser.endings.table.save("lemmas.endings", archive);
         self.guesser.known.0.save("lemmas.known", archive);
         self.guesser.listed.save("lemmas.listed", archive);
         self.guesser.dictionary.save(archive);
@@ -181,7 +181,7 @@ impl Lemmatizer {
         let stray_rule = || Error::damaged("the lemmas' tables name a rule that is not there");
         let guesser = Guesser {
             dictionary: Dictionary::load(archive, &rules)?.ok_or_else(stray_rule)?,
-            endings: Endings(KeyTable::load("lemmas.endings", archive)?),
+            endings: Endings::loaded(KeyTable::load("lemmas.endings", archive)?),
             known: KnownWords(KeyTable::load("lemmas.known", archive)?),
             listed: KeyTable::load("lemmas.listed", archive)?,
         };

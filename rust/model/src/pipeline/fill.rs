@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use deprs_document::language::WordClass;
-use deprs_document::{Batch, Column, HEAD_PROB, Language, NER, Span, WordLists};
+use deprs_document::{Batch, Column, HEAD_PROB, Language, NER, NO_SPACE, Span, WordLists};
 
 use super::prediction::Predictions;
 use super::spacy_scheme;
@@ -109,8 +109,10 @@ impl Fill<'_> {
                 self.words().filter(|&word| self.is_open(batch, Column::Lemma, word)).collect();
             return spacy_scheme::fill_lemmas(lemmatizer, batch, &open);
         }
-        let perfects: Vec<_> =
-            self.runs.iter().flat_map(|run| self.perfect_auxiliaries(batch, run)).collect();
+        let mut perfects = Vec::new();
+        for run in self.runs {
+            perfects.extend(self.perfect_auxiliaries(batch, run));
+        }
         lemmatizer.fill(batch, self.runs, self.options.retag);
         for (word, lemma) in perfects {
             batch.set(Column::Lemma, word, lemma);
@@ -120,8 +122,8 @@ impl Fill<'_> {
     /// The words that need a lemma and whose next verb tells it: "'s" is "has" before an active participle.
     fn perfect_auxiliaries(&self, batch: &Batch, run: &Range<usize>) -> Vec<(usize, &'static str)> {
         let is_clitic = |&word: &usize| {
-            !batch.get(Column::Form, word).starts_with(|c: char| c.is_ascii_alphanumeric())
-                && batch.get(Column::Upos, word) == "AUX"
+            batch.get(Column::Upos, word) == "AUX"
+                && !batch.get(Column::Form, word).starts_with(|c: char| c.is_ascii_alphanumeric())
                 && self.is_open(batch, Column::Lemma, word)
         };
         let with_lemma = |word: usize| {
@@ -181,13 +183,15 @@ impl Fill<'_> {
     fn entities(&self, batch: &mut Batch) {
         let tags = self.model.inventory.entity_tags();
         let entries: Vec<_> = tags.iter().map(|tag| format!("{NER}{tag}")).collect();
-        let (mut names, mut misc) = (Names::new(&entries), String::new());
+        let without_space: Vec<_> = entries.iter().map(|entry| format!("{NO_SPACE}|{entry}")).collect();
+        let (mut names, mut names_without_space) = (Names::new(&entries), Names::new(&without_space));
+        let mut misc = String::new();
         self.words().for_each(|word| {
             let Some(tag) = self.predictions.words[word].entity else { return };
-            if batch.get(Column::Misc, word).is_empty() {
-                names.set(batch, Column::Misc, word, tag);
-            } else {
-                batch.replace_in_misc(word, NER, &entries[tag as usize], &mut misc);
+            match batch.get(Column::Misc, word) {
+                "" => names.set(batch, Column::Misc, word, tag),
+                NO_SPACE => names_without_space.set(batch, Column::Misc, word, tag),
+                _ => batch.replace_in_misc(word, NER, &entries[tag as usize], &mut misc),
             }
         });
     }
@@ -195,10 +199,10 @@ impl Fill<'_> {
     fn unlisted_entities(&self, batch: &mut Batch) {
         let tags: Vec<_> = self.model.inventory.entity_tags().iter().map(|tag| batch.store(tag)).collect();
         batch.unlisted_entities.resize(batch.words(), Span::default());
-        for word in self.words() {
+        self.words().for_each(|word| {
             let tag = self.predictions.words[word].entity;
             batch.unlisted_entities[word] = tag.map_or(Span::default(), |tag| tags[tag as usize]);
-        }
+        });
     }
 
     /// Removes the probabilities of the heads that were replaced and, if they are wanted, adds the new ones.
@@ -213,7 +217,7 @@ impl Fill<'_> {
                 batch.head_probs[word] = self.predictions.words[word].probability;
                 entry.clear();
                 write!(entry, "{HEAD_PROB}{:.3}", batch.head_probs[word]).expect("a string");
-            } else if old.len() < HEAD_PROB.len() || !old.contains(HEAD_PROB) {
+            } else if old.len() < HEAD_PROB.len() || old == NO_SPACE || !old.contains(HEAD_PROB) {
                 return;
             }
             batch.replace_in_misc(word, HEAD_PROB, &entry, &mut misc);

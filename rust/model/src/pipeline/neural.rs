@@ -11,8 +11,8 @@ use super::prediction::{Job, not_finite, record_tree};
 use super::spacy_scheme::follows_guidelines;
 use crate::encoder::{Encoder, EncoderScratch, EncoderSpec, Group, States};
 use crate::head::{
-    ArcHead, Bundle, Decoder, EntityHead, EntityScratch, HeadsSpec, LabelScorer, Labelling, Part,
-    RepairScratch, Search, SentenceTerms, TagHead, TagScratch, best_labels, list_arcs, narrowed,
+    ArcHead, BoundedReach, Bundle, Decoder, EntityHead, EntityScratch, HeadsSpec, LabelScorer, Labelling,
+    Part, RepairScratch, Search, SentenceTerms, TagHead, TagScratch, best_labels, list_arcs, narrowed,
     parts_of_tree,
 };
 use crate::inventory::{FEATS, UPOS, XPOS};
@@ -37,6 +37,7 @@ pub(super) struct LanguageHeads {
     treebank: Option<Vec<f32>>,
     tags: TagHead,
     labels: LabelScorer,
+    reach: Option<BoundedReach>,
     /// These two are for a language that follows the guidelines of Universal Dependencies.
     auxiliaries: Option<AuxiliaryCheck>,
     punct_label: Option<u32>,
@@ -107,6 +108,7 @@ impl NeuralParser {
             punct_label: (0..)
                 .zip(&pack.inventory.labels)
                 .find_map(|(id, label)| (label == "punct" && follows_guidelines).then_some(id)),
+            reach: pack.constraints.as_ref().map(|constraints| BoundedReach::new(&constraints.reach)),
             tags: TagHead::load(&weights, self.width, pack, self.arithmetic)?,
             labels: self.spec.label_scorer(&weights.section("labels"), labels, self.arithmetic)?,
         })
@@ -132,7 +134,8 @@ impl NeuralParser {
                 // A question's first words may be far from all that they go with, so no arc of it is pruned.
                 let is_question =
                     words.clone().next_back().is_some_and(|last| job.batch.get(Column::Form, last) == "?");
-                self.find_heads(rows, job, !job.options.exact && !is_question, trees)?;
+                let reach = heads.reach.as_ref().filter(|_| !job.options.exact && !is_question);
+                self.find_heads(rows, job, reach, trees)?;
                 self.find_labels(heads, rows, words.start, job, trees);
                 let predictions = &mut job.predictions.words[words.clone()];
                 record_tree(
@@ -199,13 +202,13 @@ impl NeuralParser {
         &self,
         rows: &Range<usize>,
         job: &Job,
-        prunes: bool,
+        reach: Option<&BoundedReach>,
         scratch: &mut TreeScratch,
     ) -> Result<()> {
         let (terms, search) = (SentenceTerms::new(&scratch.arc_terms, rows), &mut scratch.search);
-        match &job.pack.constraints {
-            Some(constraints) if prunes && !scratch.upos.is_empty() => {
-                search.candidates.list_within(&constraints.reach, &scratch.upos[rows.clone()]);
+        match reach {
+            Some(reach) if !scratch.upos.is_empty() => {
+                search.candidates.list_within(reach, &scratch.upos[rows.clone()]);
             }
             _ => list_arcs(terms.words, |_| |_| true, &mut search.candidates),
         }

@@ -51,25 +51,22 @@ fn rough(count: isize) -> u64 {
     count.max(1).ilog2().min(5).into()
 }
 
-/// For whether a sentence starts at `at`.
-pub fn of_sentence(context: &Context, sentence: &OpenSentence, at: isize, features: &mut Vec<u64>) {
+/// For whether a sentence starts at `at`. The most telling features come first, and the others are left out
+/// if the answer `is_decided` by those.
+pub fn of_sentence(
+    context: &Context,
+    sentence: &OpenSentence,
+    at: isize,
+    features: &mut Vec<u64>,
+    is_decided: impl FnOnce(&[u64]) -> bool,
+) {
     let passage = context.passage;
     let [a, b, c, d, e, f] = window(passage, at);
     let gap = d.gap;
     let (last_at, first_at) = (passage.before_closers(at), passage.skip_openers(at));
     let (last, first) = (View::of(&passage[last_at]), View::of(&passage[first_at]));
-    let stop = passage.stem_before(last_at).map_or(9, |stem| context.stop_after(&stem) as u64);
-    let (length, left) = (rough(at - sentence.start), rough(passage.end() - at));
-    let opener = View::of(&passage[sentence.start]);
     let (has_verb, has_small) = (u64::from(sentence.has_verb), u64::from(sentence.has_small_word));
     let is_cased = u64::from(sentence.first_word != Some(Kind::Small));
-    let depth = u64::from(sentence.depth.min(2));
-    // How the next few atoms go on: to a verb, or to a stop.
-    let ahead = |test: fn(&Seen) -> bool| {
-        (at..at + 8).position(|next| test(&passage[next])).map_or(0, |n| 1 + rough(n as isize + 1))
-    };
-    let verb_ahead = ahead(|seen| seen.profile.class.is_verb());
-    let small_ahead = ahead(|seen| seen.kind == Kind::Small);
     // A writer who ends other sentences with a stop will hardly leave it out here.
     let follows_stop =
         if sentence.start == 0 { 2 } else { u64::from(ends_with_stop(passage, sentence.start)) };
@@ -79,6 +76,30 @@ pub fn of_sentence(context: &Context, sentence: &OpenSentence, at: isize, featur
         key([0, gap]),
         key([1, gap, c.word]),
         key([2, gap, d.word]),
+        key([12, gap, last.kind, first.opening]),
+        key([13, gap, c.class, c.kind, d.class, d.kind]),
+        key([17, gap, a.kind, b.gap, b.kind, c.gap, c.kind, d.kind]),
+        key([20, gap, c.kind, d.kind, has_verb, has_small]),
+        key([25, gap, c.casing, d.casing, e.casing]),
+        key([27, gap, d.opening, e.casing]),
+        key([28, gap, c.kind, d.kind, is_cased]),
+        key([38, gap, c.kind]),
+        key([39, gap, care, is_stopped, first.kind]),
+    ]);
+    if is_decided(features) {
+        return;
+    }
+    let stop = passage.stem_before(last_at).map_or(9, |stem| context.stop_after(&stem) as u64);
+    let (length, left) = (rough(at - sentence.start), rough(passage.end() - at));
+    let opener = View::of(&passage[sentence.start]);
+    let depth = u64::from(sentence.depth.min(2));
+    // How the next few atoms go on: to a verb, or to a stop.
+    let ahead = |test: fn(&Seen) -> bool| {
+        (at..at + 8).position(|next| test(&passage[next])).map_or(0, |n| 1 + rough(n as isize + 1))
+    };
+    let verb_ahead = ahead(|seen| seen.profile.class.is_verb());
+    let small_ahead = ahead(|seen| seen.kind == Kind::Small);
+    features.extend([
         key([3, gap, c.word, d.word]),
         key([4, gap, b.word, c.gap, c.word]),
         key([5, gap, d.word, e.gap, e.word]),
@@ -88,23 +109,16 @@ pub fn of_sentence(context: &Context, sentence: &OpenSentence, at: isize, featur
         key([9, gap, c.word, d.kind]),
         key([10, gap, c.kind, d.word, d.kind]),
         key([11, gap, last.kind, first.kind]),
-        key([12, gap, last.kind, first.opening]),
-        key([13, gap, c.class, c.kind, d.class, d.kind]),
         key([14, gap, b.class, c.class, d.kind]),
         key([15, gap, d.class, d.kind, e.class, e.kind]),
         key([16, gap, d.kind, d.class, e.class, f.class]),
-        key([17, gap, a.kind, b.gap, b.kind, c.gap, c.kind, d.kind]),
         key([18, gap, c.kind, d.kind, e.gap, e.kind, f.gap, f.kind]),
         key([19, gap, length, c.kind, d.kind]),
-        key([20, gap, c.kind, d.kind, has_verb, has_small]),
         key([21, gap, b.word, c.kind, d.kind]),
         key([22, gap, d.kind, e.word]),
         key([23, gap, d.word, d.kind]),
         key([24, gap, stop, last.kind, first.kind]),
-        key([25, gap, c.casing, d.casing, e.casing]),
         key([26, gap, c.class, d.opening]),
-        key([27, gap, d.opening, e.casing]),
-        key([28, gap, c.kind, d.kind, is_cased]),
         key([29, gap, last.kind, c.kind, depth]),
         key([30, gap, c.kind, d.kind, verb_ahead, has_verb]),
         key([31, gap, c.kind, d.kind, small_ahead, has_small]),
@@ -114,24 +128,41 @@ pub fn of_sentence(context: &Context, sentence: &OpenSentence, at: isize, featur
         key([35, gap, c.class]),
         key([36, gap, c.kind, d.class, e.class]),
         key([37, gap, b.casing, c.casing, d.opening]),
-        key([38, gap, c.kind]),
-        key([39, gap, care, is_stopped, first.kind]),
         key([40, gap, care, c.kind, d.kind]),
     ]);
 }
 
 /// For whether a token starts at `at`. The open one began at `start`; `ends_sentence` says that a
-/// sentence ends after the atom at `at`.
-pub fn of_token(context: &Context, start: isize, at: isize, ends_sentence: bool, features: &mut Vec<u64>) {
+/// sentence ends after the atom at `at`. `is_decided` is as for [`of_sentence`].
+pub fn of_token(
+    context: &Context,
+    start: isize,
+    at: isize,
+    ends_sentence: bool,
+    features: &mut Vec<u64>,
+    is_decided: impl FnOnce(&[u64]) -> bool,
+) {
     let passage = context.passage;
     let [a, b, c, d, e, f] = window(passage, at);
     let (gap, ends) = (d.gap, u64::from(ends_sentence));
     let token = passage.key_of(start.max(at - 12)..at);
     let (first, length) = (View::of(&passage[start]), (at - start).min(5) as u64);
     let stop = passage.stem_before(at).map_or(9, |stem| context.stop_after(&stem) as u64);
-    let ending = hash(suffix(context.form(at - 1), 1)) * u64::from(passage[at - 1].is_word());
     features.extend([
         key([100, gap]),
+        key([109, gap, c.word, d.kind]),
+        key([111, gap, token, d.kind]),
+        key([114, gap, first.kind, length, c.kind, d.kind]),
+        key([116, gap, stop, d.kind, ends]),
+        key([127, gap, b.kind, c.kind, d.kind, e.kind]),
+        key([128, gap, c.kind, d.word, e.gap, e.kind]),
+        key([129, gap, c.kind, d.kind]),
+    ]);
+    if is_decided(features) {
+        return;
+    }
+    let ending = hash(suffix(context.form(at - 1), 1)) * u64::from(passage[at - 1].is_word());
+    features.extend([
         key([101, gap, c.word]),
         key([102, gap, d.word]),
         key([103, gap, c.word, d.word]),
@@ -140,14 +171,10 @@ pub fn of_token(context: &Context, start: isize, at: isize, ends_sentence: bool,
         key([106, gap, c.shape, d.shape]),
         key([107, gap, b.shape, c.gap, c.shape, d.kind]),
         key([108, gap, c.kind, d.shape, e.gap, e.shape]),
-        key([109, gap, c.word, d.kind]),
         key([110, gap, c.kind, d.word, d.kind]),
-        key([111, gap, token, d.kind]),
         key([112, gap, token, d.word]),
         key([113, gap, c.class, c.kind, d.class, d.kind]),
-        key([114, gap, first.kind, length, c.kind, d.kind]),
         key([115, gap, c.kind, d.kind, ends]),
-        key([116, gap, stop, d.kind, ends]),
         key([117, gap, a.kind, b.gap, b.kind, c.gap, c.kind, d.kind]),
         key([118, gap, c.kind, d.kind, e.gap, e.kind, f.gap, f.kind]),
         key([119, gap, c.frequency, d.frequency, e.gap, e.frequency]),
@@ -158,9 +185,6 @@ pub fn of_token(context: &Context, start: isize, at: isize, ends_sentence: bool,
         key([124, gap, b.word, c.word, d.word]),
         key([125, gap, length.min(2), c.word, d.kind]),
         key([126, gap, length.min(3), d.word, c.kind]),
-        key([127, gap, b.kind, c.kind, d.kind, e.kind]),
-        key([128, gap, c.kind, d.word, e.gap, e.kind]),
-        key([129, gap, c.kind, d.kind]),
     ]);
 }
 

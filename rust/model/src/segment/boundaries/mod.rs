@@ -26,6 +26,10 @@ use profile::{Habit, Profile};
 use questions::{Findings, Question, Topic, Walk};
 use seen::Passage;
 
+/// Once the most telling features score below this, the others are not asked. In the text of eight languages,
+/// they never turned a score below -2.
+const SURELY_NOT: f32 = -3.0;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tallies {
     pub conventions: Conventions,
@@ -72,9 +76,14 @@ impl Boundaries {
     #[inline]
     pub fn answer(&self, question: &Question, features: &mut Vec<u64>) -> bool {
         self.easy_answer(question).unwrap_or_else(|| {
-            question.write_features(features);
+            let (mut score, mut scored) = (0.0, 0);
+            question.write_features_until(features, |first| {
+                (score, scored) = (self.classifier.score(first), first.len());
+                score < SURELY_NOT
+            });
+            score += self.classifier.score(&features[scored..]);
             // Where nothing was learned, each atom is a token.
-            (self.classifier.score(features) > 0.0) != matches!(question.topic, Topic::Token { .. })
+            (score > 0.0) != matches!(question.topic, Topic::Token { .. })
         })
     }
 

@@ -63,11 +63,23 @@ impl Question<'_> {
     }
 
     pub fn write_features(&self, features: &mut Vec<u64>) {
+        self.write_features_until(features, |_| false);
+    }
+
+    /// Stops after the most telling features, if the answer `is_decided` by those.
+    #[inline]
+    pub fn write_features_until(&self, features: &mut Vec<u64>, is_decided: impl FnOnce(&[u64]) -> bool) {
         features.clear();
         match self.topic {
-            Topic::Sentence(sentence) => features::of_sentence(self.context, sentence, self.at, features),
+            Topic::Sentence(sentence) => {
+                features::of_sentence(self.context, sentence, self.at, features, is_decided)
+            }
+            Topic::Token { start, ends_sentence } if self.matches.is_empty() => {
+                features::of_token(self.context, start, self.at, ends_sentence, features, is_decided);
+            }
+            // With a dictionary, its features tell the most.
             Topic::Token { start, ends_sentence } => {
-                features::of_token(self.context, start, self.at, ends_sentence, features);
+                features::of_token(self.context, start, self.at, ends_sentence, features, |_| false);
                 features::of_matches(self.context.passage, self.matches, start, self.at, features);
             }
             Topic::Expansion => features::of_expansion(self.context.passage, self.at, features),
