@@ -86,7 +86,8 @@ def test_scripts_without_spaces_are_cut_as_the_parser_cuts_them(code, text):
         assert [(t.idx, t.text, t.head.idx) for t in doc if not t.is_space] == [
             (w.start, w.form, (w.parent or w).start) for w in words
         ]
-        assert len(own("")) == 0
+        for odd in ("", " ", "a\n\ufeff  b \n"):
+            assert own(odd).text == odd
     assert cells(next(nlp.pipe([text], n_process=2))) == cells(doc)
 
 

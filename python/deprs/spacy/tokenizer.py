@@ -8,7 +8,7 @@ from functools import cached_property
 
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.util import DummyTokenizer, get_words_and_spaces, registry
+from spacy.util import DummyTokenizer, registry
 from spacy.vocab import Vocab
 
 from .. import _core
@@ -34,8 +34,18 @@ class Tokenizer(DummyTokenizer):  # type: ignore[misc]
         return shared_analyser(self._source)
 
     def __call__(self, text: str) -> Doc:
-        tokens = [text[start:end] for start, end in _core.token_offsets(self._analyser.job, text)]
-        return Doc(self.vocab, *get_words_and_spaces(tokens, text))
+        words: list[str] = []
+        spaces: list[bool] = []
+        done = 0
+        for start, end in [*_core.token_offsets(self._analyser.job, text), (len(text), len(text))]:
+            # As in spaCy, one space belongs to the token before it, and all else between tokens is a token.
+            if words and text.startswith(" ", done, start):
+                spaces[-1], done = True, done + 1
+            for word in filter(None, (text[done:start], text[start:end])):
+                words.append(word)
+                spaces.append(False)
+            done = end
+        return Doc(self.vocab, words, spaces)
 
     def pipe(self, texts: Iterable[str], **_: object) -> Iterator[Doc]:
         return map(self, texts)
