@@ -164,8 +164,16 @@ def invented(count, seed=0, crossing=False):
 def as_rows(document):
     """A Document as the Arrow and JSON routes give it."""
     names = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "start", "end")
+
+    def misc(sentence, word):
+        return (
+            f"Lang={sentence.language}" + "|LangGuess=Yes" * document.language_is_guess
+            if word.id == 1
+            else None
+        )
+
     return [
-        {"sentence": number, **{name: getattr(word, name) for name in names}}
+        {"sentence": number, **{name: getattr(word, name) for name in names}, "misc": misc(sentence, word)}
         for number, sentence in enumerate(document.sentences)
         for word in sentence
     ]

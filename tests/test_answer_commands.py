@@ -107,7 +107,7 @@ def test_counts(table):
     ]
     assert deprs.count_matches(OBJECT, table, "e.label") == {("obj",): 2}
     assert "no node is called `X`" in refusal("find", OBJECT, table, "--count", "X.lemma")
-    assert "a key is like V.lemma" in refusal("find", OBJECT, table, "--count", "lemma")
+    assert "a key is like V.lemma" in refusal("find", OBJECT, TINY, "--count", "lemma")
     assert len(rows_of("find", OBJECT, table, "--count", "O.lemma", "--limit", 1, "--to", "jsonl")) == 1
 
 

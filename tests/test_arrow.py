@@ -54,7 +54,7 @@ def test_the_schema_is_as_documented(parser):
     fields = parser.parse_arrow(["Hi"], confidence=True).type.value_type
     assert " ".join(f"{field.name}:{field.type}" for field in fields) == (
         "sentence:int32 id:int32 form:string lemma:string upos:string xpos:string feats:string "
-        "head:int32 deprel:string start:int32 end:int32 head_prob:float"
+        "head:int32 deprel:string start:int32 end:int32 head_prob:float misc:string"
     )
 
 

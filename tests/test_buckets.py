@@ -16,6 +16,7 @@ from support import TINY, invoke, refusal, save, succeed
 import deprs
 
 s3fs = pytest.importorskip("s3fs", reason="needs the buckets extra")
+fsspec = pytest.importorskip("fsspec")
 pytestmark = pytest.mark.skipif(not shutil.which("minio"), reason="needs the minio server")
 
 KEY, SECRET = "made-up-key", "made-up-secret"
@@ -122,3 +123,51 @@ def test_faults_name_the_url_and_leave_nothing(bucket, monkeypatch):
     s3fs.S3FileSystem.clear_instance_cache()
     message = refusal("parse", TINY, "-o", "s3://test/c.conllu")
     assert "s3://test/c.conllu" in message and "a-wrong-secret" not in message
+
+
+def test_other_spellings_of_a_place_are_that_place(bucket):
+    bucket.pipe("test/in/a::b.jsonl", ROWS[:900].rpartition(b"\n")[0])
+    assert "also an input" in refusal("triples", "s3://test/in/a::b.jsonl", "-o", "s3a://test/in/a::b.jsonl")
+    assert "lies in an input folder" in refusal("triples", "s3://test/in", "-o", "s3a://test/in/b.jsonl")
+    bucket.pipe("test/out/note.txt", b"")
+    succeed("triples", "s3://test/in/a::b.jsonl", "-o", "s3://test/out")
+    assert b"chase" in bucket.cat("test/out/a::b.jsonl")
+
+
+def test_an_output_that_cannot_be_written_fails_at_the_start(bucket, parser):
+    shares = []
+    with pytest.raises(deprs.FileError, match="s3://missing/a"):
+        deprs.parse_files(parser, save("a.jsonl", ROWS), "s3://missing/a.jsonl", on_progress=shares.append)
+    assert shares == []
+
+
+def test_one_file_needs_no_leave_to_list(bucket, monkeypatch):
+    bucket.pipe("test/a.jsonl", ROWS)
+    statement = {
+        "Effect": "Allow",
+        "Principal": {"AWS": ["*"]},
+        "Action": ["s3:GetObject"],
+        "Resource": ["arn:aws:s3:::test/*"],
+    }
+    bucket.call_s3(
+        "put_bucket_policy",
+        Bucket="test",
+        Policy=json.dumps({"Version": "2012-10-17", "Statement": [statement]}),
+    )
+    monkeypatch.setitem(fsspec.config.conf, "s3", {"anon": True})
+    assert len(succeed("triples", "s3://test/a.jsonl").splitlines()) == 3000
+
+
+def test_parquet_is_fetched_about_once(bucket, monkeypatch):
+    pa, pq = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    blobs = {name: [os.urandom(4000) for _ in range(3000)] for name in "abc"}
+    pq.write_table(pa.table({"text": ["Go."] * 3000, **blobs}), "a.parquet", write_batch_size=50)
+    bucket.put("a.parquet", "test/a.parquet")
+    fetched, fetch = [], s3fs.S3File._fetch_range
+    monkeypatch.setattr(
+        s3fs.S3File,
+        "_fetch_range",
+        lambda file, start, end: fetched.append(end - start) or fetch(file, start, end),
+    )
+    succeed("parse", "s3://test/a.parquet", "-o", "b.parquet")
+    assert 0.99 < sum(fetched) / Path("a.parquet").stat().st_size < 1.05 and len(fetched) < 20

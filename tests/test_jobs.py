@@ -112,7 +112,8 @@ def test_no_file_of_a_folder_is_passed_over_in_silence():
         save(f"in/{name}", "Go.")
     Path("in/e.txt").symlink_to("nowhere")
     assert invoke("parse", "in", "--on-error", "skip").stderr.splitlines() == [
-        "warning: 1 file was left out, for an unknown ending (name the format with --from): in/d\\n.pdf",
+        "warning: 1 file was left out, for an unknown ending, or not that of the others "
+        "(name the format with --from): in/d\\n.pdf",
         "warning: 1 file was left out, for a name that starts with _: in/_b.txt",
         "skipped: in/e.txt: No such file or directory",
         "1 rows, 2 words, 1 failures; failed files: in/e.txt",
@@ -121,7 +122,7 @@ def test_no_file_of_a_folder_is_passed_over_in_silence():
 
 def test_a_folder_never_overwrites_what_is_not_its_own():
     save("in/a.jsonl", '{"text":"Go."}')
-    assert "would be overwritten" in refusal("parse", "in", "-o", "in/")
+    assert "would be overwritten" in refusal("parse", "in/a.jsonl", "-o", "in/")
     assert "a pipe" in refusal("parse", "-o", "out/", input="")
 
 
@@ -145,7 +146,9 @@ def test_compression_in_and_out(ending):
     succeed("parse", TINY, "-o", f"a.conllu.{ending}")
     packed = Path(f"a.conllu.{ending}").read_bytes()
     assert not packed.startswith(b"#")
-    assert succeed("parse", save(f"b.conllu.{ending}", packed * 2)) == succeed("parse", TINY, TINY)
+    assert succeed("parse", save(f"b.conllu.{ending}", packed * 2)) == succeed(
+        "parse", TINY, save("b.conllu", TINY.read_bytes())
+    )
     assert "truncated" in refusal("parse", save(f"c.conllu.{ending}", packed[:-9]))
 
 

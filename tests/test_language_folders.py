@@ -41,6 +41,8 @@ def distilled(tmp_path_factory):
 def test_a_distilled_folder_is_routed_to_and_gives_triples_once_it_has_rules(distilled):
     rows = save("rows.csv", f"text\n{TEXT}\nThe hotel has a lovely garden.\n")
     assert {"language.toml", "small.deprs", "text.pack"} <= {path.name for path in distilled.iterdir()}
+    # The folder's rules win over the bundled ones, and these name no negation.
+    save(distilled / "rules.toml", "")
     assert "Flickan" not in run("triples", rows, "--to", "text", folder=distilled).stdout
     save(distilled / "rules.toml", RULES)
     # The variable may name a language's folder, or one that holds several.

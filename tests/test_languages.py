@@ -22,6 +22,7 @@ REVIEWS = {
     "ja": "このケトルはすぐに沸きますが、ふたが一か月で外れました。",
     "tr": "Su ısıtıcısı çok hızlı ama kapağı bir ay sonra yerinden çıktı.",
     "pl": "Czajnik szybko gotuje wodę, ale pokrywka odpadła po miesiącu.",
+    "hu": "A vízforraló gyorsan felforr, de a fedele egy hónap után letört.",
     "uk": "Чайник закипає швидко, але кришка відпала вже через місяць.",
     "hi": "केतली में पानी जल्दी उबलता है, लेकिन ढक्कन एक महीने में निकल गया।",
     "ta": "இந்த கெட்டில் தண்ணீரை வேகமாக கொதிக்க வைக்கிறது.",
@@ -57,7 +58,6 @@ def test_a_text_gets_its_language_however_it_is_typed(parser, code):
         "",
         "ok",
         "12:30",
-        "Danke",
         "María García",
         "We had pasta al forno at Da Luigi.",
         "I met Иван there.",
@@ -70,40 +70,42 @@ def test_what_is_too_short_or_only_borrows_words_is_english(parser, text):
 
 
 def test_rows_go_to_their_languages_and_the_rest_is_counted(bilingual):
-    texts = ["Birds sing.", "Die Suppe ist nicht heiß.", REVIEWS["pl"], None, REVIEWS["pl"], REVIEWS["hi"]]
+    texts = ["Birds sing.", "Die Suppe ist nicht heiß.", REVIEWS["hu"], None, REVIEWS["hu"], REVIEWS["ta"]]
     result = invoke("parse", table_of(*texts), "-m", bilingual)
     rows = records_of(result.stdout)
     assert [(row["text"], row["detected_language"], bool(row["words"])) for row in rows] == list(
         zip(
-            texts, ["en", "de", "pl", None, "pl", "hi"], [True, True, False, False, False, False], strict=True
+            texts, ["en", "de", "hu", None, "hu", "ta"], [True, True, False, False, False, False], strict=True
         )
     )
     assert [word["lemma"] for word in rows[1]["words"]] == ["der", "Suppe", "sein", "nicht", "heiß", "."]
     assert (result.exit_code, rows[2]["words"]) == (0, None)
-    assert "left unparsed: 2 pl, 1 hi (" in result.stderr and "-m multilingual" in result.stderr
+    assert "left unparsed: 2 hu, 1 ta (" in result.stderr
 
 
 def test_a_run_that_parses_nothing_fails_but_carries_its_input():
-    result = invoke("parse", save("a.txt", REVIEWS["pl"]), "-o", "a.conllu")
+    result = invoke("parse", save("a.txt", REVIEWS["hu"]), "-o", "a.conllu")
     assert (result.exit_code, result.stderr.startswith("error: nothing was parsed")) == (1, True)
     [sentence] = deprs.read("a.conllu")
-    assert (sentence.text, sentence.language, set(sentence.heads)) == (REVIEWS["pl"], "pl", {-1})
+    assert (sentence.text, sentence.language, set(sentence.heads)) == (REVIEWS["hu"], "hu", {-1})
 
 
 def test_python_warns_of_what_it_leaves_unparsed(parser):
-    with pytest.warns(deprs.LanguageWarning, match="'pl' was left unparsed"):
-        document = parser(REVIEWS["pl"])
+    with pytest.warns(deprs.LanguageWarning, match="'hu' was left unparsed"):
+        document = parser(REVIEWS["hu"])
     assert (document.sentences, document.error) == ([], None)
     with pytest.warns(deprs.LanguageWarning):
-        [sentence] = parser.parse([deprs.Sentence(REVIEWS["pl"].split(), heads=range(9))])
-    assert (sentence.language, set(sentence.heads)) == ("pl", {-1})
-    assert deprs.parse_files(parser, table_of(REVIEWS["pl"], "Go."), "b.jsonl").unparsed == {"pl": 1}
+        [sentence] = parser.parse([deprs.Sentence(REVIEWS["hu"].split(), heads=range(11))])
+    assert (sentence.language, set(sentence.heads)) == ("hu", {-1})
+    assert deprs.parse_files(parser, table_of(REVIEWS["hu"], "Go."), "b.jsonl").unparsed == {"hu": 1}
 
 
 def test_named_languages_are_the_only_choice(bilingual):
+    table = table_of("4711", REVIEWS["en"], REVIEWS["de"])
+    assert languages_of(table, "-m", bilingual, "--language", "de,en") == [None, "en", "de"]
+    assert languages_of(table_of(REVIEWS["ru"]), "-m", bilingual, "--language", "de,en") == [None]
+    assert deprs.load(bilingual)("4711", language="EN, de-AT").language == "en"
     table = table_of("Ja", REVIEWS["en"], REVIEWS["nl"])
-    assert languages_of(table, "-m", bilingual, "--language", "de,en") == ["de", "en", "de"]
-    assert languages_of(table, "-m", bilingual, "--language", "EN, de-AT")[0] == "en"
     rows = records_of(succeed("parse", table, "-m", bilingual, "--language", "de"))
     assert [list(row) for row in rows] == [["text", "words"]] * 3
     assert "The languages here are de, en" in refusal("parse", table, "-m", bilingual, "--language", "xx")
@@ -126,11 +128,10 @@ def test_a_short_paragraph_or_sentence_is_in_its_documents_language(bilingual):
     ) == [*["de"] * 4, "en"]
     short = "1\tok" + "\t_" * 8 + "\n\n"
     save("a.conllu", f"{blanked(GERMAN.read_text('utf-8'))}{short}# newdoc\n{short}")
-    assert languages_of("a.conllu", "-m", bilingual) == [*["de"] * 7, "en"]
+    assert languages_of("a.conllu", "-m", bilingual) == ["de"] * 8
     assert [sentence.language for sentence in deprs.load(bilingual).parse(deprs.read("a.conllu"))] == [
-        *["de"] * 7,
-        "en",
-    ]
+        "de"
+    ] * 8
 
 
 def test_conllu_names_each_language_but_english_once(bilingual):
@@ -156,12 +157,12 @@ def test_no_row_depends_on_its_neighbours_or_the_threads(bilingual):
 
 
 def test_a_model_of_one_language_parses_whatever_it_is_given():
-    [row] = records_of(succeed("parse", table_of(REVIEWS["pl"]), "-m", model_of("context")))
+    [row] = records_of(succeed("parse", table_of(REVIEWS["hu"]), "-m", model_of("context")))
     assert list(row) == ["text", "words"] and row["words"]
 
 
 def test_a_language_without_a_bundled_model_gives_no_triples_or_matches():
-    table = table_of(REVIEWS["pl"], "Dogs chase cats.")
+    table = table_of(REVIEWS["hu"], "Dogs chase cats.")
     assert [row["subject"] for row in records_of(succeed("triples", table))] == ["Dogs"]
     assert len(records_of(succeed("find", "pattern { V -[nsubj]-> S }", table, "--to", "jsonl"))) == 1
 
@@ -169,10 +170,10 @@ def test_a_language_without_a_bundled_model_gives_no_triples_or_matches():
 def test_trees_in_any_language_can_be_searched_but_give_no_triples_without_rules():
     save(
         "a.conllu",
-        "# lang = pl\n1\tPies\t_\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\tszczeka\t_\tVERB\t_\t_\t0\troot\t_\t_\n\n",
+        "# lang = hu\n1\tKutya\t_\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\tugat\t_\tVERB\t_\t_\t0\troot\t_\t_\n\n",
     )
     assert len(word_rows(succeed("find", "pattern { V -[nsubj]-> S }", "a.conllu", "--to", "conllu"))) == 2
-    assert "cannot tell negation in pl" in refusal("triples", "a.conllu")
+    assert "cannot tell negation in hu" in refusal("triples", "a.conllu")
 
 
 def test_each_language_is_listed_with_its_scores(bilingual):

@@ -46,7 +46,11 @@ SAME = {
 def test_layout_changes_nothing(parser, name):
     documents = parser.parse_text(record["body"] for record in RECORDS)
     expected = [
-        {**record, "words": as_rows(document), "detected_language": "en"}
+        {
+            **record,
+            "words": as_rows(document),
+            "detected_language": None if document.language_is_guess else "en",
+        }
         for record, document in zip(RECORDS, documents, strict=True)
     ]
     assert records_of(succeed("parse", save(name, SAME[name]), "--column", "Body")) == expected
@@ -67,16 +71,16 @@ def test_tsv_without_quoting_keeps_its_quotes():
 def test_json_values_come_back_as_they_were_spelled():
     line = '{"n": 12345678901234567890.10, "text": 1.50, "deep": {"a": [null]}'
     written = succeed(
-        "parse", "--from", "jsonl", input=line + '}\n{"text": ["a b", "c"]}\n{"text": null}\n{}\n'
+        "parse", "--from", "jsonl", input=line + '}\n{"text": ["a dog", "barks"]}\n{"text": null}\n{}\n'
     )
     assert written.startswith(line)
     forms = [r["words"] and [word["form"] for word in r["words"]] for r in records_of(written)]
-    assert forms == [["1.50"], ["a b", "c"], None, None]
+    assert forms == [["1.50"], ["a dog", "barks"], None, None]
 
 
 BAD = {
     "a.jsonl": (
-        '{"text": "Fine"}\n{"text": oops\n{"text": {"a": 1}}\n{"text": "\\ud800"}\n{"text": "Last"}\n',
+        '{"text": "Fine"}\n{"text": oops\n{"text": {"a": 1}}\n{"text": true}\n{"text": "Last"}\n',
         2,
         3,
     ),
@@ -93,7 +97,7 @@ def test_bad_records_fail_or_keep_their_place(name):
     first, *bad, last = records_of(result.stdout)
     assert (first["error"], last["words"][0]["form"]) == (None, "Last")
     assert [(record["words"], bool(record["error"])) for record in bad] == [(None, True)] * failures
-    assert result.stderr.endswith(f"{failures + 2} rows, 2 words, {failures} failures\n")
+    assert f"\n{failures + 2} rows, 2 words, {failures} failures" in result.stderr
 
 
 DAMAGED = {

@@ -124,7 +124,7 @@ def test_json_values_reach_parquet_unchanged(values, stored):
 
 
 @pytest.mark.parametrize(
-    "line", ['{"text":"Cut \\ud83d"}', '{"text":{"a":1}}', "{broken", "a" * (33 << 20)], ids=range(4)
+    "line", ['{"text":true}', '{"text":{"a":1}}', "{broken", "a" * (33 << 20)], ids=range(4)
 )
 @pytest.mark.parametrize("good", ['"Go"', '["Go"]'])
 def test_a_bad_row_fails_alone_in_parquet(line, good):
@@ -135,7 +135,7 @@ def test_a_bad_row_fails_alone_in_parquet(line, good):
 
 def test_a_renamed_key_leaves_the_other_values_as_spelled():
     written = succeed("parse", "--from", "jsonl", input='{"a":1.10,"b":1e400,"words":3,"text":""}')
-    assert written == '{"a":1.10,"b":1e400,"input_words":3,"text":"","words":[],"detected_language":"en"}\n'
+    assert written == '{"a":1.10,"b":1e400,"input_words":3,"text":"","words":[],"detected_language":null}\n'
 
 
 SPELLINGS = [
@@ -188,7 +188,7 @@ def test_two_columns_of_one_name_are_both_kept():
         pa.Table.from_arrays([pa.array(c) for c in ([1], [2], [""])], ["id", "id", "text"]), "a.parquet"
     )
     assert (
-        succeed("parse", "a.parquet") == '{"id":1,"id_2":2,"text":"","words":[],"detected_language":"en"}\n'
+        succeed("parse", "a.parquet") == '{"id":1,"id_2":2,"text":"","words":[],"detected_language":null}\n'
     )
 
 
@@ -228,7 +228,7 @@ def test_folders_give_partitions_and_name_what_is_left_out(tmp_path):
         "a:b": "x y",
         "file": "a%3Ab=x%20y/p.jsonl.bz2",
         "words": [],
-        "detected_language": "en",
+        "detected_language": None,
     }
     assert second["file"] == "linked/q.csv"
     assert "1 file was left out" in result.stderr and "notes.json" in result.stderr

@@ -35,7 +35,7 @@ def test_text_gives_complete_conllu():
 @pytest.mark.parametrize("format", ["text", "lines", "tokens"])
 def test_several_files_are_valid_together(format):
     save("a.txt", "\n\n".join(TEXTS) + "\r\n\r\nA tab\there,\u00a0and\u2028more\x0c.\n")
-    succeed("parse", "a.txt", "a.txt", "--from", format, "-o", "out.conllu")
+    succeed("parse", "a.txt", save("b.txt", Path("a.txt").read_bytes()), "--from", format, "-o", "out.conllu")
     official("udvalidate", "--lang", "ud", "--level", "2", "out.conllu")
     assert Path("out.conllu").read_text("utf-8").count("# newdoc") == 2
 
@@ -123,7 +123,7 @@ PIECES = [
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=5), max_size=20).map("".join))
 def test_words_cover_all_but_white_space(parser, text):
-    [document] = parser.parse_text([text])
+    [document] = parser.parse_text([text], language="en,de,zh,ru")
     spans = [span for span, _ in itertools.groupby((word.start, word.end) for word in document.words)]
     assert all(end <= start for (_, end), (start, _) in itertools.pairwise(spans))
     assert "".join(text[start:end] for start, end in spans).split() == ["".join(text.split())] * bool(spans)
@@ -150,7 +150,7 @@ def test_pipe_is_lazy_and_carries_ids(parser):
 
 
 def test_empty_null_and_bad_texts_keep_their_place(parser):
-    texts = ["", None, " \n", "\ud800", 5, "Fine."]
+    texts = ["", None, " \n", b"a", 5, "Fine."]
     documents = parser.parse_text(texts, on_error="skip")
     assert [(len(d.sentences), bool(d.error)) for d in documents] == [(0, False)] * 3 + [(0, True)] * 2 + [
         (1, False)

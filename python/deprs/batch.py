@@ -2,8 +2,9 @@
 
 `inputs` are files, folders or URLs of buckets, and `-` is standard input. No `output` is standard output. A
 file is written whole or not at all, and an `output` that ends in a slash, or is a folder, gets a file for
-each input. Keywords are the options of the command line, with `format` for `--from` and `header=False` for
-`--no-header`. `on_skip` gets the error of each record or file that `on_error="skip"` passes over, and
+each input. Keywords are the options of the command line, with `format` for `--from`, `header=False` for
+`--no-header` and `formula_guard=False` for `--no-formula-guard`.
+`on_skip` gets the error of each record or file that `on_error="skip"` passes over, and
 `on_progress` the share that is done.
 
 All but `parse_files` leave the trees of treebanks and stored words as they are, unless `reparse=True`. Text
@@ -14,7 +15,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .errors import ArgumentError
 from .files import PathLike
@@ -75,7 +76,7 @@ def opinions_in_files(
 
 def count_matches(
     request: Requests, inputs: Paths, keys: str | Iterable[str], **options: Unpack[ViewKeywords]
-) -> Counter[tuple[str | None, ...]]:
-    """The number of matches by the values of `keys`, such as "V.lemma". An undefined value is None."""
+) -> Counter[tuple[Any, ...]]:
+    """The number of matches by the values of `keys`, such as "V.lemma" or a column. None is no value."""
     view = View.of_requests(request, "keys", [keys] if isinstance(keys, str) else list(keys))
     return FileJob.of(view, inputs, **options).count()[0]

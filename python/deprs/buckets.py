@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -45,20 +47,56 @@ def filesystem_of(url: str) -> tuple[Any, str]:
         from fsspec.core import url_to_fs
     with bucket_faults(url):
         # A remembered listing would hide what another run has written since.
-        filesystem, path = url_to_fs(url, use_listings_cache=False)
-    return filesystem, path.rstrip("/")
+        # To fsspec, "::" chains file systems, but a key may hold it.
+        filesystem, _ = url_to_fs(url.partition("::")[0], use_listings_cache=False)
+        return filesystem, filesystem._strip_protocol(url).rstrip("/")
+
+
+def identity_of(url: str) -> str:
+    """What is equal for all the URLs of one place, such as those with s3:// and s3a://."""
+    filesystem, path = filesystem_of(url)
+    return f"{_PACKAGES[url.partition('://')[0]]}:{getattr(filesystem, 'account_name', None) or ''}/{path}"
+
+
+def facts_at(url: str) -> dict[str, Any]:
+    """The facts of a file or a folder. There are none if it is missing, or may not be looked at."""
+    filesystem, path = filesystem_of(url)
+    with suppress(FileError), bucket_faults(url):
+        return dict(filesystem.info(path))
+    return {}
+
+
+def check_writable(url: str) -> None:
+    """Refuse a place that cannot be written to, before any work is done for it. This leaves no file."""
+    filesystem, path = filesystem_of(url)
+    with bucket_faults(url):
+        if hasattr(filesystem, "call_s3"):
+            bucket, key, _ = filesystem.split_path(path)
+            upload = filesystem.call_s3("create_multipart_upload", Bucket=bucket, Key=key)["UploadId"]
+            undo = partial(
+                filesystem.call_s3, "abort_multipart_upload", Bucket=bucket, Key=key, UploadId=upload
+            )
+        else:
+            probe = f"{path.rpartition('/')[0]}/.deprs-{os.urandom(4).hex()}.tmp"
+            filesystem.pipe_file(probe, b"")
+            undo = partial(filesystem.rm_file, probe)
+    # Whoever may write need not be allowed to delete.
+    with suppress(FileError), bucket_faults(url):
+        undo()
 
 
 def files_under(url: str) -> dict[str, dict[str, Any]]:
-    """The facts of each file below a folder, by its path from there. A file itself has the empty path."""
+    """The facts of each file below a folder, by its path from there."""
     filesystem, root = filesystem_of(url)
     with bucket_faults(url):
         found = filesystem.find(root, detail=True)
-    files = {
-        path[len(root) + 1 :]: facts for path, facts in found.items() if f"{path}/".startswith(f"{root}/")
-    }
+    # For a file, adlfs gives a list.
+    found = found if isinstance(found, dict) else {}
+    files = {path[len(root) + 1 :]: facts for path, facts in found.items() if path.startswith(f"{root}/")}
     return {
-        name: facts for name, facts in files.items() if facts["type"] == "file" and not name.endswith("/")
+        name: facts
+        for name, facts in files.items()
+        if facts["type"] == "file" and name and not name.endswith("/")
     }
 
 

@@ -21,6 +21,8 @@ class Document:
     error: str | None = None
     #: The code of its language. A text in one that no model covers has no sentences.
     language: str | None = None
+    #: Whether the text told nothing of its language, as "4711" does, and so only has the usual one.
+    language_is_guess: bool = False
 
     @property
     def words(self) -> list[Word]:

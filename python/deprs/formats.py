@@ -12,10 +12,12 @@ from .files import PathLike
 _FACTS = json.loads(_core.formats())
 TREEBANK_FORMATS = tuple(facts["name"] for facts in _FACTS if facts["layout"] == "treebank")
 TABLE_FORMATS = tuple(facts["name"] for facts in _FACTS if facts["layout"] == "table")
-INPUT_FORMATS = tuple(facts["name"] for facts in _FACTS if facts["is_read"])
+INPUT_FORMATS = tuple(facts["name"] for facts in _FACTS)
 OUTPUT_FORMATS = tuple(facts["name"] for facts in _FACTS if facts["is_written"])
 #: The outputs whose columns must be known before their first row.
 TYPED_FORMATS = tuple(facts["name"] for facts in _FACTS if facts["needs_schema"])
+#: These compress themselves, and are no text.
+BINARY_FORMATS = ("parquet", "xlsx")
 
 _FORMATS: dict[str, str] = {ending: facts["name"] for facts in _FACTS for ending in facts["endings"]}
 _MARKUPS = {"html": "html", "htm": "html", "xhtml": "html", "md": "markdown", "markdown": "markdown"}
@@ -28,7 +30,7 @@ _FOREIGN_ENDINGS = frozenset(
     gif h5 hdf hdf5 heic ico ipc ipynb jar joblib jpeg jpg key lance lz lz4 lzma lzo mat mdb mp3 mp4
     msgpack nc npy npz numbers odp ods odt onnx orc pages parq pb pdf pickle pkl png ppt pptx pq pt
     pth py rar rdata rdf rds rtf sas7bdat sav snappy spacy sql sqlite sqlite3 sz tar tbz2 tei tex
-    tfrecord tgz tif tiff toml ttl txz wav webp xls xlsb xlsm xlsx xml yaml yml zip zstd""".split()  # noqa: SIM905
+    tfrecord tgz tif tiff toml ttl txz wav webp xls xlsb xlsm xml yaml yml zip zstd""".split()  # noqa: SIM905
 )
 
 
@@ -64,14 +66,15 @@ def check_ending(path: PathLike | None, kind: str) -> None:
     """Refuse to write `kind` under a name that promises something else. Any text may be named .txt."""
     if path is None:
         return
-    ending, is_binary = extension_of(path), kind in ("parquet", "model")
+    ending, is_binary = extension_of(path), kind in (*BINARY_FORMATS, "model")
     if ending in _FOREIGN_ENDINGS or kind_of(path) not in (None, kind, None if is_binary else "text"):
         what = "a model" if kind == "model" else kind
         raise ArgumentError(
             f"the output is {what}, which is not what .{ending} names; give it another ending",
             os.fspath(path),
         )
-    if kind == "parquet" and compression_of(path):
+    if kind in BINARY_FORMATS and compression_of(path):
         raise ArgumentError(
-            "Parquet compresses itself, and no program reads it inside a compressed file", os.fspath(path)
+            f"{kind.capitalize()} compresses itself, and no program reads it inside a compressed file",
+            os.fspath(path),
         )

@@ -3,7 +3,7 @@
 `deprs.options` declares and checks the options. A test holds these classes to it. None means the default.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Literal, TypedDict
 
 from .errors import Error
@@ -19,6 +19,8 @@ class _Common(TypedDict, total=False):
     enhanced: bool | None
     confidence: bool | None
     exact: bool | None
+    names: PathLike | Mapping[str, str] | None
+    labels: str | Iterable[str] | None
     on_error: Literal["fail", "skip"] | None
 
 
@@ -40,6 +42,7 @@ class TextKeywords(_Common, total=False):
 class TableKeywords(TextKeywords, total=False):
     """For calls that take a table in memory. They have `column` as an argument of their own."""
 
+    language_column: str | None
     reparse: bool | None
     keep: str | Iterable[str] | None
     explode: bool | None
@@ -74,6 +77,7 @@ class FileKeywords(TableKeywords, TokenKeywords, total=False):
     to: str | None
     offsets: bool | None
     file_column: str | None
+    formula_guard: bool | None
     resume: bool | None
     part_words: int | None
     threads: int | None

@@ -6,16 +6,17 @@ the same three groups, and gets them as JSON.
 
 import json
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import Field, dataclass, field, fields
 from enum import Flag, auto
 from typing import Any, Literal
 
+from . import _core
 from .errors import ArgumentError
 from .files import encoding_label, one_of
 from .formats import INPUT_FORMATS, OUTPUT_FORMATS
+from .names import name_lines
 
 MAX_THREADS = 1024
 _BASE_ADDRESS_SPACE, _THREAD_ADDRESS_SPACE = 512 << 20, 160 << 20
@@ -80,10 +81,15 @@ def _abbreviation_lines(given: object) -> tuple[str, ...]:
         return tuple(text.read().splitlines())
 
 
+def _listed(given: object) -> tuple[str, ...]:
+    """The items of a list, or of a text with commas between them."""
+    return tuple(part.strip() for name in _names(given) for part in name.split(",") if part.strip())
+
+
 def language_codes(given: object) -> tuple[str, ...]:
     """The codes in `de`, `de,fr` or a list, without any region, as in `pt-BR`. `auto` gives none."""
     named = [part.strip().lower() for name in _names(given) for part in name.split(",")]
-    codes = dict.fromkeys(re.split("[-_]", name)[0] for name in named)
+    codes = dict.fromkeys(_core.language_code(name) or name for name in named)
     return () if named == ["auto"] else tuple(codes)
 
 
@@ -103,6 +109,13 @@ class ReadOptions:
         metavar="NAME",
         clean=_name,
     )
+    language_column: str | None = _option(
+        None,
+        _FOR_TABLES,
+        "A table's column with each row's language, such as de or pt-BR. An empty cell is identified.",
+        metavar="NAME",
+        clean=_name,
+    )
     markup: str | None = _option(
         None,
         _FOR_TEXT,
@@ -119,6 +132,20 @@ class ReadOptions:
         metavar="FILE",
         clean=_abbreviation_lines,
     )
+    names: str | None = _option(
+        None,
+        _EVERYWHERE,
+        "Your own entities, a name and its label on each line. They win over the model's.",
+        metavar="FILE",
+        clean=name_lines,
+    )
+    labels: tuple[str, ...] | None = _option(
+        None,
+        _EVERYWHERE,
+        "Keep only the entities with these labels, as in PER,ORG.",
+        metavar="LABELS",
+        clean=_listed,
+    )
     blank_lines: str | None = _option(
         None,
         Route.FILES,
@@ -134,13 +161,14 @@ class ReadOptions:
     header: bool = _option(
         True,
         Route.FILES,
-        "CSV or TSV has no header: its columns are column_1, column_2...",
+        "CSV, TSV or a sheet has no header: its columns are column_1, column_2...",
         flag="--no-header",
     )
-    encoding: str = _option(
-        "utf-8",
+    encoding: str | None = _option(
+        None,
         Route.FILES,
-        "The input's encoding, such as latin1. A byte-order mark overrides it.",
+        "The input's encoding, such as latin1. A byte-order mark overrides it. "
+        "[default: utf-8, or what HTML declares]",
         metavar="NAME",
         clean=encoding_label,
     )
@@ -197,6 +225,12 @@ class WriteOptions:
     )
     file_column: str | None = _option(
         None, Route.FILES, "Add a column with each input's name.", metavar="NAME", clean=_name
+    )
+    formula_guard: bool = _option(
+        True,
+        Route.FILES,
+        "In CSV and TSV, put no apostrophe before text that a spreadsheet would run.",
+        flag="--no-formula-guard",
     )
     resume: bool = _option(False, Route.FILES, "Go on with the run that was writing to the output folder.")
     part_words: int | None = _option(

@@ -55,8 +55,9 @@ def load(
 class Parser(LoadedModel):
     """A loaded model. It is safe to share between threads, to fork and to pickle.
 
-    Every call takes `language`, `entities`, `enhanced`, `confidence`, `exact` and `on_error`. Those that
-    read raw text also take `markup`, `newline` and `abbreviations`. All are as on the command line.
+    Every call takes `language`, `entities`, `enhanced`, `confidence`, `exact`, `names`, `labels` and
+    `on_error`. Those that read raw text also take `markup`, `newline` and `abbreviations`. All are
+    as on the command line.
     """
 
     def __call__(self, text: str, **options: Unpack[TextKeywords]) -> Document:
@@ -175,7 +176,7 @@ def _documents(
     texts = [None if _is_null(text) else text for text in texts]
     rows, stats = job.parse_texts(texts, observer)
     documents = []
-    for text, (sentences, language, fault) in zip(texts, rows, strict=True):
+    for text, (sentences, language, is_guess, fault) in zip(texts, rows, strict=True):
         if not isinstance(text, str | None):
             fault = f"expected a str, found {type(text).__name__}"
         documents.append(
@@ -184,6 +185,7 @@ def _documents(
                 sentences,
                 fault,
                 None if language == "und" and sentences else language,
+                is_guess,
             )
         )
     _raise_first([document.error for document in documents], "text", options, first)

@@ -29,6 +29,10 @@ class Summary:
     resumed_files: int = 0
     #: By language, the rows that no model or rule covers.
     unparsed: dict[str, int] = field(default_factory=dict)
+    #: The rows that told nothing of their language, and were parsed in the usual one.
+    guessed: int = field(default=0, compare=False)
+    #: The cells of CSV or TSV that got an apostrophe, so that no spreadsheet runs them.
+    guarded: int = field(default=0, compare=False)
 
 
 @dataclass
@@ -58,12 +62,13 @@ class Observer:
 def ways_out(codes: Iterable[str], view: View | None) -> str:
     """What a user can do about the languages that a run has left unparsed."""
     codes = list(codes)
-    without_rules = [code for code in codes if view and view.lacks_rules_for(code)]
+    without_rules = [code for code in codes if code != "und" and view and view.lacks_rules_for(code)]
     covered = [
         code for code in codes if code not in without_rules and code in registry.multilingual_languages()
     ]
-    others = [code for code in codes if code not in without_rules and code not in covered]
+    others = [code for code in codes if code not in (*without_rules, *covered, "und")]
     ways = [view.refusal(without_rules)] if view and without_rules else []
     ways += [f"-m multilingual parses {', '.join(covered)}"] if covered else []
     ways += [f"no bundled model has {', '.join(others)}, but `deprs train` makes one"] if others else []
+    ways += ["und is an unknown language, or one typed in another script than its own"] * ("und" in codes)
     return "; ".join([*ways, "--language names the language of all rows"])

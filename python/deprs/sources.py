@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import io
+import os
 import select
+import stat
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from typing import Any
 
 from . import _core
-from .buckets import bucket_faults, filesystem_of, is_url
+from .buckets import bucket_faults, filesystem_of, is_url, version_of
 from .errors import FileError, naming, system_faults
 from .files import PathLike, display_name, path_of
 from .formats import compression_of
@@ -27,9 +29,10 @@ class Source:
         self.path, self.size, self._may_pause = path_of(path), size, may_pause
         self._pipe: Any = None
 
-    def open(self) -> OpenSource:
+    def open(self, in_any_order: bool = False) -> OpenSource:
+        """`in_any_order`, the core asks for large pieces and for each once, so nothing is read ahead."""
         with _faults(self.path):
-            file = _open(self.path)
+            file = _open(self.path, "none" if in_any_order else "readahead")
         # Windows can only watch sockets.
         if self._may_pause and sys.platform != "win32" and _is_pipe(file):
             self._pipe = file
@@ -43,18 +46,39 @@ class Source:
 class OpenSource:
     def __init__(self, path: str, file: Any, *, may_pause: bool) -> None:
         self._path, self._file, self._may_pause = path, file, may_pause
+        with _faults(path):
+            self._version = self._current_version()
 
     def read(self, most: int) -> bytes | None:
         """Some bytes; nothing at the end, and None during a pause."""
         if self._may_pause and not select.select([self._file], [], [], _PAUSE)[0]:
             return None
         with _faults(self._path):
-            return bytes(self._file.read(most) if is_url(self._path) else self._file.read1(most))
+            block = bytes(self._file.read(most) if is_url(self._path) else self._file.read1(most))
+            if not block:
+                self._check_version()
+        return block
 
     def read_at(self, start: int, length: int) -> bytes:
         with _faults(self._path):
             self._file.seek(start)
-            return bytes(self._file.read(length))
+            block = bytes(self._file.read(length))
+            self._check_version()
+        return block
+
+    def _current_version(self) -> object:
+        """What changes with the content. S3's and Google's libraries keep to the version they opened."""
+        if is_url(self._path):
+            filesystem, path = filesystem_of(self._path)
+            return version_of(filesystem.info(path)) if hasattr(filesystem, "account_name") else None
+        with suppress(OSError, ValueError):
+            status = os.fstat(self._file.fileno())
+            return (status.st_size, status.st_mtime_ns) if stat.S_ISREG(status.st_mode) else None
+        return None
+
+    def _check_version(self) -> None:
+        if self._version is not None and self._current_version() != self._version:
+            raise FileError("the file has changed while it was being read", display_name(self._path))
 
     def close(self) -> None:
         if self._path != "-":
@@ -65,10 +89,10 @@ def _faults(path: str) -> AbstractContextManager[None]:
     return bucket_faults(path) if is_url(path) else system_faults(display_name(path))
 
 
-def _open(path: str) -> Any:
+def _open(path: str, cache: str) -> Any:
     if is_url(path):
         filesystem, inner = filesystem_of(path)
-        return filesystem.open(inner, "rb", block_size=_BUCKET_BLOCK_BYTES)
+        return filesystem.open(inner, "rb", block_size=_BUCKET_BLOCK_BYTES, cache_type=cache)
     return standard_input() if path == "-" else open(path, "rb")  # noqa: PTH123
 
 

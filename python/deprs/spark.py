@@ -87,6 +87,7 @@ def _view(
     read = [".".join(column.split(".")[:parts]) for parts in range(1, column.count(".") + 2)] + [
         "text",
         "detected_language",
+        *filter(None, [options.read.language_column]),
     ]
     needed = sorted(
         {index for index in origins if index is not None}.union(

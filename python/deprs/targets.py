@@ -7,12 +7,12 @@ import os
 import re
 import select
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
 from . import _core
-from .buckets import bucket_faults, filesystem_of, is_url
+from .buckets import bucket_faults, check_writable, filesystem_of, is_url
 from .errors import ArgumentError, FileError, naming, system_faults
 from .files import PathLike, path_of
 from .formats import compression_of
@@ -147,22 +147,6 @@ class BucketTarget(Target):
         self._folder.cleanup()
 
 
-class CallbackTarget(Target):
-    """Gives a function all that was written between two flushes. A run flushes after whole rows."""
-
-    def __init__(self, callback: Callable[[bytes], object]) -> None:
-        self._callback = callback
-        self._blocks: list[bytes] = []
-
-    def write(self, data: bytes) -> None:
-        self._blocks.append(data)
-
-    def flush(self) -> None:
-        blocks, self._blocks = self._blocks, []
-        if blocks:
-            self._callback(b"".join(blocks))
-
-
 class _Compressing(Target):
     def __init__(self, target: Target, ending: str) -> None:
         self.name, self._target, self._ending = target.name, target, ending
@@ -219,6 +203,7 @@ def _target_at(path: str, durable: bool) -> Target:
             sys.stdout.flush()
         return target
     if is_url(path):
+        check_writable(path)
         return BucketTarget(path)
     with system_faults(path):
         if (descriptor := descriptor_of(path)) is not None:

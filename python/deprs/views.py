@@ -29,9 +29,12 @@ class View:
             kind, tuple((name, pattern.request) for name, pattern in named_patterns(requests)), tuple(keys)
         )
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The keys that are a table's columns, and no part of a match."""
+        return tuple(key for key in self.keys if "." not in key and key != "request")
+
     def core(self) -> _core.View:
-        if undotted := [key for key in self.keys if "." not in key and key != "request"]:
-            raise ArgumentError(f"cannot count by {undotted[0]!r}: a key is like V.lemma or e.label")
         try:
             return self._core()
         except ArgumentError as error:
@@ -41,7 +44,9 @@ class View:
             ) from None
 
     def _core(self) -> _core.View:
-        return _core.View(self.kind, list(self.requests), list(self.keys))
+        return _core.View(
+            self.kind, list(self.requests), [key for key in self.keys if key not in self.columns]
+        )
 
     def lacks_rules_for(self, language: str) -> bool:
         return self.kind in ("triples", "opinions") and not _core.has_word_lists(language)

@@ -48,7 +48,8 @@ def _command(view: View, line_of: Callable[[Row], str], summary: str) -> Callabl
         return close(job, done)
 
     command.__doc__ = f"{summary}\n\nTreebanks and stored words keep their trees; text is parsed on the way."
-    return with_options(without=FOR_WORDS)(command)
+    without = set(FOR_WORDS) - {"labels"} if view.kind == "entities" else FOR_WORDS
+    return with_options(without=without)(command)
 
 
 def _triple_line(row: Row) -> str:

@@ -11,7 +11,7 @@ import typer
 from ..document import Sentence
 from ..errors import ArgumentError
 from ..formats import OUTPUT_FORMATS, TABLE_FORMATS, kind_of
-from ..jobs.job import Enough, FileJob
+from ..jobs.job import Enough, FileJob, spelled
 from ..jobs.output import names_folder
 from ..pattern import Requests, named_patterns
 from ..reports import Summary
@@ -55,7 +55,8 @@ def find(
     count: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="NODE.FEATURE", help="Count the matches by this, such as V.lemma; may be repeated."
+            metavar="KEY",
+            help="Count the matches by this, such as V.lemma or a table's column; may be repeated.",
         ),
     ] = None,
     limit: Annotated[
@@ -110,7 +111,8 @@ def _write_counts(job: FileJob, keys: list[str], output: str | None, kind: str, 
     if kind == "text":
         with job.open_output(output, kind) as target:
             cells = [
-                [number, *(value or "_" for value in values)] for values, number in counts.most_common(limit)
+                [number, *(spelled(value) or "_" for value in values)]
+                for values, number in counts.most_common(limit)
             ]
             write_line(target, table(["count", *keys], cells))
     else:

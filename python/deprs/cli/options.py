@@ -61,6 +61,7 @@ FOR_WORDS = (
     "explode",
     "offsets",
     "blank_lines",
+    "labels",
     "to",
 )
 #: The options that may be repeated. A second `--column` is only taken in order to refuse it.
@@ -110,6 +111,7 @@ def with_options(
                 "column": (given.get("column") or [None])[0],
                 "keep": given.get("keep") or None,
                 "header": not given.get("header"),
+                "formula_guard": not given.get("formula_guard"),
             }
             command(**given | {name: value for name, value in cleaned.items() if name in given})
 

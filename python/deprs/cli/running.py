@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,9 @@ from ..sources import standard_input
 from ..views import View
 from .messages import is_terminal, progress_bar, say
 from .options import thread_count
+
+_MOST_NAMED_LANGUAGES = 4
+_MOST_UNPARSED_SHARE = 0.9
 
 
 def file_job(
@@ -64,19 +68,35 @@ def write_with_progress(job: FileJob, output: str | None) -> tuple[Summary, bool
 
 
 def close(job: FileJob, done: Summary, *, always: bool = False) -> None:
-    """Give the closing line, if it is `always` wanted or has news. A run that parsed nothing has failed."""
+    """Give the closing line, if it is `always` wanted or has news. A run that parsed few rows has failed."""
     notes = [f"{done.rows} rows, {done.words} words, {done.failures} failures"]
     if done.failed_files:
         notes.append(f"failed files: {listed(done.failed_files)}")
     if done.resumed_files:
         notes.append(f"files finished before: {done.resumed_files}")
-    if done.unparsed:
-        counts = sorted(done.unparsed.items(), key=lambda pair: -pair[1])
-        by_language = ", ".join(f"{rows} {code}" for code, rows in counts)
-        notes.append(f"left unparsed: {by_language} ({ways_out(dict(counts), job.view)})")
-    is_failure = bool(done.unparsed) and not done.words
+    if done.guessed and (always or job.view):
+        notes.append(f"rows too short to tell their language: {done.guessed}")
+    if done.guarded:
+        notes.append(
+            f"cells marked with ' so that no spreadsheet runs them: {done.guarded} (--no-formula-guard)"
+        )
+    unparsed = Counter(done.unparsed)
+    if unparsed:
+        named = dict(unparsed.most_common(_MOST_NAMED_LANGUAGES))
+        counts = [f"{rows} {code}" for code, rows in named.items()]
+        if others := unparsed.total() - sum(named.values()):
+            counts.append(f"{others} in other languages")
+        notes.append(f"left unparsed: {', '.join(counts)} ({ways_out(named, job.view)})")
+    # A few rows of any language are taken for another, and must not pass for a result.
+    is_hardly_any = done.rows > unparsed.total() > _MOST_UNPARSED_SHARE * done.rows
+    without_rules = sum(
+        rows for code, rows in unparsed.items() if job.view and job.view.lacks_rules_for(code)
+    )
+    is_hardly_any |= done.rows > without_rules > done.rows / 2
+    is_failure = bool(unparsed) and (not done.words or is_hardly_any)
     if always or done.failures or len(notes) > 1:
-        say("error: nothing was parsed: " * is_failure + "; ".join(notes))
+        failure = "error: most rows were not parsed: " if done.words else "error: nothing was parsed: "
+        say(failure * is_failure + "; ".join(notes))
     if is_failure:
         raise typer.Exit(1)
 

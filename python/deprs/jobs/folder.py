@@ -7,11 +7,12 @@ from __future__ import annotations
 
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .. import _core
 from ..buckets import is_url
@@ -22,28 +23,26 @@ from ..targets import open_target
 from .inputs import Input, absolute, find_inputs, partitions
 from .journal import Journal, Key, Part, digest
 from .output import Output
+from .plan import Plan
 from .store import BucketStore, LocalStore, Store
-
-if TYPE_CHECKING:
-    from .job import FileJob
 
 #: The hidden file in which the core writes a part. It holds the start of the part's name.
 _TEMPORARY = re.compile(r"(?P<folder>.*/)?\.(?P<start>[^/]+)\.[0-9A-Za-z]{8}\.tmp")
 _PART_NUMBER = re.compile(r"\.part-\d{5,}$")
 
 
-def write_folder(file_job: FileJob, inputs: Sequence[Input], output: Output, stack: ExitStack) -> _core.Stats:
+def write_folder(plan: Plan, inputs: Sequence[Input], output: Output, stack: ExitStack) -> _core.Stats:
     stems = _stems(inputs)
-    file_job = _with_partitions_in_layout(file_job, inputs)
-    job = file_job.engine.job(file_job.options, file_job.view)
-    typed_inputs = file_job.with_schema(job, inputs, output, stack)
+    plan = _with_partitions_in_layout(plan, inputs)
+    job = plan.engine.job(plan.options, plan.view)
+    typed_inputs = plan.with_schema(job, inputs, output, stack)
     path = output.path or "."
     store: Store = BucketStore(path) if is_url(path) else LocalStore(path, stack)
-    folder = _Folder(file_job, store, output, has_languages=job.identifies)
+    folder = _Folder(plan, store, output, has_languages=job.identifies)
 
-    settings = _settings(file_job, inputs, output, typed_inputs.columns)
-    folder.journal.check(settings, resume=file_job.options.write.resume)
-    on_error = file_job.options.read.on_error
+    settings = _settings(plan, inputs, output, typed_inputs.columns)
+    folder.journal.check(settings, resume=plan.options.write.resume)
+    on_error = plan.options.read.on_error
     keys = {
         stem: Key(digest((input.name, stem)), digest(input.version), on_error)
         for input, stem in zip(inputs, stems, strict=True)
@@ -58,15 +57,15 @@ def write_folder(file_job: FileJob, inputs: Sequence[Input], output: Output, sta
 
     bucket = store if isinstance(store, BucketStore) else None
     form = (output.format, output.compression)
-    return job.write_folder(typed_inputs, (bucket, on_part), places, form, file_job.observer)
+    return job.write_folder(typed_inputs, (bucket, on_part), places, form, plan.observer)
 
 
 class _Folder:
     """What an earlier run, or anyone else, has left in an output folder."""
 
-    def __init__(self, file_job: FileJob, store: Store, output: Output, *, has_languages: bool) -> None:
-        self._file_job, self._store, self._output, self._has_languages = (
-            file_job,
+    def __init__(self, plan: Plan, store: Store, output: Output, *, has_languages: bool) -> None:
+        self._plan, self._store, self._output, self._has_languages = (
+            plan,
             store,
             output,
             has_languages,
@@ -152,9 +151,9 @@ class _Folder:
         import tempfile
 
         copy = os.path.join(stack.enter_context(tempfile.TemporaryDirectory(prefix="deprs-")), "part")
-        job = self._file_job.engine.job(Options(ReadOptions(on_error="skip")), copies=self._has_languages)
-        inputs = self._file_job.with_schema(
-            job, find_inputs([path], ReadOptions(), None, lambda _: None), self._output, stack
+        job = self._plan.engine.job(Options(ReadOptions(on_error="skip")), copies=self._has_languages)
+        inputs = self._plan.with_schema(
+            job, find_inputs([path], ReadOptions(), lambda _: None), self._output, stack
         )
         job.write_file(
             inputs, _core.AtomicFile(copy), copy, (self._output.format, self._output.compression), Observer()
@@ -162,26 +161,38 @@ class _Folder:
         return copy
 
 
+def _folded(name: str) -> str:
+    """macOS and Windows take names that are equal in this form for the same."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
 def _stems(inputs: Sequence[Input]) -> list[str]:
-    """Each input's name without its endings, unless that leaves two alike."""
+    """Each input's name without its endings, unless that leaves two alike. Those still alike get numbers."""
     names = []
     for input in inputs:
         if input.name is None:
             raise ArgumentError("a pipe cannot be written to a folder: name an output file", input.shown_path)
         names.append(os.path.splitext(input.name[: len(input.name) - len(input.compression)])[0])
-    uses = Counter(names)
-    stems = [stem if uses[stem] == 1 else str(input.name) for input, stem in zip(inputs, names, strict=True)]
-    uses = Counter(stems)
-    for input, stem in zip(inputs, stems, strict=True):
+    uses = Counter(map(_folded, names))
+    stems = [
+        stem if uses[_folded(stem)] == 1 else str(input.name)
+        for input, stem in zip(inputs, names, strict=True)
+    ]
+    alike: Counter[str] = Counter()
+    for index, stem in enumerate(stems):
+        alike[_folded(stem)] += 1
+        stems[index] = stem if alike[_folded(stem)] == 1 else f"{stem}~{alike[_folded(stem)]}"
+    uses = Counter(map(_folded, stems))
+    for input, stem in zip(inputs, map(_folded, stems), strict=True):
         # A part of another input could get this name, too.
         if uses[stem] > 1 or (
             ".part-" in stem and (whole := _PART_NUMBER.sub("", stem)) != stem and whole in uses
         ):
-            raise ArgumentError("it is given twice, or its output would have another's name", input.path)
+            raise ArgumentError("its output would have another's name", input.path)
     return stems
 
 
-def _with_partitions_in_layout(file_job: FileJob, inputs: Sequence[Input]) -> FileJob:
+def _with_partitions_in_layout(plan: Plan, inputs: Sequence[Input]) -> Plan:
     """Take the columns that the output has as names of folders out of `inputs` and of those to keep."""
     in_layout, in_files = set(), set()
     for input in inputs:
@@ -190,20 +201,18 @@ def _with_partitions_in_layout(file_job: FileJob, inputs: Sequence[Input]) -> Fi
             in_layout |= {name for name, _ in input.constants}
             input.constants = partitions([folder for folder in input.folders if folder not in repeated])
             in_files |= {name for name, _ in input.constants}
-    keep = file_job.options.write.keep
-    return file_job.with_options(
-        keep=keep and tuple(name for name in keep if name not in in_layout - in_files)
-    )
+    keep = plan.options.write.keep
+    return plan.with_options(keep=keep and tuple(name for name in keep if name not in in_layout - in_files))
 
 
 def _settings(
-    file_job: FileJob, inputs: Sequence[Input], output: Output, columns: object
+    plan: Plan, inputs: Sequence[Input], output: Output, columns: object
 ) -> dict[str, list[object]]:
     """All that decides what an output holds, so that a resumed run can be held to it."""
-    options, engine = file_job.options, file_job.engine
+    options, engine = plan.options, plan.engine
     language = engine.language if options.parse.language is None else options.parse.language
     values = replace(options, parse=replace(options.parse, language=language)).values()
-    values |= {"model": engine.identity, "version": _core.VERSION, "view": file_job.view, "columns": columns}
+    values |= {"model": engine.identity, "version": _core.VERSION, "view": plan.view, "columns": columns}
     values |= {"to": (output.format, output.compression)}
     settings = {name: [value] for name, value in values.items() if name not in ("resume", "on_error")}
     # The inputs are the same if their folder is, or if it has moved together with the output.

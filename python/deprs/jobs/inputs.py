@@ -12,13 +12,14 @@ from urllib.parse import unquote
 from ..buckets import is_url
 from ..errors import FileError, printable, system_faults
 from ..files import display_name
-from ..formats import INPUT_FORMATS, TABLE_FORMATS, compression_of, format_of, markup_of
+from ..formats import TABLE_FORMATS, compression_of, format_of, markup_of
 from ..options import ReadOptions
 from ..sources import Source, open_source
 from .lakehouses import refuse_lakehouse_tables
 from .listing import File, files_at
 
 _MOST_NAMED = 5
+_SIDE_FORMATS = ("json", "xlsx")
 
 
 @dataclass(eq=False, slots=True)
@@ -69,9 +70,7 @@ def listed(names: Sequence[str]) -> str:
     return printable(", ".join(names[:_MOST_NAMED])) + more
 
 
-def find_inputs(
-    paths: Sequence[str], options: ReadOptions, output: str | None, warn: Callable[[str], None]
-) -> list[Input]:
+def find_inputs(paths: Sequence[str], options: ReadOptions, warn: Callable[[str], None]) -> list[Input]:
     """Files as given, and those of folders by name."""
     has_markup = options.markup not in (None, "none")
     inputs: list[Input] = []
@@ -82,7 +81,7 @@ def find_inputs(
     places: list[str] = []
     roots = []
     for path in paths:
-        files, place, count = files_at(path, output), absolute(path), len(inputs)
+        files, place, count = files_at(path), absolute(path), len(inputs)
         if files and not files[0].parts:
             format = (
                 options.format or format_of(path) or ("text" if has_markup or markup_of(path) else "conllu")
@@ -92,15 +91,11 @@ def find_inputs(
             roots += [] if files[0].size is None else [place.rpartition("/")[0]]
             continue
         roots.append(place)
-        for file in files:
-            known = format_of(file.path)
-            known = (
-                known
-                if known in INPUT_FORMATS
-                else "text"
-                if has_markup and markup_of(file.path) == options.markup
-                else None
-            )
+        formats = [_format_in_folder(file, options) for file in files]
+        # Beside data of another format, these are a data set's notes on itself, or somebody's report.
+        side_formats = _SIDE_FORMATS if set(formats) - {None, *_SIDE_FORMATS} else ()
+        for file, format_of_file in zip(files, formats, strict=True):
+            known = None if format_of_file in side_formats else format_of_file
             if file.parts[-1].startswith("_"):
                 # Engines name their markers so, such as _SUCCESS.
                 marked += [file.path] if known else []
@@ -111,6 +106,7 @@ def find_inputs(
                 left_out.append(file.path)
         if len(inputs) == count:
             raise FileError("the folder holds no file of a known format; name one with --from", path)
+    inputs, places, repeated = _each_once(inputs, places)
     refuse_lakehouse_tables(
         [
             (place, input.is_from_folder)
@@ -119,7 +115,8 @@ def find_inputs(
         ]
     )
     for names, reason in (
-        (left_out, "an unknown ending (name the format with --from)"),
+        (left_out, "an unknown ending, or not that of the others (name the format with --from)"),
+        (repeated, "being read under another name"),
         (marked, "a name that starts with _"),
     ):
         if names:
@@ -135,6 +132,31 @@ def find_inputs(
     return inputs
 
 
+def _format_in_folder(file: File, options: ReadOptions) -> str | None:
+    # Excel keeps a lock file beside a workbook that is open.
+    if file.parts[-1].startswith("~$"):
+        return None
+    has_markup = options.markup is not None and markup_of(file.path) == options.markup
+    return format_of(file.path) or ("text" if has_markup else None)
+
+
+def _each_once(inputs: list[Input], places: list[str]) -> tuple[list[Input], list[str], list[str]]:
+    """Each file's input and place, under a name without links if it has one; and the other paths."""
+    chosen: dict[Hashable, int] = {}
+    for index, input in enumerate(inputs):
+        key = index if input.identity is None else input.identity
+        if key not in chosen or (_is_linked(inputs[chosen[key]]) and not _is_linked(input)):
+            chosen[key] = index
+    kept = sorted(chosen.values())
+    repeated = [inputs[index].path for index in sorted(set(range(len(inputs))).difference(kept))]
+    return [inputs[index] for index in kept], [places[index] for index in kept], repeated
+
+
+def _is_linked(input: Input) -> bool:
+    own = input.path.replace(os.sep, "/").split("/")[-max(len(input.folders), 1) :]
+    return not is_url(input.path) and os.path.realpath(input.path).split(os.sep)[-len(own) :] != own
+
+
 def absolute(path: str) -> str:
     """With slashes, and none at its end. Links stay as they are, since they are part of the layout."""
     return (path if is_url(path) else os.path.abspath(path).replace(os.sep, "/")).rstrip("/")
@@ -143,7 +165,11 @@ def absolute(path: str) -> str:
 def _input(file: File, format: str, markup: str | None, folders: Sequence[str]) -> Input:
     path, parts, size, version, identity = file
     compression = compression_of(path)
-    source = Source(path, size=size, may_pause=not compression) if size is None or is_url(path) else None
+    source = (
+        Source(path, size=size, may_pause=not compression and format != "xlsx")
+        if size is None or is_url(path)
+        else None
+    )
     constants = partitions(folders) if format in TABLE_FORMATS else ()
     return Input(
         path,

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from ..errors import ArgumentError
 from .store import JOURNAL, Store
 
-_PART = re.compile(r"part\.(?P<key>\w+-\w+-\w+)(?P<numbers>(\.\d+){9})(?P<unparsed>(\.[a-z]{2,3}-\d+)*)")
+_PART = re.compile(r"part\.(?P<key>\w+-\w+-\w+)(?P<numbers>(\.\d+){11})(?P<unparsed>(\.[a-z]{2,3}-\d+)*)")
 #: A file's name has room for the counts of so many languages.
 _MOST_NAMED_LANGUAGES = 6
 
@@ -49,6 +49,8 @@ class Part(NamedTuple):
     words: int
     written: int
     failures: int
+    guessed: int
+    guarded: int
     #: The rows that no model covers, by their language.
     unparsed: dict[str, int]
 
@@ -57,14 +59,10 @@ class Part(NamedTuple):
         """The part that a file in the journal stands for, if any."""
         if not (found := _PART.fullmatch(marker)):
             return None
-        number, is_last, size, chunks, sentences, rows, words, written, failures = map(
-            int, found["numbers"].split(".")[1:]
-        )
+        number, is_last, *counts = map(int, found["numbers"].split(".")[1:])
         unparsed = {code: int(count) for code, count in re.findall(r"([a-z]+)-(\d+)", found["unparsed"])}
         key = Key(*found["key"].split("-"))
-        return cls(
-            key, number, bool(is_last), size, chunks, sentences, rows, words, written, failures, unparsed
-        )
+        return cls._make([key, number, bool(is_last), *counts, unparsed])
 
     @property
     def marker(self) -> str:

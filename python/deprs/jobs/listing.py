@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from .. import buckets
 from ..errors import FileError, system_faults
 from ..files import identity_of
 from ..formats import format_of
-from .store import JOURNAL
 
 
 class File(NamedTuple):
@@ -25,22 +24,16 @@ class File(NamedTuple):
     identity: Hashable | None
 
 
-def files_at(path: str, output: str | None) -> list[File]:
-    """The file itself, or a folder's files by name, less hidden ones and those in folders such as _temporary.
-
-    An `output` folder with a journal is left out too.
-    """
+def files_at(path: str) -> list[File]:
+    """The file itself, or a folder's files by name, less hidden ones and those in _temporary or the like."""
     if buckets.is_url(path):
-        return _in_bucket(path, output)
+        return _in_bucket(path)
     if path == "-":
         return [_standard_input()]
     status = _status(path)
     if not stat.S_ISDIR(status.st_mode):
         return [_file(path, (), status)]
-    excluded = {identity_of(path, status)}
-    if output and os.path.isdir(os.path.join(output, JOURNAL)):
-        excluded.add(identity_of(output, _status(output)))
-    return list(_walk(path, (), excluded))
+    return list(_walk(path, (), {identity_of(path, status)}))
 
 
 def _file(path: str, parts: tuple[str, ...], status: os.stat_result) -> File:
@@ -69,7 +62,7 @@ def _is_hidden(name: str, *, is_file: bool) -> bool:
 
 
 def _walk(folder: str, parts: tuple[str, ...], excluded: set[Hashable]) -> Iterator[File]:
-    """`excluded` holds the output, and the folders above, to which a link may lead back."""
+    """`excluded` holds the folders above, to which a link may lead back."""
     with system_faults(folder), os.scandir(folder) as found:
         entries = sorted(
             (entry.name, entry.path) for entry in found if not _is_hidden(entry.name, is_file=entry.is_file())
@@ -89,18 +82,24 @@ def _walk(folder: str, parts: tuple[str, ...], excluded: set[Hashable]) -> Itera
             yield from _walk(path, (*parts, name), excluded | {identity})
 
 
-def _in_bucket(url: str, output: str | None) -> list[File]:
-    root, found = url.rstrip("/"), buckets.files_under(url)
-    if not found:
+def is_passed_over(parts: Sequence[str]) -> bool:
+    """Whether a file is left out of the folder below which it has this path."""
+    return any(_is_hidden(name, is_file=depth == len(parts)) for depth, name in enumerate(parts, 1))
+
+
+def _in_bucket(url: str) -> list[File]:
+    # Reading one file needs no leave to list its folder.
+    facts, identity = {} if url.endswith("/") else buckets.facts_at(url), buckets.identity_of(url)
+    if facts.get("type") == "file":
+        return [File(url, (), facts["size"], buckets.version_of(facts), identity)]
+    if not (found := buckets.files_under(url)):
         raise FileError("No such file or directory", url)
-    if "" in found and not url.endswith("/"):
-        return [File(url, (), found[""]["size"], buckets.version_of(found[""]), url)]
-    own = f"{(output or '').rstrip('/')}/"
-    has_journal = any(f"{root}/{name}".startswith(f"{own}{JOURNAL}/") for name in found) and own != f"{root}/"
-    files = []
-    for parts in sorted(tuple(name.split("/")) for name in found if name):
-        path, facts = "/".join([root, *parts]), found["/".join(parts)]
-        is_hidden = any(_is_hidden(name, is_file=depth == len(parts)) for depth, name in enumerate(parts, 1))
-        if not (is_hidden or (has_journal and path.startswith(own))):
-            files.append(File(path, parts, facts["size"], buckets.version_of(facts), path))
-    return files
+    return [
+        File(
+            f"{url.rstrip('/')}/{name}", parts, facts["size"], buckets.version_of(facts), f"{identity}/{name}"
+        )
+        for parts, name, facts in sorted(
+            (tuple(name.split("/")), name, facts) for name, facts in found.items()
+        )
+        if not is_passed_over(parts)
+    ]

@@ -3,6 +3,7 @@
 //! A reader in [`io`] gives batches of sentences or raw text, a model fills their columns, and a writer turns
 //! them, or one of their [`views`], back into bytes. A [`run::Job`] does all that.
 
+pub mod entities;
 pub mod io;
 pub mod options;
 pub mod run;

@@ -4,6 +4,7 @@
 use deprs_model::segment::{Markup, Newline};
 use serde::Deserialize;
 
+use crate::entities::EntityRules;
 use crate::io::Quoting;
 
 /// How inputs are read.
@@ -12,6 +13,11 @@ use crate::io::Quoting;
 pub struct ReadOptions {
     /// A table's column to parse, if it is not `text`.
     pub column: Option<String>,
+    /// A table's column that has each row's language.
+    pub language_column: Option<String>,
+    /// The user's own names, and the labels to keep.
+    #[serde(flatten)]
+    pub entity_rules: EntityRules,
     /// A label of the WHATWG standard, if the encoding is not UTF-8.
     pub encoding: Option<String>,
     /// Whether the first row of CSV or TSV names its columns.
@@ -42,6 +48,8 @@ pub struct WriteOptions {
     pub offsets: bool,
     /// The name of a column for the input's name.
     pub file_column: Option<String>,
+    /// Whether the cells of CSV and TSV that a spreadsheet would run get an apostrophe, as they do by default.
+    pub formula_guard: Option<bool>,
     /// In a folder, the words in an input's first part, if not a million.
     pub part_words: Option<usize>,
 }
@@ -71,6 +79,8 @@ impl Default for ReadOptions {
     fn default() -> Self {
         Self {
             column: None,
+            language_column: None,
+            entity_rules: EntityRules::default(),
             encoding: None,
             header: true,
             quoting: Quoting::default(),

@@ -27,13 +27,21 @@ pub fn table_input(table: PyTable, first_row: usize) -> Input {
     input
 }
 
-/// A column `text`, with null for whatever is no string. Surrogates pass, so that the core refuses their text alone.
+/// A column `text`, with null for whatever is no string.
 pub fn texts_input(texts: &Bound<PyList>) -> PyResult<Input> {
     let mut column = arrow_array::builder::LargeBinaryBuilder::new();
     for text in texts {
-        match text.cast::<PyString>() {
-            Ok(text) => column
-                .append_value(text.call_method1("encode", ("utf-8", "surrogatepass"))?.extract::<&[u8]>()?),
+        match text.cast::<PyString>().map(|text| text.encode_utf8()) {
+            Ok(Ok(bytes)) => column.append_value(bytes.as_bytes()),
+            // Each half of a surrogate pair, as of a cut emoji, becomes one U+FFFD, so the offsets hold.
+            Ok(Err(_)) => {
+                let bytes: Vec<u8> =
+                    text.call_method1("encode", ("utf-32-le", "surrogatepass"))?.extract()?;
+                let code_points = bytes.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes));
+                let characters =
+                    code_points.map(|code| char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER));
+                column.append_value(characters.collect::<String>());
+            }
             Err(_) => column.append_null(),
         }
     }

@@ -58,11 +58,11 @@ impl Opener for PyOpener {
     fn random_access(&self) -> std::io::Result<Option<Arc<dyn ReadAt>>> {
         reading(|py| {
             let Some(size) = self.0.getattr(py, "size")?.extract(py)? else { return Ok(None) };
-            Ok(
-                Some(
-                    Arc::new(Opened(PyReader(self.0.call_method0(py, "open")?), size, Mutex::default())) as _
-                ),
-            )
+            Ok(Some(Arc::new(Opened(
+                PyReader(self.0.call_method1(py, "open", (true,))?),
+                size,
+                Mutex::default(),
+            )) as _))
         })
     }
 }

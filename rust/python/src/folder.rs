@@ -24,23 +24,50 @@ pub struct PartFields {
     words: usize,
     written: usize,
     failures: usize,
+    guessed: usize,
+    guarded: usize,
     unparsed: BTreeMap<String, usize>,
 }
 
 impl From<&Part> for PartFields {
     fn from(part: &Part) -> Self {
         let Part { number, is_last, size, progress: Progress { chunks, sentences, ref stats } } = *part;
-        let RunStats { rows, words, written, failures, .. } = *stats;
+        let RunStats { rows, words, written, failures, guessed, guarded, .. } = *stats;
         let unparsed = stats.unparsed.iter().map(|(&language, &rows)| (language.into(), rows)).collect();
-        Self { number, is_last, size, chunks, sentences, rows, words, written, failures, unparsed }
+        Self {
+            number,
+            is_last,
+            size,
+            chunks,
+            sentences,
+            rows,
+            words,
+            written,
+            failures,
+            guessed,
+            guarded,
+            unparsed,
+        }
     }
 }
 
 impl PartFields {
     fn into_part(self) -> PyResult<Part> {
-        let Self { number, is_last, size, chunks, sentences, rows, words, written, failures, unparsed } =
-            self;
-        let mut stats = RunStats { rows, words, written, failures, ..RunStats::default() };
+        let Self {
+            number,
+            is_last,
+            size,
+            chunks,
+            sentences,
+            rows,
+            words,
+            written,
+            failures,
+            guessed,
+            guarded,
+            unparsed,
+        } = self;
+        let mut stats = RunStats { rows, words, written, failures, guessed, guarded, ..RunStats::default() };
         for (code, rows) in unparsed {
             stats.unparsed.insert(language_of(&code)?, rows);
         }

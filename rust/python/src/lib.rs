@@ -87,12 +87,19 @@ fn language_name(code: &str) -> Option<&'static str> {
     model::language_of(code).ok()?.name()
 }
 
-/// For each word of a text, its rows in the model that identifies languages. That model's training needs them.
+/// The code under which models know the language of a code or a tag.
 #[pyfunction]
-fn language_features(text: &str) -> Vec<Vec<u32>> {
+fn language_code(tag: &str) -> Option<String> {
+    deprs_document::Language::of_tag(tag).ok().map(String::from)
+}
+
+/// Each word of a text with its script and its features, for training the model that identifies languages.
+#[pyfunction]
+fn language_features(text: &str) -> Vec<(&'static str, Vec<u32>)> {
     let mut words = Vec::new();
-    text.split_whitespace()
-        .for_each(|token| identify::words_of(token, |word| words.push(word.features.to_vec())));
+    for token in text.split_whitespace() {
+        identify::words_of(token, |word| words.push((word.script.short_name(), word.features.to_vec())));
+    }
     words
 }
 
@@ -117,8 +124,8 @@ mod _core {
         evaluation::tally,
         files::{AtomicFile, BlockReader, FileLock, compress},
         folder::part_path,
-        formats, has_word_lists, is_encoding, kernels, language_features, language_name, matching_columns,
-        normalize,
+        formats, has_word_lists, is_encoding, kernels, language_code, language_features, language_name,
+        matching_columns, normalize,
         parser::{Models, Parser},
         register_rules,
         run::{Inputs, Job},

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::sync::Arc;
 
-use deprs_batch::io::{Location, TableColumns, Target};
+use deprs_batch::io::{Format, Location, OwnedValue, RowValues, TableColumns, Target};
 use deprs_batch::options::{ReadOptions, WriteOptions};
 use deprs_batch::run;
 use deprs_batch::run::{Folder, Input, Output, Report, Reporter, Rows, RunStats};
 use deprs_document::{Batch, Workers};
 use deprs_model::ParseOptions;
 use pyo3::prelude::*;
-use pyo3::types::PyList;
+use pyo3::types::{IntoPyDict, PyList, PyString};
 use pyo3_arrow::PyTable;
 
 use crate::document::Sentence;
@@ -19,7 +19,7 @@ use crate::files::{AtomicFile, PyOpener, PyTarget};
 use crate::folder::{self, PartFields, PyStore};
 use crate::interpreter::{bad_json, call_back, detached, exception, named};
 use crate::parser::Models;
-use crate::views::View;
+use crate::views::{View, python_value};
 use crate::{arrow, document};
 
 /// A word of running text takes about this many bytes, with its space.
@@ -84,6 +84,8 @@ pub struct Stats {
     words: usize,
     written: usize,
     failures: usize,
+    guessed: usize,
+    guarded: usize,
     unparsed: BTreeMap<String, usize>,
     failed_files: Vec<OsString>,
     resumed_files: usize,
@@ -91,14 +93,24 @@ pub struct Stats {
 
 impl From<RunStats> for Stats {
     fn from(stats: RunStats) -> Self {
-        let RunStats { rows, words, written, failures, unparsed, failed_files, resumed_files } = stats;
+        let RunStats {
+            rows,
+            words,
+            written,
+            failures,
+            guessed,
+            guarded,
+            unparsed,
+            failed_files,
+            resumed_files,
+        } = stats;
         let unparsed = unparsed.into_iter().map(|(language, rows)| (language.into(), rows)).collect();
-        Self { rows, words, written, failures, unparsed, failed_files, resumed_files }
+        Self { rows, words, written, failures, guessed, guarded, unparsed, failed_files, resumed_files }
     }
 }
 
-/// Per text: its sentences, its language and its fault.
-type Documents = Vec<(Vec<Sentence>, Option<String>, Option<String>)>;
+/// Per text: its sentences, its language, whether that is a guess, and its fault.
+type Documents = Vec<(Vec<Sentence>, Option<String>, bool, Option<String>)>;
 
 /// Each method tells its `observer`, a `deprs.reports.Observer`, what happens along the way.
 #[pyclass(module = "deprs._core", frozen)]
@@ -196,7 +208,7 @@ impl Job {
     /// Whether there is more than one language to choose from.
     #[getter]
     fn identifies(&self) -> PyResult<bool> {
-        Ok(self.job().annotator().map_err(exception)?.identifies())
+        self.job().has_languages().map_err(exception)
     }
 
     fn infer_schema(&self, inputs: &mut Inputs, observer: &Bound<PyAny>) -> PyResult<()> {
@@ -234,6 +246,56 @@ impl Job {
         self.write(inputs, || Output::Folder(folder), (&form.0, &form.1), observer)
     }
 
+    /// Calls `take` with the carried columns of each row, as JSON by name, and a dict for each of its flat rows.
+    fn each_row(&self, inputs: &Inputs, take: Py<PyAny>, observer: &Bound<PyAny>) -> PyResult<Stats> {
+        let take = |names: &[String], all: Vec<RowValues>| {
+            call_back(|py| {
+                let names: Vec<_> = names.iter().map(|name| PyString::intern(py, name)).collect();
+                for RowValues { carried, added } in all {
+                    let dict_of = |values: &Vec<OwnedValue>| {
+                        names
+                            .iter()
+                            .zip(values)
+                            .map(|(name, value)| (name, python_value(py, value.get())))
+                            .into_py_dict(py)
+                    };
+                    take.call1(py, (carried, added.iter().map(dict_of).collect::<PyResult<Vec<_>>>()?))?;
+                }
+                Ok(())
+            })
+        };
+        self.observed(observer, |job, workers, report| job.to_values(&inputs.0, workers, report, take))
+            .map(Stats::from)
+    }
+
+    /// Calls `take` with each sentence, or each in which the view finds anything, and with the `sent_id` that
+    /// CoNLL-U would give it if it has none.
+    fn each_sentence(&self, inputs: &Inputs, take: Py<PyAny>, observer: &Bound<PyAny>) -> PyResult<Stats> {
+        let mut numbered = 0;
+        let take = |(batch, rows): run::ParsedRows| {
+            let batch: Arc<Batch> = batch.into();
+            let number_of = |sentence: &deprs_document::Sentence| {
+                let needs_one = sentence.from_text
+                    && !sentence.words.is_empty()
+                    && batch.comment(sentence, "sent_id").is_none();
+                numbered += u64::from(needs_one);
+                needs_one.then_some(numbered)
+            };
+            let numbers: Vec<_> = batch.sentences().iter().map(number_of).collect();
+            let mut indices = rows
+                .into_iter()
+                .flat_map(|(range, ..)| range)
+                .filter(|&index| !batch.sentences[index].is_unparsed);
+            call_back(|py| {
+                indices.try_for_each(|index| {
+                    take.call1(py, (Sentence::of(batch.clone(), index, 0), numbers[index])).map(drop)
+                })
+            })
+        };
+        self.observed(observer, |job, workers, report| job.to_sentences(&inputs.0, workers, report, take))
+            .map(Stats::from)
+    }
+
     /// Messages count the table's rows from `first_row`.
     fn parse_table(
         &self,
@@ -252,14 +314,21 @@ impl Job {
         let take = |(batch, rows): run::ParsedRows| {
             let batch: Arc<Batch> = batch.into();
             for (range, language, fault) in rows {
+                let parsed = range.filter(|&index| !batch.sentences[index].is_unparsed);
                 let sentences =
-                    range.enumerate().map(|(number, index)| Sentence::of(batch.clone(), index, number));
-                documents.push((sentences.collect(), language.map(String::from), fault));
+                    parsed.enumerate().map(|(number, index)| Sentence::of(batch.clone(), index, number));
+                let is_guess = language.is_some_and(|choice| choice.is_guess);
+                documents.push((
+                    sentences.collect(),
+                    language.map(|choice| choice.language.into()),
+                    is_guess,
+                    fault,
+                ));
             }
             Ok(())
         };
-        let stats =
-            self.observed(observer, |job, workers, report| job.to_sentences(input, workers, report, take))?;
+        let stats = self
+            .observed(observer, |job, workers, report| job.to_sentences(&[input], workers, report, take))?;
         Ok((documents, stats.into()))
     }
 
@@ -282,9 +351,15 @@ impl Job {
             };
             faults.push(pushed.err().map(|fault| fault.to_string()));
         }
+        let (input, mut parsed) =
+            (Input::new(Location::Sentences(batches.into()), Format::Conllu), Vec::new());
+        let take = |(batch, _): run::ParsedRows| {
+            parsed.extend(document::views(*batch));
+            Ok(())
+        };
         let stats = self
-            .observed(observer, |job, workers, report| job.annotate_batches(&mut batches, workers, report))?;
-        let mut parsed = batches.into_iter().flat_map(document::views);
+            .observed(observer, |job, workers, report| job.to_sentences(&[input], workers, report, take))?;
+        let mut parsed = parsed.into_iter();
         let sentences = faults.into_iter().map(|fault| match fault {
             None => parsed.next().expect("one for each that was pushed"),
             Some(_) => Sentence::empty(fault),

@@ -22,12 +22,6 @@ impl Sentences {
         document::gather(sentences).map(Self)
     }
 
-    /// The sentences of CoNLL-U that a run has written.
-    #[staticmethod]
-    fn of_conllu(text: &str) -> PyResult<Self> {
-        io::read_treebank(text, io::Format::Conllu, false).map(Self).map_err(exception)
-    }
-
     /// Refuses heads that make no tree. Messages count from `first_index`.
     fn check_trees(&self, first_index: usize) -> PyResult<()> {
         for (sentence, index) in self.0.sentences().iter().zip(first_index..) {

@@ -87,6 +87,8 @@ impl Relation {
 /// A view of one sentence of a batch at a time. Its buffers serve every sentence.
 pub struct Tree<'a> {
     batch: &'a Batch,
+    /// Whether another language that the sentence may be in would read it as negated. It then has no answers.
+    pub(crate) is_doubtful: bool,
     /// The batch's index of word 1.
     first: usize,
     /// Per id. A head outside the sentence, or the word itself, counts as none.
@@ -107,6 +109,7 @@ impl<'a> Tree<'a> {
     pub fn new(batch: &'a Batch) -> Self {
         Self {
             batch,
+            is_doubtful: false,
             first: 0,
             heads: Vec::new(),
             labels: Vec::new(),
@@ -127,7 +130,7 @@ impl<'a> Tree<'a> {
 
     pub fn load(&mut self, sentence: &Sentence) {
         let count = sentence.words.len();
-        self.first = sentence.words.start;
+        (self.first, self.is_doubtful) = (sentence.words.start, sentence.is_doubtful);
         self.lists = WordLists::for_rules(sentence.language);
         self.classes.clear();
         self.classes.resize(count + 1, OnceCell::new());

@@ -6,29 +6,11 @@ use deprs_document::{Error, MAX_RECORD_BYTES, Result, too_large};
 
 use super::TextReader;
 use super::buffer::{Buffer, LineEnds};
-use super::records::{Chunk, Cut, Reader, Reading};
+use super::records::{Chunk, Cut, Reader, Reading, TextChunk};
 use super::source::Source;
 
 /// So much of a document's start tells its language.
 pub(super) const DOCUMENT_START_BYTES: usize = 8 << 10;
-
-/// Whole records of one input, and what a worker must know of those before them.
-#[derive(Debug, Default)]
-pub(crate) struct TextChunk {
-    pub text: String,
-    /// The number of its first line.
-    pub line: u64,
-    /// Whether no record with any content comes before it.
-    pub first: bool,
-    /// Whether the line before it is blank.
-    pub after_blank: bool,
-    /// In running text, the code points before it.
-    pub offset: u64,
-    /// The first text of the document that is open at its start.
-    pub document_start: std::sync::Arc<str>,
-    /// Whether it stands for one row that was too large to hold.
-    pub is_oversized: bool,
-}
 
 /// A format's rule for cutting.
 pub(super) trait Framing {

@@ -7,7 +7,7 @@ use super::arrow::Selection;
 use super::page::{Encoder, RowPlan};
 use super::records::{Reader, Reading, TableColumns};
 use super::source::Source;
-use super::{conllu, csv, jsonl, parquet, text};
+use super::{conllu, csv, jsonl, parquet, text, xlsx};
 
 /// A format of files, under its name on the command line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,6 +37,8 @@ pub enum Format {
     Tsv,
     /// Apache Parquet.
     Parquet,
+    /// Excel's workbook.
+    Xlsx,
 }
 
 /// What a format's records are.
@@ -57,14 +59,13 @@ pub struct Facts {
     name: Format,
     layout: Layout,
     endings: &'static [&'static str],
-    is_read: bool,
     is_written: bool,
     /// Whether its columns must be known before its first row is written.
     needs_schema: bool,
 }
 
 const fn read(name: Format, layout: Layout, endings: &'static [&'static str]) -> Facts {
-    Facts { name, layout, endings, is_read: true, is_written: false, needs_schema: false }
+    Facts { name, layout, endings, is_written: false, needs_schema: false }
 }
 
 const fn with_schema(name: Format, endings: &'static [&'static str]) -> Facts {
@@ -73,7 +74,7 @@ const fn with_schema(name: Format, endings: &'static [&'static str]) -> Facts {
 
 impl Format {
     /// Every format.
-    pub const ALL: [Facts; 12] = [
+    pub const ALL: [Facts; 13] = [
         Facts { is_written: true, ..read(Self::Conllu, Layout::Treebank, &["conllu", "conll", "conllx"]) },
         read(Self::Malt, Layout::Treebank, &["malt", "tab"]),
         read(Self::Mst, Layout::Treebank, &["mst"]),
@@ -82,10 +83,11 @@ impl Format {
         read(Self::Lines, Layout::Text, &[]),
         read(Self::Tokens, Layout::Text, &[]),
         Facts { is_written: true, ..read(Self::Jsonl, Layout::Table, &["jsonl", "ndjson"]) },
-        Facts { is_read: false, is_written: true, ..read(Self::Json, Layout::Table, &["json"]) },
+        Facts { is_written: true, ..read(Self::Json, Layout::Table, &["json"]) },
         with_schema(Self::Csv, &["csv"]),
         with_schema(Self::Tsv, &["tsv"]),
         with_schema(Self::Parquet, &["parquet"]),
+        with_schema(Self::Xlsx, &["xlsx"]),
     ];
 
     /// What its records are.
@@ -100,7 +102,11 @@ impl Format {
 
     /// The columns that a file gives, if it declares them with their types.
     pub(super) fn declared_columns(self, source: Source, reading: &Reading) -> Result<Option<Selection>> {
-        (self == Self::Parquet).then(|| parquet::selection(source, reading)).transpose()
+        match self {
+            Self::Parquet => parquet::selection(source, reading).map(Some),
+            Self::Xlsx => xlsx::selection(source, reading).map(Some),
+            _ => Ok(None),
+        }
     }
 
     pub(super) fn reader<'a>(self, source: Source<'a>, reading: &Reading) -> Result<Box<dyn Reader + 'a>> {
@@ -111,7 +117,8 @@ impl Format {
             Self::Csv => csv::reader(b',', source, reading),
             Self::Tsv => csv::reader(b'\t', source, reading),
             Self::Parquet => parquet::reader(source, reading),
-            Self::Json => Err(Error::input("JSON is read only as JSON Lines, with an object on each line")),
+            Self::Json => jsonl::array::reader(source, reading),
+            Self::Xlsx => xlsx::reader(source, reading),
         }
     }
 
@@ -129,6 +136,7 @@ impl Format {
             Self::Csv => Box::new(csv::CsvEncoder::new(b',', plan, columns, notes)?),
             Self::Tsv => Box::new(csv::CsvEncoder::new(b'\t', plan, columns, notes)?),
             Self::Parquet => Box::new(parquet::ParquetEncoder::new(plan, columns, notes)?),
+            Self::Xlsx => Box::new(xlsx::XlsxEncoder::new(plan, columns, notes)?),
             _ => return Err(Error::Argument(format!("{self:?} is only read"))),
         })
     }

@@ -11,28 +11,34 @@ pub(crate) mod conllu;
 mod csv;
 mod cutter;
 mod formats;
+mod given;
 pub(crate) mod jsonl;
 pub mod names;
 mod page;
 pub(crate) mod parquet;
+mod payload;
 mod records;
 mod rendered;
 mod source;
 mod text;
 mod text_reader;
+pub(crate) mod values;
 mod writer;
+mod xlsx;
 
 pub use atomic::AtomicFile;
 pub use compression::Compression;
 pub use conllu::{TreebankReader, read_treebank, write_conllu};
 pub use csv::Quoting;
-pub(crate) use cutter::{TextChunk, is_blank, lines_of};
+pub(crate) use cutter::{is_blank, lines_of};
 pub use formats::{Format, Layout};
-pub use page::ParsedRow;
-pub(crate) use page::{Encoded, Encoder, Notes, Origin, Page, Payload, Row, RowPlan};
+pub use given::GivenBatches;
+pub(crate) use page::{Encoded, Encoder, Notes, Origin, Page, Row, RowPlan};
+pub(crate) use payload::Payload;
+pub use payload::{OwnedValue, ParsedRow, RowValues};
 pub use records::TableColumns;
 pub(crate) use records::{
-    Cell, Chunk, Content, Cut, Member, Reader, Reading, Record, Records, StoredWord, Table,
+    Cell, Chunk, Content, Cut, Member, Reader, Reading, Record, Records, StoredWord, Table, TextChunk,
 };
 pub(crate) use rendered::Numbering;
 pub use source::{Location, Opener, ReadAt};

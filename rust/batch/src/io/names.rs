@@ -2,6 +2,11 @@
 
 use std::collections::HashSet;
 
+/// The columns of a row's words, its fault and its language.
+pub(crate) const WORDS: &str = "words";
+pub(super) const ERROR: &str = "error";
+pub(crate) const LANGUAGE: &str = "detected_language";
+
 /// Why a row with bytes that are not text fails.
 pub(super) const NOT_TEXT: &str =
     "the line has a NUL or bytes that do not fit the encoding; name another with --encoding";
@@ -67,4 +72,18 @@ pub fn listed(names: &[String]) -> String {
         Some((first, rest @ [_, ..])) => format!("{} and {} more", first.join(", "), rest.len()),
         _ => names.join(", "),
     }
+}
+
+/// A header's `names`, with `column_3` and the like for the empty ones, and a number on any that repeats.
+pub(super) fn filled_in(mut names: Vec<String>) -> Vec<String> {
+    let mut taken = HashSet::new();
+    for (name, number) in names.iter_mut().zip(1..) {
+        if name.is_empty() {
+            *name = format!("column_{number}");
+        }
+        while !taken.insert(name.clone()) {
+            *name = format!("{name}_{number}");
+        }
+    }
+    names
 }

@@ -4,21 +4,16 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow_array::RecordBatch;
 use deprs_document::{Batch, Check, Error, Language, Result};
+use deprs_model::identify::Choice;
 
 use super::arrow::Carried;
-use super::jsonl::Shape;
+use super::names::{ERROR, LANGUAGE, WORDS};
+use super::payload::Payload;
 use super::records::Member;
-use super::rendered::Rendered;
 use super::writer::{Target, Writer};
 use super::{Compression, names};
 use deprs_document::view::{Field, Kind, Located, Rows, Value, View};
-
-/// The columns of a row's words, its fault and its language.
-pub(crate) const WORDS: &str = "words";
-const ERROR: &str = "error";
-pub(crate) const LANGUAGE: &str = "detected_language";
 
 /// A table's row or, in any other input, a sentence.
 #[derive(Default)]
@@ -35,7 +30,8 @@ pub(crate) struct Row<'a> {
     pub origin: u32,
     pub line: Option<u64>,
     pub error: Option<String>,
-    pub language: Option<Language>,
+    /// The language of most of its words.
+    pub language: Option<Choice>,
 }
 
 /// The kind of input that a page comes from.
@@ -75,6 +71,8 @@ pub(crate) struct RowPlan {
     pub file_column: Option<String>,
     pub has_errors: bool,
     pub has_languages: bool,
+    /// Whether a cell of CSV or TSV that a spreadsheet would run gets an apostrophe.
+    pub guards_formulas: bool,
     /// The top-level column that is parsed, for a later run on the stored parses to find.
     pub text_column: Option<String>,
 }
@@ -86,6 +84,8 @@ pub(crate) struct Notes {
     pub warnings: Vec<String>,
     /// The rows that the view could not answer, each with the cause. The result is then void.
     pub failed_rows: Vec<(usize, String)>,
+    /// The cells that got an apostrophe.
+    pub guarded_cells: usize,
 }
 
 /// The worker's side of a format's output.
@@ -102,20 +102,6 @@ pub(crate) struct Encoded {
     pub written: usize,
 }
 
-/// One row: its sentences in the batch, its language, and its fault.
-pub type ParsedRow = (Range<usize>, Option<Language>, Option<String>);
-
-#[derive(Clone)]
-pub(crate) enum Payload {
-    Text(Rendered),
-    /// Arrow columns, and about how many bytes they take.
-    Columns(Vec<RecordBatch>, usize),
-    /// The sentences, and for each row its own, its language and its fault.
-    Sentences(Box<Batch>, Vec<ParsedRow>),
-    /// The types of the input's columns.
-    Shape(Shape),
-}
-
 impl Notes {
     pub fn warn(&mut self, message: &str) {
         if !self.warnings.iter().any(|known| known == message) {
@@ -125,11 +111,12 @@ impl Notes {
 }
 
 impl Page<'_> {
-    /// The sentences of a row that have words.
+    /// The sentences of a row that have words, and are parsed.
     pub fn located(&self, row: &Row) -> impl Iterator<Item = Located<'_>> + use<'_> {
         let (batch, origin) = (&self.batch, row.origin);
         let sentences = &batch.sentences()[row.sentences.clone().unwrap_or_default()];
-        let with_words = sentences.iter().filter(|sentence| !sentence.words.is_empty());
+        let with_words =
+            sentences.iter().filter(|sentence| !sentence.words.is_empty() && !sentence.is_unparsed);
         with_words.zip(0..).map(move |(sentence, number)| Located { batch, sentence, number, origin })
     }
 }
@@ -150,10 +137,23 @@ impl RowPlan {
             .collect()
     }
 
+    /// The columns of the rows that [`Self::push_rows`] gives. Flat ones end in the last fields.
+    pub fn pushed_fields(&self) -> Vec<Field> {
+        [self.fields(), if self.is_flat { self.last_fields() } else { Vec::new() }].concat()
+    }
+
     /// A row's values for [`Self::last_fields`].
     pub fn last_values<'a>(&self, row: &'a Row) -> impl Iterator<Item = Value<'a>> + use<'a> {
-        let language = row.language.as_ref().map(Language::code);
-        let values = [(row.error.as_deref(), self.has_errors), (language, self.has_languages)];
+        let language = row.language.as_ref().filter(|choice| !choice.is_guess).map(|choice| &choice.language);
+        self.values_of(row.error.as_deref(), language)
+    }
+
+    fn values_of<'a>(
+        &self,
+        error: Option<&'a str>,
+        language: Option<&'a Language>,
+    ) -> impl Iterator<Item = Value<'a>> + use<'a> {
+        let values = [(error, self.has_errors), (language.map(Language::code), self.has_languages)];
         values
             .into_iter()
             .filter(|(_, is_wanted)| *is_wanted)
@@ -178,9 +178,26 @@ impl RowPlan {
         }
     }
 
+    /// Refuses a list of words in a row, for an output whose cells hold no lists.
+    pub fn check_flat(&self, output: &str) -> Result<()> {
+        let way = "add --explode for a row per word, or write JSONL or Parquet";
+        self.is_flat
+            .then_some(())
+            .ok_or_else(|| Error::Argument(format!("a cell of {output} cannot hold a list of words: {way}")))
+    }
+
     /// The output's names for the `carried` columns.
     pub fn names_for(&self, carried: &[impl AsRef<str>], notes: &mut Notes) -> Vec<String> {
         names::distinct(carried, &self.added_names(), |message| notes.warn(message))
+    }
+
+    /// Whether the view has any row for a sentence of the page's row at `index`.
+    pub fn finds_any(&self, located: Located, index: usize, notes: &mut Notes, check: Check) -> Result<bool> {
+        check()?;
+        let mut found = Counter(0);
+        let fault = self.view.as_ref().and_then(|view| view.rows(located, &mut found).err());
+        notes.failed_rows.extend(fault.map(|cause| (index, cause)));
+        Ok(found.0 > 0)
     }
 
     /// Pushes the view's rows for the page's row at `index`. In a flat output, a row for which the view
@@ -194,19 +211,61 @@ impl RowPlan {
         check: Check,
     ) -> Result<()> {
         let (row, before) = (&page.rows[index], target.count());
-        for sentence in page.located(row) {
+        for located in page.located(row) {
             // A search can take long, so it must be possible to stop between sentences.
             if self.selects {
                 check()?;
             }
-            if let Some(Err(cause)) = self.view.as_ref().map(|view| view.rows(sentence, target)) {
+            let Some(view) = &self.view else { break };
+            let pushed = if self.is_flat && (self.has_errors || self.has_languages) {
+                // A cell may have several languages, so a flat row gets that of its own sentence.
+                let language = located.sentence.language.as_ref().filter(|_| !located.sentence.is_guess);
+                view.rows(
+                    located,
+                    &mut WithLast { target, last: self.values_of(row.error.as_deref(), language).collect() },
+                )
+            } else {
+                view.rows(located, target)
+            };
+            if let Err(cause) = pushed {
                 notes.failed_rows.push((index, cause));
                 break;
             }
         }
         if self.is_flat && target.count() == before && (!self.selects || row.error.is_some()) {
-            target.push(&vec![Value::Null; self.fields().len()]);
+            target.push(&Vec::from_iter(
+                self.fields().iter().map(|_| Value::Null).chain(self.last_values(row)),
+            ));
         }
         Ok(())
+    }
+}
+
+/// Only counts the rows of a view.
+struct Counter(usize);
+
+impl Rows for Counter {
+    fn push(&mut self, _: &[Value]) {
+        self.0 += 1;
+    }
+
+    fn count(&self) -> usize {
+        self.0
+    }
+}
+
+/// Adds the same last values to each row.
+struct WithLast<'a, R> {
+    target: &'a mut R,
+    last: Vec<Value<'a>>,
+}
+
+impl<R: Rows> Rows for WithLast<'_, R> {
+    fn push(&mut self, values: &[Value]) {
+        self.target.push(&[values, &self.last].concat());
+    }
+
+    fn count(&self) -> usize {
+        self.target.count()
     }
 }

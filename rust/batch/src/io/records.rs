@@ -11,10 +11,8 @@ use parquet::schema::types::TypePtr;
 use serde::Deserialize;
 
 use super::arrow::Carried;
-use super::cutter::TextChunk;
 use super::jsonl::{Shape, json};
-use super::names::{MOST_LISTED, matching};
-use super::page::LANGUAGE;
+use super::names::{LANGUAGE, MOST_LISTED, matching};
 use crate::options::ReadOptions;
 
 /// A chunk whose rows hold little text still ends at this size.
@@ -58,6 +56,24 @@ pub(crate) trait Chunk: Send + Sync {
     fn decode<'a>(&'a self, reading: &'a Reading) -> Result<Records<'a>>;
 }
 
+/// Whole records of one input, and what a worker must know of those before them.
+#[derive(Debug, Default)]
+pub(crate) struct TextChunk {
+    pub text: String,
+    /// The number of its first line.
+    pub line: u64,
+    /// Whether no record with any content comes before it.
+    pub first: bool,
+    /// Whether the line before it is blank.
+    pub after_blank: bool,
+    /// In running text, the code points before it.
+    pub offset: u64,
+    /// The first text of the document that is open at its start.
+    pub document_start: std::sync::Arc<str>,
+    /// Whether it stands for one row that was too large to hold.
+    pub is_oversized: bool,
+}
+
 pub(crate) enum Records<'a> {
     /// Sentences. Each that is `skipped` has its fault, in order. Only CoNLL-U `has_comments`.
     Treebank {
@@ -99,6 +115,8 @@ pub(crate) struct Record<'a> {
     pub spelled: Option<Cow<'a, str>>,
     /// The language that an earlier run has found.
     pub language: Option<Language>,
+    /// Its cell of the language column.
+    pub stated_language: Option<Cow<'a, str>>,
 }
 
 pub(crate) enum Content<'a> {
@@ -126,6 +144,7 @@ pub(crate) struct StoredWord<'a> {
     pub deprel: Cell<'a>,
     pub deps: Cell<'a>,
     pub ner: Cell<'a>,
+    pub misc: Cell<'a>,
     pub start: Option<i32>,
     pub end: Option<i32>,
 }
@@ -189,7 +208,7 @@ impl Content<'_> {
 
 impl<'a> Record<'a> {
     pub fn new(content: Result<Content<'a>, String>, line: Option<u64>) -> Self {
-        Self { content, line, members: Vec::new(), spelled: None, language: None }
+        Self { content, line, members: Vec::new(), spelled: None, language: None, stated_language: None }
     }
 }
 
@@ -237,7 +256,7 @@ impl<'a> Table<'a> {
         let keep = reading.keep.as_deref().unwrap_or_default();
         let is_missing = |name: &&String| rows.iter().all(|row| matching(name, &row.members).is_empty());
         table.missing.extend((!has_column && !reading.copies).then(|| reading.column().to_owned()));
-        table.missing.extend(keep.iter().filter(is_missing).cloned());
+        table.missing.extend(keep.iter().chain(&reading.options.language_column).filter(is_missing).cloned());
         if !table.missing.is_empty() {
             for member in
                 rows.iter().flat_map(|row| &row.members).filter(|member| has_column || !member.is_text)
@@ -258,6 +277,21 @@ impl<'a> Table<'a> {
 impl Record<'_> {
     fn choose_members(&mut self, reading: &Reading) {
         let before = self.members.len();
+        if let Some(&index) = reading
+            .options
+            .language_column
+            .as_ref()
+            .map(|name| matching(name, &self.members))
+            .unwrap_or_default()
+            .last()
+        {
+            let value = &self.members[index].value;
+            self.stated_language = Some(if value.starts_with('"') {
+                json::unquote_lossy(value).into_owned().into()
+            } else {
+                value.clone()
+            });
+        }
         // A run writes the language of a stored parse again, as its last column.
         if (reading.copies || matches!(self.content, Ok(Content::Words(..))))
             && let Some(index) = self.members.iter().rposition(|member| member.name == LANGUAGE)

@@ -2,14 +2,16 @@
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
 
 use deprs_document::{Error, Result};
 
 use super::arrow::Selection;
+use super::given::GivenBatches;
 use super::{Compression, Format, Reader, Reading};
 
 /// Where an input is.
@@ -21,6 +23,8 @@ pub enum Location {
     Other(Arc<dyn Opener>),
     /// Arrow columns in memory.
     Columns(arrow_schema::SchemaRef, Vec<arrow_array::RecordBatch>),
+    /// Sentences in memory.
+    Sentences(GivenBatches),
 }
 
 /// Opens an input for the core.
@@ -41,17 +45,46 @@ pub trait ReadAt: Send + Sync {
     fn read_at(&self, start: u64, buffer: &mut [u8]) -> std::io::Result<()>;
 }
 
-struct LocalFile(Mutex<File>, u64);
+/// A file that must not change while it is read, since its old and new rows would be mixed.
+struct LocalFile {
+    file: Mutex<File>,
+    /// Its size and its time of change when it was opened.
+    version: (u64, Option<SystemTime>),
+}
+
+impl LocalFile {
+    fn open(path: &Path) -> std::io::Result<Self> {
+        let file = File::open(path)?;
+        Ok(Self { version: Self::version_of(&file)?, file: file.into() })
+    }
+
+    fn version_of(file: &File) -> std::io::Result<(u64, Option<SystemTime>)> {
+        file.metadata().map(|facts| (facts.len(), facts.modified().ok()))
+    }
+
+    fn checked<T>(&self, read: impl FnOnce(&mut File) -> std::io::Result<T>) -> std::io::Result<T> {
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let result = read(&mut file);
+        if Self::version_of(&file)? != self.version {
+            return Err(Error::input("the file has changed while it was being read").into());
+        }
+        result
+    }
+}
+
+impl Read for LocalFile {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        self.checked(|file| file.read(buffer))
+    }
+}
 
 impl ReadAt for LocalFile {
     fn size(&self) -> u64 {
-        self.1
+        self.version.0
     }
 
     fn read_at(&self, start: u64, buffer: &mut [u8]) -> std::io::Result<()> {
-        let mut file = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(start))?;
-        file.read_exact(buffer)
+        self.checked(|file| file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(buffer)))
     }
 }
 
@@ -98,6 +131,7 @@ impl Location {
     ) -> Result<Box<dyn Reader + 'a>> {
         match self {
             Self::Columns(schema, batches) => super::arrow::reader(schema, batches, reading),
+            Self::Sentences(batches) => Ok(Box::new(batches.clone())),
             location => format.reader(Source { location, compression, position }, reading),
         }
     }
@@ -107,9 +141,11 @@ impl Source<'_> {
     /// The bytes in order, decompressed.
     pub fn stream(self) -> Result<Box<dyn Read + Send>> {
         let raw: Box<dyn Read + Send> = match self.location {
-            Location::File(path) => Box::new(File::open(path)?),
+            Location::File(path) => Box::new(LocalFile::open(path)?),
             Location::Other(opener) => opener.stream()?,
-            Location::Columns(..) => return Err(Error::Argument("columns in memory have no bytes".into())),
+            Location::Columns(..) | Location::Sentences(_) => {
+                return Err(Error::Argument("what is in memory has no bytes".into()));
+            }
         };
         let counted = Box::new(Counting(raw, self.position.clone()));
         Ok(match self.compression {
@@ -121,11 +157,7 @@ impl Source<'_> {
     /// The bytes in any order; None for a pipe or a compressed file.
     pub fn random_access(self) -> Result<Option<Arc<dyn ReadAt>>> {
         Ok(match (self.location, self.compression) {
-            (Location::File(path), None) => {
-                let file = File::open(path)?;
-                let size = file.metadata()?.len();
-                Some(Arc::new(LocalFile(file.into(), size)))
-            }
+            (Location::File(path), None) => Some(Arc::new(LocalFile::open(path)?)),
             (Location::Other(opener), None) => opener.random_access()?,
             _ => None,
         })

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use deprs_document::Result;
 
 use super::Compression;
-use super::page::Payload;
+use super::payload::Payload;
 use super::rendered::Numbering;
 
 /// Text is compressed in blocks of about this size.

@@ -1,14 +1,16 @@
 //! Sends each sentence of a batch to its language's model, and keeps DEPS true to the trees.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use deprs_document::view::{Need, View};
 use deprs_document::{Batch, Check, Column, Language, Result, Sentence, Span};
 use deprs_model::segment::TextOptions;
 use deprs_model::{MAX_WORDS, ParseOptions};
 
-use super::Models;
+use super::models::Models;
 use super::router::Router;
+use crate::entities::EntityRules;
 
 /// Fills the columns of batches whose sentences may be in several languages.
 #[derive(Clone, Copy)]
@@ -17,6 +19,7 @@ pub struct Annotator<'a> {
     options: &'a ParseOptions,
     /// What the view needs, beyond the options.
     entities: Need,
+    entity_rules: &'a EntityRules,
 }
 
 /// The heads and labels of a batch, before it is parsed.
@@ -25,13 +28,18 @@ struct OldTrees(Vec<Option<u32>>, Vec<Span>);
 impl<'a> Annotator<'a> {
     /// # Errors
     /// If a model that is loaded cannot do what is asked.
-    pub fn new(models: &'a Models, options: &'a ParseOptions, view: Option<&dyn View>) -> Result<Self> {
+    pub fn new(
+        models: &'a Models,
+        options: &'a ParseOptions,
+        entity_rules: &'a EntityRules,
+        view: Option<&dyn View>,
+    ) -> Result<Self> {
         models.loaded().try_for_each(|parser| parser.check(options))?;
         if view.is_some_and(View::reads_word_lists) {
             models.loaded().try_for_each(|parser| parser.check_scheme("triples and opinions"))?;
         }
         let router = Router::new(models, &options.language, view.is_some_and(View::reads_word_lists));
-        Ok(Self { router, options, entities: view.map_or(Need::No, View::needs_entities) })
+        Ok(Self { router, options, entity_rules, entities: view.map_or(Need::No, View::needs_entities) })
     }
 
     /// Whether there is more than one language to choose from.
@@ -44,7 +52,7 @@ impl<'a> Annotator<'a> {
     pub fn language_of(&self, text: &str, likely: Option<Language>) -> (Language, bool) {
         let likely = likely
             .filter(|&likely| self.options.language.is_empty() && !self.router.is_unsupported(likely, false));
-        let language = self.router.language_of(text, likely.unwrap_or(self.router.usual));
+        let language = self.router.alone(text, likely.unwrap_or(self.router.usual)).choice.language;
         (language, !self.router.is_unsupported(language, false))
     }
 
@@ -60,14 +68,13 @@ impl<'a> Annotator<'a> {
         Ok(batch)
     }
 
-    /// Settles the language of a sentence whose words are given, and whether its tree stays.
-    pub fn route(&self, batch: &mut Batch, index: usize) {
-        let sentence = &batch.sentences[index];
-        let language = self.router.language_of_sentence(batch, sentence);
-        let has_heads = sentence.words.clone().any(|word| batch.head(word).is_some());
-        let sentence = &mut batch.sentences[index];
-        sentence.language = Some(language);
-        sentence.is_given = !self.options.reparse && (has_heads || self.options.enhanced);
+    /// Settles the languages of sentences whose words are given, and whether their trees stay.
+    pub fn route(&self, batch: &mut Batch, indices: Range<usize>) {
+        self.router.route_words(batch, indices.clone());
+        for sentence in &mut batch.sentences[indices] {
+            let has_heads = batch.heads[sentence.words.clone()].iter().any(Option::is_some);
+            sentence.is_given = !self.options.reparse && (has_heads || self.options.enhanced);
+        }
     }
 
     /// The language of a sentence that the run leaves alone.
@@ -86,8 +93,13 @@ impl<'a> Annotator<'a> {
         let has_deps = batch.columns[Column::Deps as usize].iter().any(|cell| !cell.range().is_empty());
         let old =
             has_deps.then(|| OldTrees(batch.heads.clone(), batch.columns[Column::Deprel as usize].clone()));
+        let wants_entities = options.entities || options.unlisted_entities || self.entities != Need::No;
+        let is_bare =
+            |sentence: &Sentence| sentence.words.clone().all(|word| batch.entity_tag(word).is_none());
+        let bare: Vec<_> =
+            batch.sentences().iter().map(|sentence| wants_entities && is_bare(sentence)).collect();
         let mut report = deprs_model::Report::default();
-        for language in self.languages(batch, |sentence| !sentence.is_given) {
+        for language in self.languages(batch, |_, sentence| !sentence.is_given) {
             let (parser, known_as) = self.router.models.parser(language)?;
             let entities = options.entities
                 || self.entities == Need::Yes
@@ -101,8 +113,9 @@ impl<'a> Annotator<'a> {
                 check,
             )?;
         }
-        if self.entities == Need::Yes || options.entities {
-            self.add_missing_entities(batch, check)?;
+        if wants_entities {
+            self.add_missing_entities(batch, &bare, check)?;
+            self.apply_entity_rules(batch, &bare)?;
         }
         if !options.tags_only {
             self.blank_unparsed(batch);
@@ -112,37 +125,64 @@ impl<'a> Annotator<'a> {
     }
 
     /// The languages of the `chosen` sentences that a model is to work on.
-    fn languages(&self, batch: &Batch, chosen: impl Fn(&Sentence) -> bool) -> BTreeSet<Language> {
-        let sentences =
-            batch.sentences().iter().filter(|sentence| !sentence.words.is_empty() && chosen(sentence));
+    fn languages(&self, batch: &Batch, chosen: impl Fn(usize, &Sentence) -> bool) -> BTreeSet<Language> {
+        let sentences = batch.sentences().iter().enumerate();
         sentences
-            .filter_map(|sentence| sentence.language)
+            .filter(|&(index, sentence)| !sentence.words.is_empty() && chosen(index, sentence))
+            .filter_map(|(_, sentence)| sentence.language)
             .filter(|&language| !self.router.is_unsupported(language, false))
             .collect()
     }
 
-    /// Tags the given sentences that say nothing of entities. Their trees stay.
-    fn add_missing_entities(&self, batch: &mut Batch, check: Check) -> Result<()> {
-        let is_bare = |sentence: &Sentence| {
-            sentence.is_given && sentence.words.clone().all(|word| batch.entity_tag(word).is_none())
+    /// Tags the given sentences that are `bare` of entities. Their trees stay. A view that can do without entities
+    /// gets them only for stored words, so that those give the answers of their text.
+    fn add_missing_entities(&self, batch: &mut Batch, bare: &[bool], check: Check) -> Result<()> {
+        let is_needed = self.entities == Need::Yes || self.options.entities;
+        let is_missing = |(sentence, &is_bare): (&Sentence, &bool)| {
+            is_bare
+                && sentence.is_given
+                && (is_needed || (self.entities == Need::IfAvailable && sentence.is_stored))
         };
-        let (languages, bare): (_, Vec<_>) =
-            (self.languages(batch, is_bare), batch.sentences().iter().map(is_bare).collect());
+        let missing: Vec<_> = batch.sentences().iter().zip(bare).map(is_missing).collect();
         let options = ParseOptions { tags_only: true, entities: true, ..ParseOptions::default() };
-        for language in languages {
+        for language in self.languages(batch, |index, _| missing[index]) {
             let (parser, known_as) = self.router.models.parser(language)?;
-            parser.annotate_where(
-                batch,
-                |index, sentence| bare[index] && sentence.language == Some(language),
-                known_as,
-                &options,
-                check,
-            )?;
+            if is_needed || parser.has_entities() {
+                let chosen =
+                    |index: usize, sentence: &Sentence| missing[index] && sentence.language == Some(language);
+                parser.annotate_where(batch, chosen, known_as, &options, check)?;
+            }
         }
         // What no model covers has no answer, which is not the same as having no entities.
-        for (sentence, is_bare) in batch.sentences.iter_mut().zip(bare) {
-            sentence.is_given &=
-                !is_bare || sentence.language.is_some_and(|language| self.router.models.covers(language));
+        for (sentence, is_missing) in batch.sentences.iter_mut().zip(missing) {
+            let is_covered = sentence.language.is_some_and(|language| self.router.models.covers(language));
+            sentence.is_given &= !(is_needed && is_missing) || is_covered;
+        }
+        Ok(())
+    }
+
+    /// Adds what shapes and the user's names tell. Tags that the input has given, unlike `bare` ones, get no shapes.
+    fn apply_entity_rules(&self, batch: &mut Batch, bare: &[bool]) -> Result<()> {
+        let is_listed = self.options.entities || self.entities != Need::No;
+        let mut checked = None;
+        for (index, &is_bare) in bare.iter().enumerate() {
+            let sentence = &batch.sentences[index];
+            let is_fresh = (is_bare || self.options.retag)
+                && sentence.words.clone().any(|word| batch.entity_tag(word).is_some());
+            let mut has_shapes = false;
+            if let Some(language) = sentence.language.filter(|_| is_fresh) {
+                if checked.is_none_or(|(known, _)| known != language) && self.router.models.covers(language) {
+                    let (parser, _) = self.router.models.parser(language)?;
+                    self.entity_rules.check_labels(parser.entity_labels())?;
+                    // Scripts for spaCy expect only its own labels.
+                    checked =
+                        Some((language, parser.check_scheme("").is_ok() || self.entity_rules.has_labels()));
+                }
+                has_shapes = checked == Some((language, true));
+            }
+            if self.unparsed_language(sentence).is_none() {
+                self.entity_rules.apply(batch, index, has_shapes, is_listed);
+            }
         }
         Ok(())
     }

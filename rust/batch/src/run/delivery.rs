@@ -2,20 +2,37 @@
 
 use std::ops::Range;
 
+use bytes::Bytes;
 use deprs_document::{Error, Result};
 
-use super::flow::{Event, Flow, Report, Reporter};
+use super::finished::Finished;
+use super::input::Input;
+use super::report::{Report, Reporter};
 use super::sink::Sink;
 use super::stats::RunStats;
-use super::worker::Finished;
 use crate::io::names::{MOST_LISTED, find_column};
-use crate::options::OnError;
 
 /// While no record has had a wanted column, so many chunks are held back, so that a small file fails whole.
 const MOST_HELD: usize = 8;
 
+/// What comes from the workers, in order.
+pub(super) enum Event {
+    Chunk(usize, u64, Result<Box<Finished>>),
+    End(usize, Option<Error>),
+    Packed(Bytes),
+    File(usize, Vec<Report>, Result<RunStats>),
+}
+
+/// Whether a bad row, and a bad file, fail alone.
+#[derive(Clone, Copy)]
+pub(super) struct Tolerance {
+    pub rows: bool,
+    pub files: bool,
+}
+
 pub(super) struct Delivery<'a, 'b> {
-    flow: Flow<'a>,
+    inputs: &'a [Input],
+    tolerance: Tolerance,
     pub sink: &'b mut dyn Sink,
     report: Reporter<'b>,
     pub stats: RunStats,
@@ -40,10 +57,17 @@ struct Current {
 }
 
 impl<'a, 'b> Delivery<'a, 'b> {
-    pub fn new(flow: Flow<'a>, indices: Range<usize>, sink: &'b mut dyn Sink, report: Reporter<'b>) -> Self {
-        let total_bytes = flow.inputs[indices].iter().filter_map(|input| input.size).sum();
+    pub fn new(
+        inputs: &'a [Input],
+        indices: Range<usize>,
+        tolerance: Tolerance,
+        sink: &'b mut dyn Sink,
+        report: Reporter<'b>,
+    ) -> Self {
+        let total_bytes = inputs[indices].iter().filter_map(|input| input.size).sum();
         Self {
-            flow,
+            inputs,
+            tolerance,
             sink,
             report,
             stats: RunStats::default(),
@@ -98,13 +122,13 @@ impl<'a, 'b> Delivery<'a, 'b> {
             Err(error) => current.fault = Some(self.tolerated(input, error)?),
         }
         self.current = Some(current);
-        self.report_progress(position.min(self.flow.inputs[input].size.unwrap_or(0)))
+        self.report_progress(position.min(self.inputs[input].size.unwrap_or(0)))
     }
 
     fn accept(&mut self, current: &mut Current, finished: Finished) -> Result<()> {
         current.look_for_columns(&finished);
         current.held.push(finished);
-        let input = &self.flow.inputs[current.index];
+        let input = &self.inputs[current.index];
         if let Some(column) = current.missing.iter().flatten().next() {
             if input.format.has_header() {
                 current.fault =
@@ -126,8 +150,8 @@ impl<'a, 'b> Delivery<'a, 'b> {
         let Finished { payload, mut stats, faults, warnings, .. } = finished;
         for fault in faults {
             let error =
-                self.flow.inputs[current.index].row_error(fault.line, current.rows + fault.row, &fault.cause);
-            if self.flow.job.read.on_error == OnError::Fail {
+                self.inputs[current.index].row_error(fault.line, current.rows + fault.row, &fault.cause);
+            if !self.tolerance.rows {
                 return Err(error);
             }
             stats.failures += 1;
@@ -150,7 +174,7 @@ impl<'a, 'b> Delivery<'a, 'b> {
         let is_whole = fault.is_none();
         if let Some(error) = fault {
             self.stats.failures += 1;
-            self.stats.failed_files.push(self.flow.inputs[input].path.clone());
+            self.stats.failed_files.push(self.inputs[input].path.clone());
             (self.report)(Report::SkippedFile(error))?;
         }
         self.sink.end(input, is_whole)?;
@@ -169,12 +193,12 @@ impl<'a, 'b> Delivery<'a, 'b> {
 
     /// `error` with its file's name, if that file may fail alone. Otherwise it stops the run.
     fn tolerated(&self, input: usize, error: Error) -> Result<Error> {
-        let error = error.in_file(&self.flow.inputs[input].path);
-        if self.flow.may_lose_input && error.is_about_a_file() { Ok(error) } else { Err(error) }
+        let error = error.in_file(&self.inputs[input].path);
+        if self.tolerance.files && error.is_about_a_file() { Ok(error) } else { Err(error) }
     }
 
     fn leave(&mut self, input: usize) -> Result<()> {
-        self.done_bytes += self.flow.inputs[input].size.unwrap_or(0);
+        self.done_bytes += self.inputs[input].size.unwrap_or(0);
         self.report_progress(0)
     }
 

@@ -6,54 +6,28 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use bytes::Bytes;
 use deprs_document::parallel::Next;
 use deprs_document::{Check, Error, Result, Workers};
 
-use super::delivery::Delivery;
-use super::job::{Input, Job};
+use super::delivery::{Delivery, Event, Tolerance};
+use super::input::Input;
+use super::report::Reporter;
 use super::sink::Sink;
 use super::stats::RunStats;
-use super::worker::{Finished, Worker};
+use super::worker::Worker;
 use crate::io::{Chunk, Cut, EncodeTask, Location, Reader, Reading};
+use crate::options::OnError;
 
 /// One worker does all the work on a file of at most so many usual chunks, if its output is its own.
 const SMALL_FILE_CHUNKS: u64 = 4;
-
-/// What a run tells its caller along the way.
-pub enum Report {
-    /// The work goes on, but the input deserves a look.
-    Warning(String),
-    /// A row that was passed over.
-    SkippedRow(Error),
-    /// A file that was passed over, from its fault on.
-    SkippedFile(Error),
-    /// The share of the input's bytes that is done.
-    Progress(f64),
-}
-
-/// Takes reports on the calling thread. An error stops the run.
-pub type Reporter<'a> = &'a mut dyn FnMut(Report) -> Result<()>;
-
-/// What a worker has made of a chunk, or of an `EncodeTask`.
-#[derive(Clone)]
-pub struct Outcome(Made);
-
-#[derive(Clone)]
-enum Made {
-    Chunk(Box<Finished>),
-    Packed(Bytes),
-}
-
-/// Is called around each worker's task, with whether it only encodes. A benchmark replays tasks through it.
-pub type StandIn<'a> = &'a (dyn Fn(bool, &dyn Fn() -> Result<Outcome>) -> Result<Outcome> + Sync);
 
 /// Makes a sink for a worker that writes an input's output on its own.
 pub(super) type OwnSink<'a> = &'a (dyn Fn() -> Box<dyn Sink + 'a> + Sync);
 
 #[derive(Clone, Copy)]
 pub(super) struct Flow<'a> {
-    pub job: &'a Job<'a>,
+    /// How inputs are read, but for what is special to each.
+    pub reading: &'a Reading,
     pub worker: &'a Worker<'a>,
     pub inputs: &'a [Input],
     /// Whether a bad file, or a row with bytes that are not text, fails alone. The output then lacks it.
@@ -68,13 +42,6 @@ enum Task {
     Chunk(usize, u64, Arc<Reading>, Box<dyn Chunk>),
     Encode(EncodeTask),
     File(usize),
-}
-
-pub(super) enum Event {
-    Chunk(usize, u64, Result<Box<Finished>>),
-    End(usize, Option<Error>),
-    Packed(Bytes),
-    File(usize, Vec<Report>, Result<RunStats>),
 }
 
 /// The input that is being cut.
@@ -115,7 +82,9 @@ impl Flow<'_> {
             has_helpers: workers.threads > 1,
             is_finished: false,
         };
-        let delivery = RefCell::new(Delivery::new(self, indices, sink, report));
+        let tolerance =
+            Tolerance { rows: self.reading.options.on_error == OnError::Skip, files: self.may_lose_input };
+        let delivery = RefCell::new(Delivery::new(self.inputs, indices, tolerance, sink, report));
         let deliver = |event| delivery.borrow_mut().take(event);
         workers.flow(
             |is_idle| source.next(&mut delivery.borrow_mut(), is_idle),
@@ -126,23 +95,14 @@ impl Flow<'_> {
     }
 
     fn work(self, task: Task, check: Check) -> Result<Event> {
-        let around = |is_encoding, work: &dyn Fn() -> Result<Outcome>| {
-            self.job.stand_in.map_or_else(work, |stand_in| stand_in(is_encoding, work))
-        };
         Ok(match task {
             Task::Chunk(input, position, reading, chunk) => {
-                let work = || self.worker.work(&self.inputs[input], &reading, &*chunk, check);
-                match around(false, &|| work().map(|finished| Outcome(Made::Chunk(finished.into())))) {
-                    Ok(Outcome(Made::Chunk(finished))) => Event::Chunk(input, position, Ok(finished)),
-                    Ok(Outcome(Made::Packed(_))) => unreachable!("a stand-in gives a chunk for a chunk"),
+                match self.worker.finish_chunk(&self.inputs[input], &reading, &*chunk, check) {
                     Err(stopped @ Error::Stopped(_)) => return Err(stopped),
-                    Err(error) => Event::Chunk(input, position, Err(error)),
+                    finished => Event::Chunk(input, position, finished),
                 }
             }
-            Task::Encode(task) => match around(true, &|| task().map(|bytes| Outcome(Made::Packed(bytes))))? {
-                Outcome(Made::Packed(bytes)) => Event::Packed(bytes),
-                Outcome(Made::Chunk(_)) => unreachable!("a stand-in gives bytes for an encode task"),
-            },
+            Task::Encode(task) => Event::Packed(self.worker.finish_encoding(&task)?),
             Task::File(input) => {
                 let (mut sink, mut reports) = (self.own_sink.expect("it was asked for")(), Vec::new());
                 let mut keep = |report| {
@@ -185,7 +145,8 @@ impl<'a: 'b, 'b> Source<'a, 'b> {
     }
 
     fn start(&mut self, index: usize, delivery: &mut Delivery) -> Result<Option<Next<Task, Event>>> {
-        let (Flow { job, inputs, .. }, (progress, is_finished)) = (self.flow, delivery.sink.progress(index));
+        let (Flow { reading, inputs, .. }, (progress, is_finished)) =
+            (self.flow, delivery.sink.progress(index));
         let input = &inputs[index];
         if is_finished {
             return Ok(Some(Next::Ready(Event::File(
@@ -194,14 +155,14 @@ impl<'a: 'b, 'b> Source<'a, 'b> {
                 Ok(RunStats { resumed_files: 1, ..progress.stats }),
             ))));
         }
-        let most_bytes = job.models.job_text_bytes() as u64
-            * if input.compression.is_some() { 1 } else { SMALL_FILE_CHUNKS };
+        let most_bytes =
+            reading.job_text_bytes as u64 * if input.compression.is_some() { 1 } else { SMALL_FILE_CHUNKS };
         let is_small =
             matches!(input.location, Location::File(_)) && input.size.is_some_and(|size| size <= most_bytes);
         if is_small && self.has_helpers && self.flow.own_sink.is_some() && inputs.len() > 1 {
             return Ok(Some(Next::Job { job: Task::File(index), weight: 1 }));
         }
-        let reading = job.reading(input, self.flow.may_lose_input);
+        let reading = input.reading(reading, self.flow.may_lose_input);
         self.position.store(0, Relaxed);
         let reader = input.take_fault().map_or_else(
             || input.location.reader(input.format, input.compression, self.position, &reading),

@@ -5,8 +5,10 @@ use std::mem::take;
 use arrow_schema::Schema;
 use deprs_document::{Result, Workers};
 
-use super::flow::{Flow, Report, Reporter};
-use super::job::{Input, Job};
+use super::flow::Flow;
+use super::input::Input;
+use super::job::Job;
+use super::report::{Report, Reporter};
 use super::sink::Sink;
 use super::stats::RunStats;
 use super::worker::Rendering;
@@ -59,7 +61,7 @@ impl Job<'_> {
             match input.location.declared_columns(
                 input.format,
                 input.compression,
-                &self.reading(input, false),
+                &input.reading(&self.reading, false),
             ) {
                 Ok(Some(selection)) => {
                     columns.annotations.extend(

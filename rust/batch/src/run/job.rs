@@ -1,8 +1,7 @@
-//! A job: its models, options and view, and its inputs and outputs.
+//! A job: its models, options and view, and its outputs.
 
-use std::collections::HashSet;
 use std::ffi::OsString;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use deprs_document::view::View;
 use deprs_document::{Error, Result, Workers};
@@ -11,16 +10,17 @@ use deprs_model::segment::{Abbreviations, Markup, TextOptions};
 
 use super::annotate::Annotator;
 use super::files::{OpenFile, SingleFile};
-use super::flow::{Flow, Report, Reporter, StandIn};
+use super::flow::Flow;
 use super::folder::{Folder, FolderSink};
+use super::input::Input;
 use super::models::Models;
 use super::page_builder::Wants;
+use super::report::{Report, Reporter, filtered};
 use super::sink::Sink;
+use super::stand_in::StandIn;
 use super::stats::RunStats;
 use super::worker::{Rendering, Worker};
-use crate::io::{
-    Compression, Format, Layout, Location, Notes, Numbering, Reading, RowPlan, TableColumns, Target,
-};
+use crate::io::{Compression, Format, Notes, Numbering, Reading, RowPlan, TableColumns, Target};
 use crate::options::{OnError, ReadOptions, WriteOptions};
 use crate::views::Words;
 
@@ -40,40 +40,14 @@ pub enum Rows {
 
 /// What to do with some inputs.
 pub struct Job<'a> {
-    pub(super) models: &'a Models,
-    pub(super) read: Arc<ReadOptions>,
+    models: &'a Models,
+    /// How its inputs are read, but for what is special to each.
+    pub(super) reading: Reading,
     parse: ParseOptions,
     write: WriteOptions,
     rows: Rows,
-    abbreviations: Abbreviations,
     /// Only the benchmark of threads sets this, to replace work by waiting.
     pub stand_in: Option<StandIn<'a>>,
-}
-
-/// A file, a pipe or a table in memory.
-pub struct Input {
-    /// For messages. It is empty for a table in memory.
-    pub path: OsString,
-    /// For `# newdoc id` and the column of file names.
-    pub name: Option<String>,
-    /// Where its bytes or columns are.
-    pub location: Location,
-    /// Columns in memory count as Parquet.
-    pub format: Format,
-    /// The compression is inferred from the file extension.
-    pub compression: Option<Compression>,
-    /// The markup is inferred from the file extension.
-    pub markup: Option<Markup>,
-    /// Columns that have one value, or null, in all its rows, such as those of Hive's folder names.
-    pub constants: Vec<(String, Option<String>)>,
-    /// The size in bytes. A pipe has none.
-    pub size: Option<u64>,
-    /// Whether the output takes its place, so that nothing of it may be lost.
-    pub is_replaced: bool,
-    /// For messages about a table in memory that is a slice of a larger one.
-    pub first_row: usize,
-    /// The fault that inferring the schema has found in the input.
-    pub(super) fault: Mutex<Option<Error>>,
 }
 
 /// Where a job's files go.
@@ -84,55 +58,32 @@ pub enum Output<'a> {
     Folder(Folder<'a>),
 }
 
-impl Input {
-    /// An input with no name, and nothing special about it.
-    pub fn new(location: Location, format: Format) -> Self {
-        Self {
-            path: OsString::new(),
-            name: None,
-            location,
-            format,
-            compression: None,
-            markup: None,
-            constants: Vec::new(),
-            size: None,
-            is_replaced: false,
-            first_row: 0,
-            fault: Mutex::default(),
-        }
-    }
-
-    pub(super) fn set_fault(&self, fault: Error) {
-        *self.fault.lock().unwrap_or_else(PoisonError::into_inner) = Some(fault);
-    }
-
-    pub(super) fn take_fault(&self) -> Option<Error> {
-        self.fault.lock().unwrap_or_else(PoisonError::into_inner).take()
-    }
-
-    /// The error for the row at `index`.
-    pub(super) fn row_error(&self, line: Option<u64>, index: usize, cause: &str) -> Error {
-        let cause = match line {
-            Some(_) => cause.to_owned(),
-            None if self.path.is_empty() => format!("the row at index {}: {cause}", self.first_row + index),
-            None if self.format.layout() == Layout::Table => format!("row {}: {cause}", index + 1),
-            None => format!("sentence {}: {cause}", index + 1),
-        };
-        Error::Input { line, cause }.in_file(&self.path)
-    }
-}
-
 impl<'a> Job<'a> {
     /// A job that makes `rows` with `models`.
     pub fn new(
         models: &'a Models,
         read: ReadOptions,
-        parse: ParseOptions,
+        mut parse: ParseOptions,
         write: WriteOptions,
         rows: Rows,
     ) -> Self {
-        let abbreviations = Abbreviations::new(&read.abbreviations);
-        Self { models, read: read.into(), parse, write, rows, abbreviations, stand_in: None }
+        // Whoever names entities for a parse wants to see them.
+        parse.entities |=
+            matches!(rows, Rows::Words) && !parse.unlisted_entities && !read.entity_rules.is_empty();
+        let reading = Reading {
+            text: TextOptions {
+                markup: Markup::None,
+                newline: read.newline,
+                abbreviations: Abbreviations::new(&read.abbreviations),
+            },
+            options: read.into(),
+            keep: write.keep.clone(),
+            drops_parsed_column: write.explode || matches!(rows, Rows::Found(_)),
+            copies: matches!(rows, Rows::Copied { .. }),
+            job_text_bytes: models.job_text_bytes(),
+            ..Reading::default()
+        };
+        Self { models, reading, parse, write, rows, stand_in: None }
     }
 
     /// What parses the job's sentences.
@@ -143,41 +94,25 @@ impl<'a> Job<'a> {
         Annotator::new(
             self.models,
             &self.parse,
+            &self.reading.options.entity_rules,
             if let Rows::Found(view) = &self.rows { Some(&**view) } else { None },
         )
     }
 
-    pub(super) fn reading(&self, input: &Input, may_lose_input: bool) -> Reading {
-        let is_table = input.format.layout() == Layout::Table;
-        let markup = self.read.markup.or(input.markup).unwrap_or(if is_table {
-            Markup::HtmlIfPlain
-        } else {
-            Markup::None
-        });
-        // Given tokens are never changed.
-        let markup = if input.format == Format::Tokens { Markup::None } else { markup };
-        Reading {
-            options: self.read.clone(),
-            text: TextOptions {
-                markup,
-                newline: self.read.newline,
-                abbreviations: self.abbreviations.clone(),
-            },
-            keep: self.write.keep.clone(),
-            drops_parsed_column: self.write.explode || matches!(self.rows, Rows::Found(_)),
-            copies: matches!(self.rows, Rows::Copied { .. }),
-            constants: input.constants.clone(),
-            marks_faults: may_lose_input && is_table,
-            job_text_bytes: self.models.job_text_bytes(),
-        }
+    /// Whether its rows may differ in their language, and so end in a column for it.
+    ///
+    /// # Errors
+    /// If a model cannot do what is asked.
+    pub fn has_languages(&self) -> Result<bool> {
+        Ok(self.annotator()?.identifies() || self.reading.options.language_column.is_some())
     }
 
     pub(super) fn plan(&self) -> Result<RowPlan> {
         let ParseOptions { confidence, enhanced, entities, .. } = self.parse;
         let words = Words { is_exploded: self.write.explode, confidence, enhanced, entities };
         let (view, has_languages): (Option<Arc<dyn View>>, _) = match &self.rows {
-            Rows::Words => (Some(Arc::new(words)), self.annotator()?.identifies()),
-            Rows::Found(view) => (Some(view.clone()), self.annotator()?.identifies()),
+            Rows::Words => (Some(Arc::new(words)), self.has_languages()?),
+            Rows::Found(view) => (Some(view.clone()), self.has_languages()?),
             Rows::Copied { has_languages } => (None, *has_languages),
         };
         let is_flat = self.write.explode || !matches!(self.rows, Rows::Words);
@@ -186,9 +121,10 @@ impl<'a> Job<'a> {
             is_flat,
             selects: matches!(self.rows, Rows::Found(_)),
             file_column: self.write.file_column.clone(),
-            has_errors: self.read.on_error == OnError::Skip,
+            has_errors: self.reading.options.on_error == OnError::Skip,
             has_languages,
-            text_column: self.read.column.clone().filter(|_| !is_flat),
+            guards_formulas: self.write.formula_guard.unwrap_or(true),
+            text_column: self.reading.options.column.clone().filter(|_| !is_flat),
         };
         plan.check().map(|()| plan)
     }
@@ -201,18 +137,19 @@ impl<'a> Job<'a> {
     pub(super) fn worker(&self, plan: RowPlan, rendering: Rendering, is_conllu: bool) -> Result<Worker<'_>> {
         let wants = Wants {
             is_conllu,
-            has_text: self.carries_text() && !is_conllu,
+            has_text: self.carries_text() && !is_conllu && !matches!(rendering, Rendering::Sentences),
             offsets: self.write.offsets,
             is_complete: !plan.selects,
+            is_flat: plan.is_flat,
         };
-        Ok(Worker { annotator: self.annotator()?, plan, wants, rendering })
+        Ok(Worker { annotator: self.annotator()?, plan, wants, rendering, stand_in: self.stand_in })
     }
 
     pub(super) fn flow<'b>(&'b self, worker: &'b Worker, inputs: &'b [Input]) -> Flow<'b> {
         // What the output would lack must not have its only copy replaced.
-        let may_lose_input = self.read.on_error == OnError::Skip
+        let may_lose_input = self.reading.options.on_error == OnError::Skip
             && inputs.iter().all(|input| !(input.is_replaced || input.path.is_empty()));
-        Flow { job: self, worker, inputs, may_lose_input, infers_schema: false, own_sink: None }
+        Flow { reading: &self.reading, worker, inputs, may_lose_input, infers_schema: false, own_sink: None }
     }
 
     /// Writes the results of `inputs` as `format`. `columns` come from [`Job::infer_schema`], if it needs them.
@@ -255,19 +192,6 @@ impl<'a> Job<'a> {
                     &mut report,
                 )
             }
-        }
-    }
-}
-
-/// Passes each warning on once. A run in which none of the `inputs` can be read has failed.
-pub(super) fn filtered(report: Reporter<'_>, mut inputs: usize) -> impl FnMut(Report) -> Result<()> {
-    let mut warned = HashSet::new();
-    move |news| match news {
-        Report::Warning(warning) if !warned.insert(warning.clone()) => Ok(()),
-        Report::SkippedFile(error) if inputs == 1 => Err(error),
-        news => {
-            inputs -= usize::from(matches!(news, Report::SkippedFile(_)));
-            report(news)
         }
     }
 }

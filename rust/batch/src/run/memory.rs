@@ -4,13 +4,14 @@ use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 use deprs_document::{Batch, Result, Workers};
 
-use super::flow::{Report, Reporter};
-use super::job::{Input, Job, filtered};
+use super::input::Input;
+use super::job::Job;
+use super::report::{Report, Reporter, filtered};
 use super::sink::Sink;
 use super::stats::RunStats;
 use super::worker::Rendering;
 use crate::io::arrow::ArrowEncoder;
-use crate::io::{Notes, ParsedRow, Payload};
+use crate::io::{Notes, ParsedRow, Payload, RowPlan, RowValues};
 
 /// Some rows, and the batch that they point into.
 pub type ParsedRows = (Box<Batch>, Vec<ParsedRow>);
@@ -52,40 +53,36 @@ impl Job<'_> {
         Ok((schema, all, stats))
     }
 
-    /// Fills `batches` of given words, each of which is one worker's task.
+    /// Gives `take` the names of the columns that the job adds, and its flat rows, some at a time.
     ///
     /// # Errors
-    /// If a model cannot be loaded, or cannot do what is asked.
-    pub fn annotate_batches(
+    /// The first fault that may not be skipped.
+    pub fn to_values(
         &self,
-        batches: &mut [Batch],
+        inputs: &[Input],
         workers: Workers,
         report: Reporter,
+        mut take: impl FnMut(&[String], Vec<RowValues>) -> Result<()>,
     ) -> Result<RunStats> {
-        let (annotator, mut stats) = (self.annotator()?, RunStats::default());
-        let warnings = workers.map(batches.iter_mut(), |batch, check| {
-            (0..batch.sentences.len()).for_each(|index| annotator.route(batch, index));
-            annotator.annotate(batch, check)
-        })?;
-        let mut report = filtered(report, 1);
-        warnings.into_iter().flatten().try_for_each(|warning| report(Report::Warning(warning)))?;
-        for sentence in batches.iter().flat_map(Batch::sentences) {
-            stats.rows += 1;
-            match annotator.unparsed_language(sentence) {
-                Some(language) => *stats.unparsed.entry(language).or_default() += 1,
-                None => stats.words += sentence.words.len(),
-            }
-        }
-        Ok(stats)
+        let plan = RowPlan { has_errors: false, ..self.plan()? };
+        let (names, worker) = (plan.added_names(), self.worker(plan, Rendering::Values, false)?);
+        let mut sink =
+            Callback(|payload| if let Payload::Values(rows) = payload { take(&names, rows) } else { Ok(()) });
+        self.flow(&worker, inputs).run(
+            0..inputs.len(),
+            &mut sink,
+            workers,
+            &mut filtered(report, inputs.len()),
+        )
     }
 
-    /// Gives `take` the rows of one `input` as sentences, some at a time.
+    /// Gives `take` the rows of `inputs` as sentences, some at a time.
     ///
     /// # Errors
     /// The first fault that may not be skipped.
     pub fn to_sentences(
         &self,
-        input: Input,
+        inputs: &[Input],
         workers: Workers,
         report: Reporter,
         mut take: impl FnMut(ParsedRows) -> Result<()>,
@@ -94,6 +91,11 @@ impl Job<'_> {
         let mut sink = Callback(|payload| {
             if let Payload::Sentences(batch, rows) = payload { take((batch, rows)) } else { Ok(()) }
         });
-        self.flow(&worker, &[input]).run(0..1, &mut sink, workers, &mut filtered(report, 1))
+        self.flow(&worker, inputs).run(
+            0..inputs.len(),
+            &mut sink,
+            workers,
+            &mut filtered(report, inputs.len()),
+        )
     }
 }

@@ -1,17 +1,19 @@
 //! A chunk's records become one batch of sentences with their languages, and rows that point into it.
 
-use std::ops::Range;
-
-use deprs_document::{Batch, Check, Error, Language, MAX_RECORD_BYTES, Result, too_large};
+use deprs_document::error::quoted;
+use deprs_document::{Check, Error, Language, MAX_RECORD_BYTES, Result, Sentence, too_large};
+use deprs_model::identify::{Bar, Choice, heaviest};
 use deprs_model::segment::{Place, Prose, push_given_tokens, push_unparsed};
 
 use super::annotate::Annotator;
+use super::router::{Stretch, set_language, sure};
 use super::stored;
 use crate::io::conllu::unwritable;
 use crate::io::{
     Content, Member, Notes, Origin, Page, Reading, Record, Records, Row, TextChunk, is_blank, lines_of,
 };
 use crate::options::BlankLines;
+use crate::views::excerpt;
 
 /// An item with so many spaces is more likely a text than a token.
 const SPACES_IN_PROSE: usize = 4;
@@ -26,6 +28,8 @@ pub(super) struct Wants {
     pub offsets: bool,
     /// Whether every sentence is written, and not only those in which a view finds something.
     pub is_complete: bool,
+    /// Whether a row's columns are repeated beside each of its words or answers.
+    pub is_flat: bool,
 }
 
 pub(super) struct PageBuilder<'a, 'b> {
@@ -56,13 +60,13 @@ impl<'a> PageBuilder<'a, '_> {
 
     fn treebank(&mut self, faults: Vec<Error>, has_comments: bool) {
         self.page.origin = Origin::Treebank;
-        let mut faults = faults.into_iter();
-        for index in 0..self.page.batch.sentences.len() {
+        let (mut faults, count) = (faults.into_iter(), self.page.batch.sentences.len());
+        self.annotator.route(&mut self.page.batch, 0..count);
+        for index in 0..count {
             let batch = &mut self.page.batch;
-            batch.sentences[index].from_text = !has_comments;
+            batch.sentences[index].from_text |= !has_comments;
             let sentence = &batch.sentences[index];
             if !sentence.skipped {
-                self.annotator.route(batch, index);
                 // Offsets from MISC stay as they were recorded.
                 self.push_sentence_row(index, Some(0));
             } else if let Some(Error::Input { line, cause }) = faults.next() {
@@ -78,12 +82,10 @@ impl<'a> PageBuilder<'a, '_> {
         self.page.origin = Origin::Text { starts_file: chunk.first, offset: chunk.offset };
         let (router, prose) = (self.annotator.router, Prose::new(&chunk.text, &self.reading.text));
         // A text with markup is one chunk.
-        let usual = router
-            .language_of(if prose.has_markup() { prose.text() } else { &chunk.document_start }, router.usual);
+        let home =
+            router.language_of_file(if prose.has_markup() { prose.text() } else { &chunk.document_start });
         let mut place = Place { offset: 0, new_document: chunk.first, new_paragraph: chunk.first };
-        for passage in prose.passages() {
-            self.push_passages([passage], router.language_of(passage, usual), &mut place)?;
-        }
+        self.push_stretches(&router.stretches_of_text(&prose, home, Bar::TEXT), &mut place)?;
         prose.restore_offsets(&mut self.page.batch, 0);
         // A sentence's text has lost its markup, so offsets into it would be of no use.
         let origin = (self.wants.offsets || prose.has_markup()).then(|| (chunk.offset as u32).wrapping_neg());
@@ -91,38 +93,45 @@ impl<'a> PageBuilder<'a, '_> {
         Ok(())
     }
 
-    fn push_passages<'t>(
-        &mut self,
-        passages: impl IntoIterator<Item = &'t str>,
-        language: Language,
-        place: &mut Place,
-    ) -> Result<()> {
-        let (batch, segmenter) = (&mut self.page.batch, self.annotator.router.segmenter(language)?);
-        let first = batch.sentences.len();
-        for passage in passages {
+    fn push_stretches(&mut self, stretches: &[Stretch], place: &mut Place) -> Result<()> {
+        let batch = &mut self.page.batch;
+        for Stretch { text, choice, rivals } in stretches {
             (self.check)()?;
-            match segmenter {
-                Some(segmenter) => segmenter.push_passage(passage, &self.reading.text, place, batch),
-                None => push_unparsed(passage, place, batch),
+            let first = batch.sentences.len();
+            match self.annotator.router.segmenter(choice.language)? {
+                Some(segmenter) => segmenter.push_passage(text, &self.reading.text, place, batch),
+                None => push_unparsed(text, place, batch),
             }
+            (first..batch.sentences.len()).for_each(|index| set_language(batch, index, *choice, rivals));
         }
-        batch.sentences[first..].iter_mut().for_each(|sentence| sentence.language = Some(language));
         Ok(())
     }
 
-    /// Each line is a row of its own, so its neighbours have no say in its language.
+    /// A file whose first lines are in one language is a document. In any other, each line stands alone.
     fn lines(&mut self, chunk: &TextChunk, has_tokens: bool) -> Result<()> {
         self.page.origin = Origin::Text { starts_file: chunk.first, offset: 0 };
         let mut place =
             Place { offset: 0, new_document: chunk.first, new_paragraph: chunk.first || chunk.after_blank };
         let origin = (self.wants.offsets || self.reading.text.markup.is_stated()).then_some(0);
-        for line in lines_of(&chunk.text).map(|line| line.trim_start_matches('\u{feff}')) {
+        let (router, lines) =
+            (self.annotator.router, || lines_of(&chunk.text).map(|line| line.trim_start_matches('\u{feff}')));
+        let proses: Vec<_> =
+            lines().filter(|line| !is_blank(line)).map(|line| Prose::new(line, &self.reading.text)).collect();
+        let texts: Vec<_> = proses.iter().map(Prose::text).collect();
+        let stretches = match router
+            .language_of_lines(lines_of(&chunk.document_start).filter(|line| !is_blank(line)))
+        {
+            Some(home) => router.at_home(&texts, home, if has_tokens { Bar::TREEBANK } else { Bar::TEXT }),
+            None => texts.iter().map(|text| router.alone(text, router.usual)).collect(),
+        };
+        let mut filled = proses.iter().zip(&stretches);
+        for line in lines() {
             let index = self.page.batch.sentences.len();
             if is_blank(line) {
                 place.new_paragraph = true;
-            } else {
+            } else if let Some((prose, stretch)) = filled.next() {
                 place.offset = 0;
-                self.push_line(line, has_tokens, &mut place)?;
+                self.push_line(prose, stretch, has_tokens, &mut place)?;
             }
             match self.reading.options.blank_lines {
                 _ if self.page.batch.sentences.len() > index => self.push_sentence_row(index, origin),
@@ -140,17 +149,22 @@ impl<'a> PageBuilder<'a, '_> {
         Ok(())
     }
 
-    fn push_line(&mut self, line: &str, has_tokens: bool, place: &mut Place) -> Result<()> {
-        let (router, batch, prose) =
-            (self.annotator.router, &mut self.page.batch, Prose::new(line, &self.reading.text));
-        let (language, first, first_word) =
-            (router.language_of(prose.text(), router.usual), batch.sentences.len(), batch.words());
-        match if has_tokens { None } else { router.segmenter(language)? } {
+    fn push_line(
+        &mut self,
+        prose: &Prose,
+        stretch: &Stretch,
+        has_tokens: bool,
+        place: &mut Place,
+    ) -> Result<()> {
+        let batch = &mut self.page.batch;
+        let (first, first_word) = (batch.sentences.len(), batch.words());
+        match if has_tokens { None } else { self.annotator.router.segmenter(stretch.choice.language)? } {
             Some(segmenter) => segmenter.push_line(prose.text(), &self.reading.text, place, batch),
             None => push_given_tokens(prose.text(), place, batch),
         }
         prose.restore_offsets(batch, first_word);
-        batch.sentences[first..].iter_mut().for_each(|sentence| sentence.language = Some(language));
+        (first..batch.sentences.len())
+            .for_each(|index| set_language(batch, index, stretch.choice, &stretch.rivals));
         Ok(())
     }
 
@@ -162,7 +176,7 @@ impl<'a> PageBuilder<'a, '_> {
                 members: self.text_member(batch.text_of(sentence).filter(|text| !text.is_empty())),
                 sentences: Some(index..index + 1),
                 origin: origin.or(batch.offsets(sentence.words.start).map(|[start, _]| start)).unwrap_or(0),
-                language: sentence.language,
+                language: choice_of(sentence),
                 ..Row::default()
             };
             self.page.rows.push(row);
@@ -171,16 +185,35 @@ impl<'a> PageBuilder<'a, '_> {
 
     /// The one column of an input that is no table.
     fn text_member(&self, text: Option<&str>) -> Vec<Member<'a>> {
+        let text = text.map(|text| if self.wants.is_flat { excerpt(text) } else { text });
         self.wants.has_text.then(|| Member::of_text("text", text)).into_iter().collect()
     }
 
     fn push_record(&mut self, record: Record<'a>) -> Result<()> {
-        let Record { content, line, members, spelled, language } = record;
-        let mut row = Row { members, spelled, line, language, ..Row::default() };
+        let Record { content, line, members, spelled, language, stated_language } = record;
+        let mut row = Row { members, spelled, line, language: language.map(sure), ..Row::default() };
         let first = self.page.batch.sentences.len();
-        match content.map_err(Error::input).and_then(|content| self.push_content(&content, &mut row.language))
-        {
-            Ok(sentences) => row.sentences = sentences,
+        let pushed = content.map_err(Error::input).and_then(|content| {
+            let stated = stated_language.as_deref().map(language_in_cell).transpose()?.flatten();
+            self.push_content(&content, stated, language)?;
+            Ok((content, stated))
+        });
+        match pushed {
+            Ok((Content::Null, _)) => {}
+            Ok((_, stated)) => {
+                let sentences = &self.page.batch.sentences[first..];
+                let lengths = sentences.iter().filter_map(|own| Some((own.language?, own.words.len())));
+                let main = heaviest(lengths)
+                    .and_then(|main| sentences.iter().find(|own| own.language == Some(main)));
+                let of_nothing = || {
+                    stated.map_or_else(
+                        || self.annotator.router.alone("", self.annotator.router.usual).choice,
+                        sure,
+                    )
+                };
+                row.language = Some(main.and_then(choice_of).unwrap_or_else(of_nothing));
+                row.sentences = Some(first..self.page.batch.sentences.len());
+            }
             Err(Error::Input { cause, .. }) => {
                 self.page.batch.truncate(first);
                 (row.error, row.language) = (Some(cause), None);
@@ -191,40 +224,44 @@ impl<'a> PageBuilder<'a, '_> {
         Ok(())
     }
 
-    /// Returns the new sentences, and sets the row's `language`, which an earlier run may have found.
+    /// The table may have `stated` the row's language, and an `earlier` run may have found it.
     fn push_content(
         &mut self,
         content: &Content,
-        language: &mut Option<Language>,
-    ) -> Result<Option<Range<usize>>> {
+        stated: Option<Language>,
+        earlier: Option<Language>,
+    ) -> Result<()> {
         if content.bytes() > MAX_RECORD_BYTES {
             return Err(Error::input(too_large("the text")));
         }
         let (router, first) = (self.annotator.router, self.page.batch.sentences.len());
         match content {
-            Content::Null => return Ok(None),
+            Content::Null => return Ok(()),
+            Content::Text(text) if stored::is_spelled_words(text) => {
+                stored::push_sentences(&stored::read_spelled_words(text)?, None, &mut self.page.batch)?;
+            }
             Content::Text(text) if self.wants.is_conllu && text.contains('\0') => {
                 return Err(Error::input("the text holds a NUL, which CoNLL-U cannot"));
             }
             Content::Text(text) => {
                 let (prose, first_word) = (Prose::new(text, &self.reading.text), self.page.batch.words());
-                let found = *language.insert(router.language_of(prose.text(), router.usual));
                 self.page.batch.pad_offsets();
-                self.push_passages(prose.passages(), found, &mut { Place::START })?;
+                self.push_stretches(&router.stretches_of_cell(&prose, stated), &mut { Place::START })?;
                 prose.restore_offsets(&mut self.page.batch, first_word);
+                return Ok(());
             }
-            Content::Tokens(tokens) => {
-                self.push_tokens(tokens)?;
-                let batch = &mut self.page.batch;
-                let found = router.language_of_sentence(batch, &batch.sentences[first]);
-                (batch.sentences[first].language, *language) = (Some(found), Some(found));
-            }
+            Content::Tokens(tokens) => self.push_tokens(tokens)?,
             Content::Words(words, text) => {
-                stored::push_sentences(words, text.as_deref(), &mut self.page.batch)?;
-                self.route_stored(first, language);
+                stored::push_sentences(words, text.as_deref(), &mut self.page.batch)?
             }
         }
-        Ok(Some(first..self.page.batch.sentences.len()))
+        let (end, batch) = (self.page.batch.sentences.len(), &mut self.page.batch);
+        batch.sentences[first..].iter_mut().for_each(|own| own.language = own.language.or(earlier));
+        self.annotator.route(batch, first..end);
+        if let Some(language) = stated {
+            (first..end).for_each(|index| set_language(batch, index, sure(language), &[]));
+        }
+        Ok(())
     }
 
     fn push_tokens(&mut self, tokens: &[std::borrow::Cow<str>]) -> Result<()> {
@@ -247,20 +284,19 @@ impl<'a> PageBuilder<'a, '_> {
         self.page.batch.end_sentence().from_text = true;
         Ok(())
     }
+}
 
-    /// Gives the sentences from `first` on, which are one row's, one language.
-    fn route_stored(&mut self, first: usize, language: &mut Option<Language>) {
-        let batch: &mut Batch = &mut self.page.batch;
-        let start = batch.sentences.get(first).map_or(batch.words(), |sentence| sentence.words.start);
-        let whole = deprs_document::Sentence {
-            words: start..batch.words(),
-            language: *language,
-            ..deprs_document::Sentence::default()
-        };
-        *language = Some(self.annotator.router.language_of_sentence(batch, &whole));
-        for index in first..batch.sentences.len() {
-            batch.sentences[index].language = *language;
-            self.annotator.route(batch, index);
-        }
+fn choice_of(sentence: &Sentence) -> Option<Choice> {
+    sentence.language.map(|language| Choice { language, is_guess: sentence.is_guess })
+}
+
+/// The language that a cell of `--language-column` names. Many tables have a word for not knowing it.
+fn language_in_cell(cell: &str) -> Result<Option<Language>> {
+    const UNKNOWN: [&str; 10] = ["", "-", "?", "auto", "n/a", "nan", "none", "null", "und", "unknown"];
+    if UNKNOWN.contains(&&*cell.trim().to_ascii_lowercase()) {
+        return Ok(None);
     }
+    let language = Language::of_tag(cell).ok().or_else(|| Language::named(cell));
+    let cause = || format!("{} in the language column is no code or tag, such as de or pt-BR", quoted(cell));
+    language.map(Some).ok_or_else(|| Error::input(cause()))
 }

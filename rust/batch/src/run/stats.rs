@@ -16,6 +16,10 @@ pub struct RunStats {
     pub written: usize,
     /// Rows and whole files that were skipped.
     pub failures: usize,
+    /// The rows that told nothing of their language.
+    pub guessed: usize,
+    /// The cells of CSV or TSV that got an apostrophe, so that no spreadsheet runs them.
+    pub guarded: usize,
     /// By language, the rows that no model or no rule covers.
     pub unparsed: BTreeMap<Language, usize>,
     /// The files that were skipped.
@@ -29,6 +33,8 @@ impl std::ops::AddAssign<&Self> for RunStats {
         self.rows += other.rows;
         self.words += other.words;
         self.written += other.written;
+        self.guessed += other.guessed;
+        self.guarded += other.guarded;
         self.failures += other.failures;
         for (&language, rows) in &other.unparsed {
             *self.unparsed.entry(language).or_default() += rows;

@@ -1,8 +1,9 @@
 //! Turns a stored `words` column back into sentences.
 
-use deprs_document::{Batch, Error, NER, NO_SPACE, Result};
+use deprs_document::{Batch, Error, NER, NO_SPACE, Result, entries};
 
 use crate::io::StoredWord;
+use crate::views::words::{DOUBT, GUESS, LANGUAGE, TOKEN};
 
 /// Slices a text by code points, quickly if the places never fall.
 struct Cursor<'a> {
@@ -36,9 +37,53 @@ fn place_of(word: &StoredWord) -> Option<(i32, i32)> {
     word.start.zip(word.end).filter(|&(start, end)| 0 <= start && start <= end)
 }
 
+/// The rest of the entry of a word's `misc` that starts with `key`.
+fn note<'a>(word: &'a StoredWord, key: &str) -> Option<&'a str> {
+    entries(cell(&word.misc)).find_map(|entry| entry.strip_prefix(key))
+}
+
+/// The number of words and the spelling of the multiword token that `word` starts.
+fn token_at<'a>(word: &'a StoredWord) -> Option<(usize, &'a str)> {
+    let (words, spelling) = note(word, TOKEN)?.split_once(':')?;
+    Some((words.parse().ok().filter(|&words| words > 0)?, spelling))
+}
+
+/// The words of each token. Those that do not spell their token share its offsets.
+fn tokens_of<'a, 'b>(mut words: &'a [StoredWord<'b>]) -> impl Iterator<Item = &'a [StoredWord<'b>]> {
+    std::iter::from_fn(move || {
+        let (first, place) = (words.first()?, place_of(words.first()?));
+        let sharing = || words.iter().take_while(|word| place.is_some() && place_of(word) == place).count();
+        words.split_off(..token_at(first).map_or_else(sharing, |(count, _)| count).clamp(1, words.len()))
+    })
+}
+
+/// Whether a cell of text is a `words` column that some program has written out, as into CSV.
+pub(super) fn is_spelled_words(text: &str) -> bool {
+    let Some(first) = text.strip_prefix('[').and_then(|rest| rest.trim_start().split_once('}')) else {
+        return false;
+    };
+    let has = |key: &str| {
+        first
+            .0
+            .match_indices(key)
+            .any(|(at, _)| first.0[at + key.len()..].starts_with(['"', '\'', '\\', '=', ':']))
+    };
+    first.0.starts_with('{') && has("form") && has("deprel")
+}
+
+/// The words in such a cell.
+pub(super) fn read_spelled_words(text: &str) -> Result<Vec<StoredWord<'_>>> {
+    serde_json::from_str(text).map_err(|_| {
+        Error::input(
+            "this is a list of words that was turned into text, but not into JSON; keep parses in Parquet or JSONL, \
+             or parse the text's own column",
+        )
+    })
+}
+
 /// Adds the sentences of one row. Their texts are made of the forms, with a space wherever the offsets leave
-/// a gap. The row's own `text` only tells a gap of markup from one of white space, and spells a token such as
-/// "zum", whose words share its offsets.
+/// a gap. Where the words lack `misc`, the row's own `text` tells a gap of markup from one of white space, and spells
+/// a token such as "zum".
 pub(super) fn push_sentences(words: &[StoredWord], text: Option<&str>, batch: &mut Batch) -> Result<()> {
     let mut cursor = Cursor { rest: text.unwrap_or_default(), place: 0 };
     let (mut comment, mut misc) = (String::new(), String::new());
@@ -46,19 +91,21 @@ pub(super) fn push_sentences(words: &[StoredWord], text: Option<&str>, batch: &m
         comment.clear();
         comment.push_str("# text = ");
         let mut ranges = Vec::new();
-        let mut tokens = sentence
-            .chunk_by(|word, next| place_of(word).is_some() && place_of(word) == place_of(next))
-            .peekable();
+        let mut tokens = tokens_of(sentence).peekable();
         while let Some(token) = tokens.next() {
             let place = place_of(&token[0]);
             let spelled = place.filter(|_| token.len() > 1).and_then(|(start, end)| cursor.slice(start, end));
             let spelled = spelled.filter(|spelled| !spelled.contains(char::is_whitespace));
+            let noted = token_at(&token[0]).map(|(_, spelling)| spelling.replace("\\p", "|"));
+            let spelled = noted.as_deref().or(spelled);
             let gap = place
                 .zip(tokens.peek().and_then(|next| place_of(&next[0])))
                 .map(|((_, end), (start, _))| (end, start));
-            let touches = gap.is_some_and(|(end, start)| {
-                start == end || (start > end + 2 && cursor.slice(end, start).is_some_and(is_inline_markup))
-            });
+            let touches = note(&token[token.len() - 1], NO_SPACE).is_some()
+                || gap.is_some_and(|(end, start)| {
+                    start == end
+                        || (start > end + 2 && cursor.slice(end, start).is_some_and(is_inline_markup))
+                });
             for (index, word) in token.iter().enumerate() {
                 if spelled.is_none() {
                     comment.extend([if index > 0 { " " } else { "" }, cell(&word.form)]);
@@ -85,7 +132,10 @@ pub(super) fn push_sentences(words: &[StoredWord], text: Option<&str>, batch: &m
         }
         batch.push_line(0, comment.trim_end())?;
         ranges.iter().try_for_each(|(before, line)| batch.push_line(*before, line))?;
-        batch.end_sentence().from_text = true;
+        let (first, ended) = (&sentence[0], batch.end_sentence());
+        (ended.from_text, ended.is_stored) = (true, true);
+        ended.language = note(first, LANGUAGE).and_then(|code| code.parse().ok());
+        (ended.is_guess, ended.is_doubtful) = (note(first, GUESS).is_some(), note(first, DOUBT).is_some());
     }
     Ok(())
 }

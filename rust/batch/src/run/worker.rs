@@ -1,21 +1,29 @@
 //! What a worker does with a chunk.
 
+use bytes::Bytes;
 use deprs_document::{Check, Error, Result};
 
 use super::annotate::Annotator;
-use super::job::Input;
+use super::finished::{Fault, Finished};
+use super::input::Input;
 use super::page_builder::{PageBuilder, Wants};
+use super::stand_in::{self, StandIn};
 use super::stats::RunStats;
 use crate::io::arrow::ArrowEncoder;
 use crate::io::jsonl::Shape;
-use crate::io::{Chunk, Encoded, Encoder, Notes, Origin, Page, Payload, Reading, Records, RowPlan, Table};
+use crate::io::{
+    Chunk, EncodeTask, Encoded, Encoder, Notes, Origin, Page, Payload, Reading, Records, RowPlan, Table,
+    values,
+};
 
 /// What a chunk becomes.
 pub(super) enum Rendering {
     /// A part of a file.
     File(Box<dyn Encoder>),
     Columns(ArrowEncoder),
-    /// The batch itself.
+    /// The view's rows, one by one.
+    Values,
+    /// The batch itself. If the view selects, each sentence in which it finds anything is a row.
     Sentences,
     /// Only the types of the input's columns: nothing is parsed.
     Shape,
@@ -26,39 +34,27 @@ pub(super) struct Worker<'a> {
     pub plan: RowPlan,
     pub wants: Wants,
     pub rendering: Rendering,
-}
-
-/// Why one row has no result. It keeps its place in the output.
-#[derive(Clone, Debug)]
-pub(super) struct Fault {
-    /// Lines are counted from 1, if the input has any.
-    pub line: Option<u64>,
-    /// The row's index in its chunk.
-    pub row: usize,
-    pub cause: String,
-}
-
-/// One chunk, done.
-#[derive(Clone)]
-pub(super) struct Finished {
-    pub payload: Payload,
-    pub stats: RunStats,
-    pub faults: Vec<Fault>,
-    pub warnings: Vec<String>,
-    /// The columns to parse or keep that none of the rows has, and then some that the rows do have.
-    pub missing: Vec<String>,
-    pub present: Vec<String>,
+    pub stand_in: Option<StandIn<'a>>,
 }
 
 impl Worker<'_> {
     /// A bad row is no error, but one of the result's faults.
-    pub fn work(
+    pub fn finish_chunk(
         &self,
         input: &Input,
         reading: &Reading,
         chunk: &dyn Chunk,
         check: Check,
-    ) -> Result<Finished> {
+    ) -> Result<Box<Finished>> {
+        let work = || self.work(input, reading, chunk, check).map(Box::new);
+        self.stand_in.map_or_else(work, |stand_in| stand_in::around_chunk(stand_in, &work))
+    }
+
+    pub fn finish_encoding(&self, task: &EncodeTask) -> Result<Bytes> {
+        self.stand_in.map_or_else(task, |stand_in| stand_in::around_encoding(stand_in, task))
+    }
+
+    fn work(&self, input: &Input, reading: &Reading, chunk: &dyn Chunk, check: Check) -> Result<Finished> {
         let (mut records, mut notes) = (chunk.decode(reading)?, Notes::default());
         let (mut missing, mut present) = (Vec::new(), Vec::new());
         if let Records::Table(table) = &mut records {
@@ -105,22 +101,26 @@ impl Worker<'_> {
             faults.dedup_by_key(|fault| fault.row);
             encoded = self.encode(&mut page, &mut notes, check)?;
         }
-        stats.written = encoded.written;
+        (stats.written, stats.guarded) = (encoded.written, notes.guarded_cells);
         Ok(Finished { payload: encoded.payload, stats, faults, warnings: notes.warnings, missing, present })
     }
 
-    /// Takes their sentences from the rows that no model or rule covers, and counts the page.
+    /// Marks the sentences that no model or rule covers, takes them from the rows that have no others, and counts the page.
     fn set_unparsed_aside(&self, page: &mut Page) -> RunStats {
         let mut stats = RunStats { rows: page.rows.len(), ..RunStats::default() };
         for row in &mut page.rows {
-            let sentences = &page.batch.sentences()[row.sentences.clone().unwrap_or_default()];
-            if let Some(language) =
-                sentences.iter().find_map(|sentence| self.annotator.unparsed_language(sentence))
-            {
+            let (mut unparsed, mut words) = (None, 0);
+            for sentence in &mut page.batch.sentences[row.sentences.clone().unwrap_or_default()] {
+                let language = self.annotator.unparsed_language(sentence);
+                sentence.is_unparsed = language.is_some();
+                unparsed = unparsed.or(language);
+                words += if sentence.is_unparsed { 0 } else { sentence.words.len() };
+            }
+            stats.words += words;
+            stats.guessed += usize::from(words > 0 && row.language.is_some_and(|choice| choice.is_guess));
+            if let Some(language) = unparsed {
                 *stats.unparsed.entry(language).or_default() += 1;
-                row.unparsed = row.sentences.take().unwrap_or_default();
-            } else {
-                stats.words += sentences.iter().map(|sentence| sentence.words.len()).sum::<usize>();
+                row.unparsed = row.sentences.take_if(|_| words == 0).unwrap_or_default();
             }
         }
         stats
@@ -130,6 +130,25 @@ impl Worker<'_> {
         match &self.rendering {
             Rendering::File(encoder) => encoder.encode(&self.plan, page, notes, check),
             Rendering::Columns(encoder) => encoder.encode(&self.plan, page, notes, check),
+            Rendering::Values => values::encode(&self.plan, page, notes, check),
+            Rendering::Sentences if self.plan.selects => {
+                let mut rows = Vec::new();
+                for (index, row) in page.rows.iter().enumerate() {
+                    for located in page.located(row) {
+                        if self.plan.finds_any(located, index, notes, check)? {
+                            let words = &located.sentence.words;
+                            let place =
+                                page.batch.sentences().partition_point(|own| own.words.end <= words.start);
+                            rows.push((place..place + 1, row.language, None));
+                        }
+                    }
+                }
+                // If a row has failed, the page is encoded again.
+                Ok(Encoded {
+                    written: rows.len(),
+                    payload: Payload::Sentences(page.batch.clone().into(), rows),
+                })
+            }
             Rendering::Sentences | Rendering::Shape => {
                 let rows = page
                     .rows

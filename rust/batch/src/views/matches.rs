@@ -1,12 +1,13 @@
 //! The matches of one or more requests, as rows.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use deprs_document::view::{Field, Kind, Located, Need, Rows, Value, View};
 use deprs_document::{Column, Result};
 use deprs_rules::{Feature, Key, Matches, Pattern, Phrases, Surface};
 
-use super::{extent_fields, sent_id, sentence_fields, sentence_values, text};
+use super::{excerpt, extent_fields, sent_id, sentence_fields, sentence_values, text};
 
 /// The column, and the key to count by, that holds the name of the request that matched.
 const REQUEST: &str = "request";
@@ -87,11 +88,16 @@ impl View for MatchRows {
         for (index, matches) in self.requests.search(located)? {
             let (name, pattern) = &self.requests.0[index];
             let (surface, phrases) = (Surface::new(located), Phrases::new(&matches.sentence.tree));
+            // Each phrase is made once, since many matches may share a word with a large subtree.
+            let mut phrase_texts = HashMap::new();
             for found in &matches.found {
                 let word_of = |node: &String| found.words[pattern.nodes().position(|own| own == node)?];
                 let words: Vec<_> = self.nodes.iter().map(word_of).collect();
-                let phrase_of = |id: usize| (id > 0).then(|| surface.phrase_text(&phrases.subtree(id)));
-                let texts: Vec<_> = words.iter().map(|word| word.and_then(phrase_of)).collect();
+                for &id in words.iter().flatten().filter(|&&id| id > 0) {
+                    phrase_texts.entry(id).or_insert_with(|| surface.phrase_text(&phrases.subtree(id)));
+                }
+                let texts: Vec<_> =
+                    words.iter().map(|&word| Some(excerpt(phrase_texts.get(&word?)?))).collect();
                 let mut values = sentence_values(located, &surface);
                 values.extend(name.as_deref().map(Value::Text));
                 values.extend(surface.extent(words.iter().copied().flatten()));
@@ -102,7 +108,7 @@ impl View for MatchRows {
                     };
                     values.extend([Column::Form, Column::Lemma].map(cell));
                     values.extend(surface.extent(word));
-                    values.push(text(phrase.as_deref()));
+                    values.push(text(*phrase));
                 }
                 for edge in &self.edges {
                     let key = pattern.edges().find(|(own, _)| own == edge);

@@ -4,7 +4,7 @@ mod entities;
 mod matches;
 mod opinions;
 mod triples;
-mod words;
+pub(crate) mod words;
 
 pub use entities::EntityRows;
 pub use matches::{ConcordanceRows, KeyRows, MatchRows, Requests};
@@ -14,6 +14,15 @@ pub(crate) use words::Words;
 
 use deprs_document::view::{Field, Kind, Located, Value};
 use deprs_rules::Surface;
+
+/// A text that stands beside each of many rows is cut at this size, so that the output stays linear.
+const MOST_REPEATED_BYTES: usize = 4000;
+
+/// The start of a `text` that is repeated.
+pub(crate) fn excerpt(text: &str) -> &str {
+    let end = (0..=MOST_REPEATED_BYTES.min(text.len())).rfind(|&end| text.is_char_boundary(end));
+    &text[..end.unwrap_or(0)]
+}
 
 fn text(value: Option<&str>) -> Value<'_> {
     value.map_or(Value::Null, Value::Text)
@@ -34,7 +43,11 @@ fn sentence_fields() -> Vec<Field> {
 
 fn sentence_values<'a>(located: Located<'a>, surface: &'a Surface) -> Vec<Value<'a>> {
     let mut values = Vec::with_capacity(24);
-    values.extend([Value::Integer(located.number), sent_id(located), Value::Text(surface.sentence_text())]);
+    values.extend([
+        Value::Integer(located.number),
+        sent_id(located),
+        Value::Text(excerpt(surface.sentence_text())),
+    ]);
     values
 }
 

@@ -24,6 +24,7 @@ impl Batch {
         let sentence = self.end_sentence();
         (sentence.from_text, sentence.language, sentence.document_language) =
             (from_text, like.language, like.document_language);
+        (sentence.is_guess, sentence.is_doubtful) = (like.is_guess, like.is_doubtful);
         self.read_last_language();
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Batch, Column, entries};
+use super::{Batch, Column, Span, entries};
 
 pub const NER: &str = "NER=";
 
@@ -25,6 +25,16 @@ impl Batch {
         let unlisted =
             || Some(&self.text[self.unlisted_entities.get(word)?.range()]).filter(|tag| !tag.is_empty());
         listed.flatten().or_else(unlisted)
+    }
+
+    /// Replaces a word's tag: in MISC if its tag is there or it `is_listed`, and otherwise beside the columns.
+    pub fn set_entity_tag(&mut self, word: usize, tag: &str, is_listed: bool) {
+        if is_listed || entries(self.get(Column::Misc, word)).any(|entry| entry.starts_with(NER)) {
+            self.replace_in_misc(word, NER, &format!("{NER}{tag}"), &mut String::new());
+        } else {
+            self.unlisted_entities.resize(self.words(), Span::default());
+            self.unlisted_entities[word] = self.store(tag);
+        }
     }
 
     /// The entities among the `words` of one sentence. An `I` that continues nothing starts an entity.

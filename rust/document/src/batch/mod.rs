@@ -86,10 +86,18 @@ pub struct Sentence {
     pub skipped: bool,
     /// Its language, where that was given or identified.
     pub language: Option<Language>,
+    /// Whether its text told nothing, so that it only has the usual language.
+    pub is_guess: bool,
+    /// Whether its language was a close call, and another candidate would read it as negated.
+    pub is_doubtful: bool,
+    /// Whether no model or rule covers its language, so that only CoNLL-U shows it.
+    pub is_unparsed: bool,
     /// The language of the first words of its document in a treebank.
     pub document_language: Option<Language>,
     /// Whether its tree is the input's own, so that no comment is added to it.
     pub is_given: bool,
+    /// Whether it comes from the `words` column of an earlier run.
+    pub is_stored: bool,
     pub extra_lines: Range<usize>,
     /// The raw text that it was cut from.
     pub source: Span,
@@ -348,7 +356,7 @@ impl Batch {
 /// The language in a comment such as `# lang = de`.
 #[inline]
 pub fn language_comment(line: &str) -> Option<Language> {
-    line.strip_prefix("# lang")?.trim_start().strip_prefix('=')?.trim().parse().ok()
+    line.strip_prefix("# lang")?.trim_start().strip_prefix('=').and_then(|tag| Language::of_tag(tag).ok())
 }
 
 /// The refusal of a record past [`MAX_RECORD_BYTES`].

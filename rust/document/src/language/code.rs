@@ -35,6 +35,35 @@ impl Language {
         known.map(|language| language.to_name())
     }
 
+    /// The language with this name in English, such as "German".
+    pub fn named(name: &str) -> Option<Self> {
+        let mut letters = name.trim().chars();
+        let name =
+            letters.next()?.to_uppercase().chain(letters.flat_map(char::to_lowercase)).collect::<String>();
+        let name = if name == "Greek" { "Modern Greek" } else { &name };
+        Some(Self::of(isolang::Language::from_name(name)?.to_639_1()?).canonical())
+    }
+
+    /// The same language under the code that models have for it: that of ISO 639-1 if there is one, and `no` for Bokmål.
+    pub fn canonical(self) -> Self {
+        let short = isolang::Language::from_639_3(self.code()).and_then(|known| known.to_639_1());
+        Self::of(match short.unwrap_or(self.code()) {
+            "nb" => "no",
+            "cmn" => "zh",
+            "pes" => "fa",
+            // Java and older tools still write these.
+            "iw" => "he",
+            "in" => "id",
+            code => code,
+        })
+    }
+
+    /// The language of a code, or of a BCP 47 tag or a locale such as `pt-BR` or `de_AT`, in any letter case.
+    pub fn of_tag(tag: &str) -> Result<Self> {
+        let code = tag.trim().split(['-', '_', '.']).next().unwrap_or_default().to_ascii_lowercase();
+        code.parse().map(Self::canonical).or_else(|_| tag.parse())
+    }
+
     /// The ISO 639 code, such as `de`.
     pub fn code(&self) -> &str {
         let length = if self.0[2] == 0 { 2 } else { 3 };

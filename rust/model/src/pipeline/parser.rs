@@ -127,6 +127,11 @@ impl Parser {
         !self.model.inventory.entities.is_empty()
     }
 
+    /// The labels of the entities that it finds.
+    pub fn entity_labels(&self) -> &[String] {
+        self.model.inventory.entities.strings()
+    }
+
     /// Refuses a model in spaCy's scheme for `rules` that read Universal Dependencies.
     ///
     /// # Errors

@@ -23,12 +23,16 @@ use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use boundaries::format1::{self, Format1Boundaries, Limits};
+use boundaries::profile::Profile;
 use boundaries::questions::Findings;
 use boundaries::{Boundaries, Text};
 use deprs_document::Batch;
+use deprs_document::spelling::{hash, normalize};
 use deprs_document::variants::Variants;
 use deprs_document::{Check, Result};
 use sentences::passage::starts_paragraph;
+use sentences::run_ons::cut_run_ons;
+use sentences::tickers::join_tickers;
 use sentences::writer::SentenceWriter;
 use serde::{Deserialize, Serialize};
 use tokens::atoms::{self, Atom, Start};
@@ -159,6 +163,10 @@ impl Segmenter {
             }
             let Scratch { atoms, findings, writer, .. } = scratch;
             options.abbreviations.keep_whole(text, atoms, &mut findings.starts);
+            if !one_sentence {
+                join_tickers(text, atoms, &mut findings.starts);
+                cut_run_ons(text, atoms, &mut findings.starts, |token| self.profile_of(token));
+            }
             writer.begin(text, batch);
             let mut first = 0;
             for next in 1..=atoms.len() {
@@ -181,6 +189,13 @@ impl Segmenter {
             }
             writer.finish(text, place);
         });
+    }
+
+    fn profile_of(&self, token: &str) -> Profile {
+        let Finder::Current(boundaries) = &self.finder else { return Profile::UNKNOWN };
+        let mut normal = String::new();
+        normalize(token, &mut normal);
+        boundaries.profile(hash(&normal))
     }
 
     /// Fills the scratch's atoms and findings.

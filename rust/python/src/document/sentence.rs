@@ -59,8 +59,16 @@ pub struct Sentence {
 
 /// What a pickle holds beside the columns: the comments, range lines and empty nodes, the offsets, the heads'
 /// probabilities, the entity tags outside MISC, the language and its document's, the number and the error.
-type State =
-    (Vec<(usize, String)>, Vec<[u32; 2]>, Vec<f32>, Vec<String>, [Option<String>; 2], usize, Option<String>);
+type State = (
+    Vec<(usize, String)>,
+    Vec<[u32; 2]>,
+    Vec<f32>,
+    Vec<String>,
+    [Option<String>; 2],
+    [bool; 2],
+    usize,
+    Option<String>,
+);
 
 impl Sentence {
     pub fn of(batch: Arc<Batch>, index: usize, number: usize) -> Self {
@@ -548,13 +556,14 @@ impl Sentence {
             batch.head_probs.get(words).unwrap_or_default().to_vec(),
             tags.iter().map(|tag| batch.text[tag.range()].to_owned()).collect(),
             [sentence.language, sentence.document_language].map(|language| language.map(String::from)),
+            [sentence.is_guess, sentence.is_doubtful],
             self.stored.number,
             self.error.clone(),
         )
     }
 
     fn __setstate__(&mut self, py: Python, state: State) -> PyResult<()> {
-        let (lines, offsets, head_probs, tags, languages, number, error) = state;
+        let (lines, offsets, head_probs, tags, languages, doubts, number, error) = state;
         let [language, document_language] =
             languages.map(|code| code.as_deref().map(language_of).transpose());
         let languages = (language?, document_language?);
@@ -562,6 +571,7 @@ impl Sentence {
         self.set_extra_lines(py, lines)?;
         self.edit(py, |batch| {
             (batch.sentences[0].language, batch.sentences[0].document_language) = languages;
+            [batch.sentences[0].is_guess, batch.sentences[0].is_doubtful] = doubts;
             (batch.offsets, batch.head_probs) = (offsets, head_probs);
             batch.unlisted_entities = tags.iter().map(|tag| batch.store(tag)).collect();
         })

@@ -40,6 +40,9 @@ pub fn opinions(batch: &Batch, sentence: &Sentence) -> Result<Vec<Opinion>, &'st
 
 pub fn of_tree(tree: &mut Tree) -> Result<Vec<Opinion>, &'static str> {
     recast(tree)?;
+    if tree.is_doubtful {
+        return Ok(Vec::new());
+    }
     recast_contraries(tree);
     let tree = &*tree;
     let stances = stances(tree);

@@ -70,6 +70,9 @@ pub fn triples(batch: &Batch, sentence: &Sentence) -> Result<Vec<Triple>, &'stat
 
 pub fn of_tree(tree: &mut Tree) -> Result<Vec<Triple>, &'static str> {
     recast(tree)?;
+    if tree.is_doubtful {
+        return Ok(Vec::new());
+    }
     let mut triples = clauses::read(tree)?;
     let object = |triple: &Triple| triple.object.as_ref().map(|object| object.root);
     triples.sort_by_key(|triple| (triple.predicate.root, triple.subject.root, object(triple)));

@@ -4,7 +4,7 @@ mod metadata;
 mod read;
 mod schema;
 mod select;
-mod spelling;
+pub(super) mod spelling;
 mod write;
 
 pub(super) use read::{Batches, LazyBatch, reader};
@@ -15,6 +15,6 @@ pub(crate) use write::ArrowEncoder;
 use deprs_document::Error;
 
 /// Arrow's errors are all about the input's values or types.
-pub(super) fn fault(error: impl std::fmt::Display) -> Error {
+pub(super) fn fault<E: std::fmt::Display>(error: E) -> Error {
     Error::input(error.to_string())
 }

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::Int32Type;
-use arrow_array::{Array, ArrayRef, LargeListArray, RecordBatch, StructArray};
+use arrow_array::types::{Float64Type, Int32Type};
+use arrow_array::{Array, ArrayRef, BooleanArray, LargeListArray, RecordBatch, StructArray};
 use arrow_buffer::OffsetBuffer;
 use arrow_cast::cast;
 use arrow_schema::{DataType, Field, SchemaRef};
@@ -18,7 +18,7 @@ use crate::io::records::{
     Table,
 };
 
-const WORD_TEXTS: [&str; 8] = ["form", "lemma", "upos", "xpos", "feats", "deprel", "deps", "ner"];
+const WORD_TEXTS: [&str; 9] = ["form", "lemma", "upos", "xpos", "feats", "deprel", "deps", "ner", "misc"];
 const WORD_NUMBERS: [&str; 5] = ["sentence", "id", "head", "start", "end"];
 
 /// Some rows. A worker does the work of making them, if they are not there yet.
@@ -123,6 +123,10 @@ fn work_in(texts: &dyn Array, row: usize) -> usize {
         DataType::BinaryView => texts.as_binary_view().views()[row] as u32 as usize,
         DataType::List(_) => 6 * texts.as_list::<i32>().value_length(row) as usize,
         DataType::LargeList(_) => 6 * texts.as_list::<i64>().value_length(row) as usize,
+        DataType::Dictionary(keys, _) if **keys == DataType::Int32 => {
+            let dictionary = texts.as_dictionary::<Int32Type>();
+            dictionary.key(row).map_or(0, |key| work_in(dictionary.values(), key))
+        }
         _ => 200,
     }
 }
@@ -170,6 +174,8 @@ pub(super) fn holds_parses(kind: &DataType) -> Result<bool> {
 /// As bytes, since a string from another library may not be the UTF-8 that it claims to be.
 fn as_bytes(texts: &ArrayRef) -> Result<ArrayRef> {
     let kind = match texts.data_type() {
+        // Views share a large value that many rows have.
+        DataType::Dictionary(_, values) if **values == DataType::Utf8 => DataType::Utf8View,
         DataType::Dictionary(_, values) => (**values).clone(),
         DataType::RunEndEncoded(_, values) => values.data_type().clone(),
         DataType::Utf8 | DataType::Binary => DataType::Binary,
@@ -178,6 +184,15 @@ fn as_bytes(texts: &ArrayRef) -> Result<ArrayRef> {
         }
         DataType::LargeUtf8 | DataType::LargeBinary | DataType::Null => {
             return cast(texts, &DataType::LargeBinary).map_err(fault);
+        }
+        // pandas has NaN for a missing text.
+        kind if kind.is_floating() => {
+            let (numbers, spelled) = (cast(texts, &DataType::Float64), cast(texts, &DataType::LargeUtf8));
+            let is_nan =
+                BooleanArray::from_unary(numbers.map_err(fault)?.as_primitive::<Float64Type>(), f64::is_nan);
+            return as_bytes(
+                &arrow_select::nullif::nullif(&spelled.map_err(fault)?, &is_nan).map_err(fault)?,
+            );
         }
         _ => DataType::LargeUtf8,
     };
@@ -239,14 +254,15 @@ fn string_at(strings: Option<&ArrayRef>, row: usize) -> Option<&str> {
 }
 
 fn stored_words(words: &StructArray, items: std::ops::Range<usize>) -> Vec<StoredWord<'_>> {
-    let texts: [_; 8] = std::array::from_fn(|index| words.column(index).as_string_view());
-    let numbers: [_; 5] = std::array::from_fn(|index| words.column(8 + index).as_primitive::<Int32Type>());
+    let texts: [_; 9] = std::array::from_fn(|index| words.column(index).as_string_view());
+    let numbers: [_; 5] =
+        std::array::from_fn(|index| words.column(texts.len() + index).as_primitive::<Int32Type>());
     let word = |item: usize| {
-        let [form, lemma, upos, xpos, feats, deprel, deps, ner] =
+        let [form, lemma, upos, xpos, feats, deprel, deps, ner, misc] =
             texts.map(|texts| texts.is_valid(item).then(|| Borrowed(texts.value(item).into())));
         let [sentence, id, head, start, end] =
             numbers.map(|numbers| numbers.is_valid(item).then(|| numbers.value(item)));
-        StoredWord { sentence, id, form, lemma, upos, xpos, feats, head, deprel, deps, ner, start, end }
+        StoredWord { sentence, id, form, lemma, upos, xpos, feats, head, deprel, deps, ner, misc, start, end }
     };
     items.map(word).collect()
 }
@@ -281,6 +297,7 @@ impl Chunk for ArrowChunk {
         let block = self.block.get_or_init(|| block);
         let record = |row| Record {
             language: string_at(block.languages.as_ref(), row).and_then(|code| code.parse().ok()),
+            stated_language: string_at(block.stated_languages.as_ref(), row).map(Cow::from),
             ..Record::new(block.content(row), None)
         };
         Ok(Records::Table(Table {

@@ -12,8 +12,7 @@ use parquet::schema::types::TypePtr;
 
 use super::metadata::{self, RangeIndex};
 use super::{fault, read, spelling};
-use crate::io::names::{distinct, find_column, matching};
-use crate::io::page::LANGUAGE;
+use crate::io::names::{LANGUAGE, distinct, find_column, matching};
 use crate::io::records::Reading;
 
 /// Where a column's values come from.
@@ -34,6 +33,8 @@ pub(crate) struct Selection {
     /// Beside stored parses, the columns of their texts and of their languages.
     source_text: Option<usize>,
     language: Option<usize>,
+    /// The column that the user has named for the rows' languages.
+    stated_language: Option<usize>,
     /// The schema of the carried columns.
     pub schema: SchemaRef,
     /// By name, the types of the carried Parquet columns that say more than Arrow's can.
@@ -59,6 +60,7 @@ pub(super) struct Block {
     pub texts: Option<ArrayRef>,
     pub source_texts: Option<ArrayRef>,
     pub languages: Option<ArrayRef>,
+    pub stated_languages: Option<ArrayRef>,
     pub carried: Carried,
 }
 
@@ -112,6 +114,8 @@ impl Selection {
         let named = |name: &str| names.iter().rposition(|other| *other == name);
         let source_text = named(metadata::text_column(&table_metadata)).filter(|_| has_stored_parses);
         let language = named(LANGUAGE).filter(|_| has_stored_parses || reading.copies);
+        let stated_language = reading.options.language_column.as_ref().map(|name| find_column(name, &names));
+        let stated_language = stated_language.transpose().map_err(Error::input)?;
 
         let mut kept = Vec::new();
         for name in reading.keep.iter().flatten() {
@@ -137,7 +141,9 @@ impl Selection {
             .iter()
             .zip(&new_names)
             .filter_map(|(&index, name)| Some((name.clone(), annotations.get(index)?.clone()?)));
-        let is_used = |index: &usize| kept.contains(index) || is_bulky(*index) || language == Some(*index);
+        let is_used = |index: &usize| {
+            kept.contains(index) || is_bulky(*index) || [language, stated_language].contains(&Some(*index))
+        };
         Ok(Self {
             schema: Schema::new_with_metadata(renamed.collect::<Vec<_>>(), table_metadata).into(),
             annotations: Arc::new(annotated.collect()),
@@ -147,6 +153,7 @@ impl Selection {
             kept,
             source_text,
             language,
+            stated_language,
             has_stored_parses,
             warnings,
         })
@@ -203,6 +210,7 @@ impl Selection {
             texts: self.texts(batch, first_row)?.as_ref().map(read::plain_texts).transpose()?,
             source_texts: self.source_text.map(column).as_ref().and_then(read::strings),
             languages: self.language.map(column).as_ref().and_then(read::strings),
+            stated_languages: self.stated_language.map(column).as_ref().and_then(read::strings),
             carried: Carried {
                 batch: carried.map_err(fault)?,
                 annotations: self.annotations.clone(),

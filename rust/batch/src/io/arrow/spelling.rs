@@ -1,5 +1,5 @@
 //! Arrow's values as JSON. Dates, times and durations are as in ISO 8601, decimals are strings without an
-//! exponent, bytes are Base64, maps are lists of pairs, and NaN is null.
+//! exponent, bytes are Base64, maps are lists of pairs, NaN is null, and an infinity is the string "Infinity".
 
 use std::ops::Range;
 
@@ -26,7 +26,11 @@ pub(crate) type Speller = Box<dyn Fn(usize, &mut Vec<u8>)>;
 type Leaves<'a> = std::vec::IntoIter<&'a Type>;
 
 /// The speller of a column, whose type in Parquet is `annotation` if that says more than Arrow's.
-pub(super) fn of_column(field: &Field, column: &ArrayRef, annotation: Option<&TypePtr>) -> Result<Speller> {
+pub(in crate::io) fn of_column(
+    field: &Field,
+    column: &ArrayRef,
+    annotation: Option<&TypePtr>,
+) -> Result<Speller> {
     let mut leaves = Vec::new();
     let unspellable = annotation.map_or(Ok(()), |kind| list_leaves(kind, &mut leaves));
     unspellable
@@ -154,8 +158,10 @@ fn leaf(field: &Field, column: &ArrayRef, parquet: Option<&Type>) -> Option<Spel
         }
         Float16 | Float32 | Float64 => {
             let numbers = as_type(Float64)?.as_primitive::<Float64Type>().values().clone();
-            Some(Box::new(move |row, json| {
-                serde_json::to_writer(json, &numbers[row]).expect("writing to memory")
+            Some(Box::new(move |row, json| match numbers[row] {
+                f64::INFINITY => push_string(json, "Infinity"),
+                f64::NEG_INFINITY => push_string(json, "-Infinity"),
+                number => serde_json::to_writer(json, &number).expect("writing to memory"),
             }))
         }
         Decimal32(..) | Decimal64(..) | Decimal128(..) | Decimal256(..) => string(shown(column.clone())),

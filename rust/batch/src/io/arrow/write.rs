@@ -13,8 +13,9 @@ use super::schema::{conformed, map_leaves};
 use super::{fault, metadata};
 use crate::io::TableColumns;
 use crate::io::jsonl::Shape;
-use crate::io::names::CHANGED;
-use crate::io::page::{Encoded, Notes, Page, Payload, RowPlan, WORDS};
+use crate::io::names::{CHANGED, WORDS};
+use crate::io::page::{Encoded, Notes, Page, RowPlan};
+use crate::io::payload::Payload;
 
 /// The copies of carried columns beside flat rows come in batches of about this size.
 const REPEATED_BYTES: usize = 16 << 20;
@@ -110,6 +111,7 @@ fn size_of(column: &ArrayRef) -> usize {
         DataType::LargeList(_) => {
             column.as_list::<i64>().iter().flatten().map(|items| 8 + size_of(&items)).sum()
         }
+        DataType::Dictionary(..) => 4 * column.len(),
         _ => column.to_data().get_slice_memory_size().unwrap_or(0),
     }
 }
@@ -192,7 +194,8 @@ impl ArrowEncoder {
     }
 
     pub fn encode(&self, plan: &RowPlan, page: &Page, notes: &mut Notes, check: Check) -> Result<Encoded> {
-        let mut of_view = Columns::new(&plan.fields(), if plan.selects { 0 } else { page.batch.words() });
+        let mut of_view =
+            Columns::new(&plan.pushed_fields(), if plan.selects { 0 } else { page.batch.words() });
         let mut counts = Vec::with_capacity(page.rows.len());
         for index in 0..page.rows.len() {
             let before = of_view.rows;
@@ -206,8 +209,9 @@ impl ArrowEncoder {
             .collect();
         let file_field: Vec<_> =
             plan.file_column.iter().map(|name| view::Field::new(name, Kind::Text)).collect();
+        let last_fields = if plan.is_flat { Vec::new() } else { plan.last_fields() };
         let (mut first, mut last) =
-            (Columns::new(&file_field, origins.len()), Columns::new(&plan.last_fields(), origins.len()));
+            (Columns::new(&file_field, origins.len()), Columns::new(&last_fields, origins.len()));
         let mut values = Vec::new();
         for &row in &origins {
             first.push(&[page.file.map_or(Value::Null, Value::Text)]);

@@ -4,14 +4,15 @@ use std::io::Read;
 use std::sync::Arc;
 
 use deprs_document::{Batch, Error, Language, Result, Span};
-use deprs_model::{JOB_TEXT_BYTES, identify};
+use deprs_model::JOB_TEXT_BYTES;
+use deprs_model::identify::{self, Bar};
 
 use super::block::Block;
 use super::{dialects, iob2, legacy, sentence};
 use crate::io::Format;
 use crate::io::buffer::{Buffer, LineEnds};
-use crate::io::cutter::{Cutter, DOCUMENT_START_BYTES, Framing, TextChunk, is_blank, lines_of, start_of};
-use crate::io::records::{Chunk, Reader, Reading, Records};
+use crate::io::cutter::{Cutter, DOCUMENT_START_BYTES, Framing, is_blank, lines_of, start_of};
+use crate::io::records::{Chunk, Reader, Reading, Records, TextChunk};
 use crate::io::source::Source;
 
 /// A treebank spends about so many bytes on a byte of its text.
@@ -50,9 +51,13 @@ impl TreebankReader {
 
 /// The sentences of a whole treebank, with the checks of [`TreebankReader::new`].
 pub fn read_treebank(text: &str, format: Format, trees: bool) -> Result<Batch> {
-    let text =
-        TextChunk { text: text.replace("\r\n", "\n").replace('\r', "\n"), line: 1, ..TextChunk::default() };
-    let (batch, faults) = TreebankChunk { text, format, declaration: None }.read(trees)?;
+    let text = TextChunk {
+        first: true,
+        text: text.replace("\r\n", "\n").replace('\r', "\n"),
+        line: 1,
+        ..TextChunk::default()
+    };
+    let (batch, faults) = Blocks::new(format, JOB_TEXT_BYTES).treebank_chunk(text).read(trees)?;
     faults.into_iter().next().map_or(Ok(batch), Err)
 }
 
@@ -61,16 +66,32 @@ fn starts_document(comment: &str) -> bool {
     comment.starts_with(NEW_DOCUMENT)
 }
 
-/// The language of the document that a treebank's `text` starts with, if its first words tell.
-fn language_of_document(text: &str) -> Option<Language> {
-    let lines = lines_of(start_of(text)).skip_while(|line| line.starts_with('#') || is_blank(line));
-    let lines = lines.take_while(|line| !starts_document(line)).filter(|line| !line.starts_with('#'));
-    let forms = lines.filter_map(|line| {
-        line.split_ascii_whitespace().find(|cell| !cell.starts_with(|c: char| c.is_ascii_digit()))
-    });
-    let language =
-        identify::identify(&forms.take(DOCUMENT_WORDS).collect::<Vec<_>>().join(" "), Language::ENGLISH, &[]);
-    Some(language).filter(|&language| language != Language::ENGLISH)
+/// The forms that a treebank's `text` starts with, and an empty one after each sentence.
+fn first_forms(text: &str) -> impl Iterator<Item = &str> {
+    let lines = lines_of(start_of(text)).filter(|line| !line.starts_with('#'));
+    lines.map(|line| {
+        line.split_ascii_whitespace()
+            .find(|cell| !cell.starts_with(|c: char| c.is_ascii_digit()))
+            .unwrap_or_default()
+    })
+}
+
+/// The language of most of the sentences that a treebank's `text` starts with.
+fn language_of_file(text: &str) -> Language {
+    let forms: Vec<_> = first_forms(text).collect();
+    let sentences: Vec<_> = forms.split(|form| form.is_empty()).map(|forms| forms.join(" ")).collect();
+    identify::home_of(sentences.iter().map(String::as_str), Language::ENGLISH, &[]).unwrap_or_else(|| {
+        identify::rank_text(&forms.join(" "), None, &[]).choose(Language::ENGLISH).language
+    })
+}
+
+/// The language of the document that `text` starts with, which is its file's unless its first words are clearly not.
+fn language_of_document(text: &str, of_file: Language) -> Language {
+    let next = start_of(text).match_indices(NEW_DOCUMENT).map(|(at, _)| at).find(|&at| at > 0);
+    let forms: Vec<_> = first_forms(&text[..next.unwrap_or(text.len())]).take(DOCUMENT_WORDS).collect();
+    identify::rank_text(&forms.join(" "), Some(of_file), &[])
+        .leaves(of_file, Bar::DOCUMENT)
+        .unwrap_or(of_file)
 }
 
 struct Blocks {
@@ -79,12 +100,15 @@ struct Blocks {
     /// The last `# global.columns` line so far, and the start of the last document.
     declaration: Option<String>,
     document_start: Arc<str>,
+    language: Language,
 }
 
 struct TreebankChunk {
     text: TextChunk,
     format: Format,
     declaration: Option<String>,
+    /// The language of its file.
+    language: Language,
 }
 
 impl Blocks {
@@ -94,12 +118,13 @@ impl Blocks {
             chunk_bytes: BYTES_PER_TEXT_BYTE * job_text_bytes,
             declaration: None,
             document_start: Arc::default(),
+            language: Language::ENGLISH,
         }
     }
 
     fn treebank_chunk(&mut self, mut text: TextChunk) -> TreebankChunk {
         if text.first {
-            self.document_start = start_of(&text.text).into();
+            self.language = language_of_file(&text.text);
         }
         text.document_start = self.document_start.clone();
         let declaration = self.declaration.clone();
@@ -110,7 +135,7 @@ impl Blocks {
                 self.document_start = start_of(&text.text[start..]).into();
             }
         }
-        TreebankChunk { text, format: self.format, declaration }
+        TreebankChunk { text, format: self.format, declaration, language: self.language }
     }
 }
 
@@ -167,7 +192,7 @@ impl Chunk for TreebankChunk {
 impl TreebankChunk {
     /// The sentences, of which the bad ones are kept as lines, and the faults of those.
     fn read(&self, trees: bool) -> Result<(Batch, Vec<Error>)> {
-        let Self { text: chunk, format, declaration } = self;
+        let Self { text: chunk, format, declaration, language } = self;
         let format = *format;
         let read_sentence = match format {
             Format::Conllu => sentence::read_sentence,
@@ -181,8 +206,7 @@ impl TreebankChunk {
         let (mut skipped, mut lines, mut word_lines, mut columns_before) =
             (Vec::new(), Vec::new(), Vec::new(), 0);
         let mut declared = declaration.as_deref().and_then(dialects::declared_columns);
-        let mut document_language =
-            language_of_document(if chunk.document_start.is_empty() { text } else { &chunk.document_start });
+        let mut document_language = language_of_document(&chunk.document_start, *language);
         for (number, line) in (chunk.line..).zip(lines_of(text).map(Some).chain([None])) {
             if let Some(line) = line.filter(|line| !is_blank(line)) {
                 // Concatenated files have byte-order marks in the middle.
@@ -195,7 +219,8 @@ impl TreebankChunk {
             if let Some(line) =
                 lines.iter().take_while(|line| line.starts_with('#')).find(|line| starts_document(line))
             {
-                document_language = language_of_document(&text[Span::within(text, line).range().start..]);
+                document_language =
+                    language_of_document(&text[Span::within(text, line).range().start..], *language);
             }
             word_lines.clear();
             let first_line = number - lines.len() as u64;
@@ -216,7 +241,7 @@ impl TreebankChunk {
             }
             match result {
                 Ok(()) => {
-                    batch.end_sentence().document_language = document_language;
+                    batch.end_sentence().document_language = Some(document_language);
                     batch.read_last_language();
                 }
                 Err(error) => {

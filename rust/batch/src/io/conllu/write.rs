@@ -3,11 +3,11 @@
 use std::io::Write;
 
 use deprs_document::error::quoted;
-use deprs_document::view::{Rows, Value};
 use deprs_document::{Batch, Check, Column, Error, Language, Result, Sentence, language_comment};
 
 use crate::io::Compression;
-use crate::io::page::{Encoded, Encoder, Notes, Origin, Page, Payload, RowPlan};
+use crate::io::page::{Encoded, Encoder, Notes, Origin, Page, RowPlan};
+use crate::io::payload::Payload;
 use crate::io::rendered::{Gap, Numbering, Rendered};
 use crate::io::writer::{Frame, Target, TextWriter, Writer};
 
@@ -15,19 +15,6 @@ const NEW_DOCUMENT: &str = "# newdoc";
 
 /// Writes every sentence or, if the view selects, those for which it has rows.
 pub(in crate::io) struct ConlluEncoder;
-
-/// Only counts the rows of a view.
-struct Counter(usize);
-
-impl Rows for Counter {
-    fn push(&mut self, _: &[Value]) {
-        self.0 += 1;
-    }
-
-    fn count(&self) -> usize {
-        self.0
-    }
-}
 
 impl Encoder for ConlluEncoder {
     fn encode(&self, plan: &RowPlan, page: &mut Page, notes: &mut Notes, check: Check) -> Result<Encoded> {
@@ -43,20 +30,16 @@ impl Encoder for ConlluEncoder {
             if matches!(page.origin, Origin::Table) {
                 opens = Some(DocumentId::Row(index));
             }
-            let unparsed = batch.sentences()[row.unparsed.clone()].iter().filter(|_| view.is_none());
-            for sentence in unparsed {
-                conllu.push_sentence(batch, sentence, opens.take());
-                written += 1;
-            }
-            for located in page.located(row) {
-                let mut found = Counter(usize::from(view.is_none()));
-                if let Some(view) = view {
-                    check()?;
-                    notes
-                        .failed_rows
-                        .extend(view.rows(located, &mut found).err().map(|cause| (index, cause)));
+            if view.is_none() {
+                for sentence in &batch.sentences()[row.sentences.clone().unwrap_or(row.unparsed.clone())] {
+                    if !sentence.words.is_empty() {
+                        conllu.push_sentence(batch, sentence, opens.take());
+                        written += 1;
+                    }
                 }
-                if found.0 > 0 {
+            }
+            for located in page.located(row).filter(|_| view.is_some()) {
+                if plan.finds_any(located, index, notes, check)? {
                     conllu.push_sentence(batch, located.sentence, opens.take());
                     written += 1;
                 } else {

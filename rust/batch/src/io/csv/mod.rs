@@ -1,5 +1,6 @@
 //! CSV and TSV in and out. They are read as spreadsheets and scripts save them, and every cell stays text.
 
+mod guard;
 mod header;
 mod quoting;
 mod read;

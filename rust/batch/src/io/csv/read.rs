@@ -8,9 +8,9 @@ use super::header::{Header, find_header, head};
 use super::quoting::{SAMPLE_BYTES, judge_escapes, judge_quoting};
 use super::split::{Dialect, Quoting, fit_width};
 use crate::io::buffer::{Buffer, LineEnds, count_line_ends, repaired};
-use crate::io::cutter::{Cutter, Framing, TextChunk, is_blank};
+use crate::io::cutter::{Cutter, Framing, is_blank};
 use crate::io::names::NOT_TEXT;
-use crate::io::records::{Chunk, Content, Member, Reader, Reading, Record, Records, Table};
+use crate::io::records::{Chunk, Content, Member, Reader, Reading, Record, Records, Table, TextChunk};
 use crate::io::source::Source;
 
 /// A wide table gets chunks of so many bytes per column, since each column of a chunk costs time.

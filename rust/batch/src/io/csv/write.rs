@@ -6,69 +6,76 @@ use std::ops::Range;
 use deprs_document::view::{Rows, Value};
 use deprs_document::{Check, Error, Result};
 
+use super::guard::is_formula;
 use crate::io::jsonl::json;
-use crate::io::page::{Encoded, Encoder, Notes, Page, Payload, RowPlan};
+use crate::io::page::{Encoded, Encoder, Notes, Origin, Page, RowPlan};
+use crate::io::payload::Payload;
 use crate::io::rendered::Rendered;
 use crate::io::writer::{Frame, Target, TextWriter, Writer};
 use crate::io::{Compression, TableColumns};
 
 pub(in crate::io) struct CsvEncoder {
-    delimiter: u8,
+    cells: Cells,
     header: Vec<u8>,
     /// The place of each carried column.
     places: HashMap<String, usize>,
 }
 
+/// Spells cells, each with the delimiter after it.
+#[derive(Clone, Copy)]
+struct Cells {
+    delimiter: u8,
+    guards_formulas: bool,
+    /// How many have got an apostrophe.
+    guarded: usize,
+}
+
 struct Lines {
     text: Rendered,
-    delimiter: u8,
-    /// Where the source row's cells lie in `text`, and what follows the view's cells in a line.
+    cells: Cells,
+    /// Where the source row's cells lie in `text`, and how many of them have an apostrophe.
     opening: Range<usize>,
-    closing: Vec<u8>,
+    guarded_in_opening: usize,
     pushed: usize,
 }
 
-/// Whether a spreadsheet would take `text` for a formula. A negative number is only a number.
-fn is_formula(text: &str) -> bool {
-    let is_number =
-        |digits: &str| digits.starts_with(|c: char| c.is_ascii_digit()) && digits.parse::<f64>().is_ok();
-    let starts = text.starts_with(['\t', '\r'])
-        || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    starts && !text.strip_prefix('-').is_some_and(is_number)
-}
-
-/// Adds a cell of text and the delimiter after it. A formula gets a `'` in front, as OWASP advises.
-fn push_text(line: &mut Vec<u8>, text: &str, delimiter: u8) {
-    // A spreadsheet may split at another delimiter than ours, which would start a cell inside the text.
-    let needs_quotes = text.bytes().any(|byte| matches!(byte, b'"' | b'\n' | b'\r' | b'\t' | b',' | b';'));
-    line.extend(needs_quotes.then_some(b'"'));
-    line.extend(is_formula(text).then_some(b'\''));
-    if needs_quotes {
-        line.extend_from_slice(text.replace('"', "\"\"").as_bytes());
-        line.push(b'"');
-    } else {
-        line.extend_from_slice(text.as_bytes());
+impl Cells {
+    fn push_text(&mut self, line: &mut Vec<u8>, text: &str, is_carried: bool) {
+        // A spreadsheet may split at another delimiter than ours, which would start a cell inside the text.
+        let needs_quotes =
+            text.bytes().any(|byte| matches!(byte, b'"' | b'\n' | b'\r' | b'\t' | b',' | b';'));
+        line.extend(needs_quotes.then_some(b'"'));
+        if self.guards_formulas && is_formula(text, is_carried) {
+            line.push(b'\'');
+            self.guarded += 1;
+        }
+        if needs_quotes {
+            line.extend_from_slice(text.replace('"', "\"\"").as_bytes());
+            line.push(b'"');
+        } else {
+            line.extend_from_slice(text.as_bytes());
+        }
+        line.push(self.delimiter);
     }
-    line.push(delimiter);
-}
 
-fn push_value(line: &mut Vec<u8>, value: Value, delimiter: u8) {
-    match value {
-        Value::Text(text) => return push_text(line, text, delimiter),
-        Value::Null => {}
-        Value::Integer(number) => line.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
-        Value::Float(number) => line.extend_from_slice(number.to_string().as_bytes()),
-        Value::Boolean(truth) => line.extend_from_slice(truth.to_string().as_bytes()),
+    fn push_value(&mut self, line: &mut Vec<u8>, value: Value) {
+        match value {
+            Value::Text(text) => return self.push_text(line, text, false),
+            Value::Null => {}
+            Value::Integer(number) => line.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+            Value::Float(number) => line.extend_from_slice(number.to_string().as_bytes()),
+            Value::Boolean(truth) => line.extend_from_slice(truth.to_string().as_bytes()),
+        }
+        line.push(self.delimiter);
     }
-    line.push(delimiter);
-}
 
-/// A list or an object is written as its JSON.
-fn push_json(line: &mut Vec<u8>, value: &str, delimiter: u8) {
-    match value {
-        "null" => line.push(delimiter),
-        _ if value.starts_with('"') => push_text(line, &json::unquote_lossy(value), delimiter),
-        _ => push_text(line, value, delimiter),
+    /// A list or an object is written as its JSON.
+    fn push_json(&mut self, line: &mut Vec<u8>, value: &str, is_carried: bool) {
+        match value {
+            _ if json::is_null(value) => line.push(self.delimiter),
+            _ if value.starts_with('"') => self.push_text(line, &json::unquote_lossy(value), is_carried),
+            _ => self.push_text(line, value, is_carried),
+        }
     }
 }
 
@@ -83,10 +90,10 @@ impl Rows for Lines {
         if self.pushed > 0 {
             self.text.repeat(self.opening.clone());
         }
+        self.cells.guarded += self.guarded_in_opening;
         for &value in values {
-            push_value(&mut self.text.bytes, value, self.delimiter);
+            self.cells.push_value(&mut self.text.bytes, value);
         }
-        self.text.bytes.extend_from_slice(&self.closing);
         end_line(&mut self.text.bytes);
         self.pushed += 1;
     }
@@ -98,17 +105,15 @@ impl Rows for Lines {
 
 impl CsvEncoder {
     pub fn new(delimiter: u8, plan: &RowPlan, columns: &TableColumns, notes: &mut Notes) -> Result<Self> {
-        if !plan.is_flat {
-            let cause = "a cell of CSV or TSV cannot hold a list of words: add --explode for a row per word, or write JSONL or Parquet";
-            return Err(Error::Argument(cause.into()));
-        }
+        plan.check_flat("CSV or TSV")?;
+        let cells = Cells { delimiter, guards_formulas: plan.guards_formulas, guarded: 0 };
         let carried: Vec<&String> = columns.schema.fields().iter().map(|field| field.name()).collect();
-        let mut header = Vec::new();
+        let (mut header, mut of_header) = (Vec::new(), cells);
         for name in plan.names_for(&carried, notes).iter().chain(&plan.added_names()) {
-            push_text(&mut header, name, delimiter);
+            of_header.push_text(&mut header, name, true);
         }
         end_line(&mut header);
-        Ok(Self { delimiter, header, places: carried.into_iter().cloned().zip(0..).collect() })
+        Ok(Self { cells, header, places: carried.into_iter().cloned().zip(0..).collect() })
     }
 
     fn place(&self, name: &str) -> Result<usize> {
@@ -118,10 +123,14 @@ impl CsvEncoder {
 
 impl Encoder for CsvEncoder {
     fn encode(&self, plan: &RowPlan, page: &mut Page, notes: &mut Notes, check: Check) -> Result<Encoded> {
-        let delimiter = self.delimiter;
         let columns = page.columns.as_ref().map(|columns| columns.as_json()).transpose()?.unwrap_or_default();
-        let mut lines =
-            Lines { text: Rendered::default(), delimiter, opening: 0..0, closing: Vec::new(), pushed: 0 };
+        let mut lines = Lines {
+            text: Rendered::default(),
+            cells: self.cells,
+            opening: 0..0,
+            guarded_in_opening: 0,
+            pushed: 0,
+        };
         let (mut values, mut written) = (vec![Vec::new(); self.places.len()], 0);
         // A row without words has no line here, so its columns need not be known.
         let has_lines = |index: &usize| {
@@ -138,23 +147,23 @@ impl Encoder for CsvEncoder {
             for (name, spell) in &columns {
                 spell(index, &mut values[self.place(name)?]);
             }
+            // Outside a table, the one carried column is the sentence, which is no key.
+            let (mut cells, is_carried) = (self.cells, matches!(page.origin, Origin::Table));
             for value in &values {
-                push_json(&mut lines.text.bytes, &String::from_utf8_lossy(value), delimiter);
+                cells.push_json(&mut lines.text.bytes, &String::from_utf8_lossy(value), is_carried);
             }
             if plan.file_column.is_some() {
-                push_text(&mut lines.text.bytes, page.file.unwrap_or_default(), delimiter);
+                cells.push_text(&mut lines.text.bytes, page.file.unwrap_or_default(), true);
             }
-            (lines.opening, lines.pushed) = (start..lines.text.bytes.len(), 0);
-            lines.closing.clear();
-            for value in plan.last_values(row) {
-                push_value(&mut lines.closing, value, delimiter);
-            }
+            (lines.opening, lines.guarded_in_opening, lines.pushed) =
+                (start..lines.text.bytes.len(), cells.guarded, 0);
             plan.push_rows(page, index, &mut lines, notes, check)?;
             if lines.pushed == 0 {
                 lines.text.bytes.truncate(start);
             }
             written += lines.pushed;
         }
+        notes.guarded_cells = lines.cells.guarded;
         Ok(Encoded { payload: Payload::Text(lines.text), written })
     }
 

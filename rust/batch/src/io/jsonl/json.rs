@@ -27,6 +27,11 @@ pub(crate) fn push_string(json: &mut Vec<u8>, text: &str) {
     }
 }
 
+/// Python writes NaN for a missing value.
+pub(crate) fn is_null(value: &str) -> bool {
+    matches!(value, "null" | "NaN")
+}
+
 pub(crate) fn quote(text: &str) -> String {
     serde_json::to_string(text).expect("a string")
 }

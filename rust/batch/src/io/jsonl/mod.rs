@@ -1,5 +1,6 @@
-//! JSON Lines in and out, and a JSON array out. Values keep their spelling.
+//! JSON Lines and JSON arrays, in and out. Values keep their spelling.
 
+pub(super) mod array;
 pub(crate) mod json;
 mod read;
 mod shape;

@@ -6,10 +6,11 @@ use deprs_document::{Result, too_large};
 
 use super::json;
 use crate::io::buffer::{Buffer, LineEnds, repaired};
-use crate::io::cutter::{Cutter, Framing, TextChunk, line_length, lines_of};
+use crate::io::cutter::{Cutter, Framing, line_length, lines_of};
 use crate::io::names::{NOT_TEXT, find_column, matching};
 use crate::io::records::{
     Chunk, Content, MOST_JOB_BYTES, Member, NULL_TOKEN, Reader, Reading, Record, Records, StoredWord, Table,
+    TextChunk,
 };
 use crate::io::source::Source;
 
@@ -43,7 +44,7 @@ impl Framing for Lines {
 
     fn chunk(&mut self, text: TextChunk) -> Box<dyn Chunk> {
         if let Some(reading) = self.unsized_for.take().filter(|_| text.text.len() >= self.chunk_bytes) {
-            self.chunk_bytes = reading.chunk_bytes_like(&text, &read_rows(&text, &reading).0);
+            self.chunk_bytes = reading.chunk_bytes_like(&text, &read_lines(&text, &reading).0);
         }
         Box::new(JsonChunk(text))
     }
@@ -62,19 +63,26 @@ impl Reading {
 
 impl Chunk for JsonChunk {
     fn decode<'a>(&'a self, reading: &'a Reading) -> Result<Records<'a>> {
-        let (rows, has_column) = read_rows(&self.0, reading);
+        let (rows, has_column) = read_lines(&self.0, reading);
         Ok(Records::Table(Table::of_members(rows, has_column, reading)))
     }
 }
 
-/// The rows, and whether any has the column to parse.
-fn read_rows<'a>(chunk: &'a TextChunk, reading: &'a Reading) -> (Vec<Record<'a>>, bool) {
+fn read_lines<'a>(chunk: &'a TextChunk, reading: &'a Reading) -> (Vec<Record<'a>>, bool) {
     if chunk.is_oversized {
         return (vec![Record::new(Err(too_large("a line")), Some(chunk.line))], false);
     }
+    read_rows((chunk.line..).zip(lines_of(&chunk.text)), reading)
+}
+
+/// The rows of some `lines` with their numbers, and whether any has the column to parse.
+pub(super) fn read_rows<'a>(
+    lines: impl Iterator<Item = (u64, &'a str)>,
+    reading: &'a Reading,
+) -> (Vec<Record<'a>>, bool) {
     let column = (!reading.copies).then(|| reading.column());
     let (mut rows, mut broken, mut has_column) = (Vec::new(), Vec::new(), false);
-    for (number, line) in (chunk.line..).zip(lines_of(&chunk.text)) {
+    for (number, line) in lines {
         let line = line.trim_start_matches('\u{feff}').trim();
         if line.is_empty() {
             continue;
@@ -113,7 +121,12 @@ fn read_object<'a>(line: &'a str, column: Option<&str>, has_column: &mut bool) -
             let cause = format!("the line is not JSON: {}", error.to_string().replace("line 1 ", ""));
             return Record::new(Err(cause), None);
         }
-        None => return Record::new(Err("expected one JSON object per line".into()), None),
+        None => {
+            return Record::new(
+                Err("expected one JSON object per line, or in a .json file an array of objects".into()),
+                None,
+            );
+        }
     };
     let mut row = Record { spelled: Some(line.into()), ..Record::new(Ok(Content::Null), None) };
     let found = column.and_then(|column| locate(&members, column).transpose());
@@ -181,16 +194,14 @@ fn content_of<'a>(value: &'a str) -> Result<Content<'a>, String> {
     let unfit = || {
         format!("expected a text or a list of tokens, found {}", value.chars().take(40).collect::<String>())
     };
-    let text = |json: &'a str| match json {
-        "null" | "NaN" | "Infinity" | "-Infinity" => Ok(None),
-        _ if json.starts_with('"') => match json::unquote(json) {
-            Ok(text) => Ok(Some(text)),
-            Err(_) => {
-                Err("the text is not UTF-8: it has half of a surrogate pair, as of a cut emoji".to_owned())
-            }
-        },
+    let text = |json: &'a str| match () {
+        _ if json::is_null(json) => Ok(None),
+        // Half of a surrogate pair, as of a cut emoji, becomes U+FFFD.
+        _ if json.starts_with('"') => Ok(Some(json::unquote_lossy(json))),
         // A number is the text that spells it.
-        _ if json.starts_with(|c: char| c == '-' || c.is_ascii_digit()) => Ok(Some(json.into())),
+        _ if json.starts_with(|c: char| matches!(c, '-' | 'I') || c.is_ascii_digit()) => {
+            Ok(Some(json.into()))
+        }
         _ => Err(unfit()),
     };
     let Some(items) = value.strip_prefix('[') else {

@@ -72,8 +72,8 @@ impl Type {
                 fraction: false,
                 exact_integer: integer.unsigned_abs() > 1 << 53,
             },
-            _ if !number.contains(['.', 'e', 'E', 'N', 'I']) => return Self::Json,
-            _ if number.ends_with(['N', 'y']) || is_exact_float(number) => {
+            _ if !number.contains(['.', 'e', 'E', 'I']) => return Self::Json,
+            _ if number.ends_with('y') || is_exact_float(number) => {
                 Needs { fraction: true, ..Needs::default() }
             }
             _ => return Self::Json,
@@ -84,7 +84,7 @@ impl Type {
     /// Widens the type to hold `value`.
     fn observe(&mut self, value: &str, depth: usize) {
         match (value.as_bytes()[0], &mut *self) {
-            (b'n', _) | (_, Self::Json) => {}
+            (b'n' | b'N', _) | (_, Self::Json) => {}
             (b'[' | b'{', _) if depth >= MOST_DEPTH => *self = Self::Json,
             (b'[', Self::List(item)) => {
                 for value in json::items(value) {
@@ -155,6 +155,8 @@ impl Type {
                 .map(|&value| if value == "null" { Some(None) } else { parse(value).map(Some) })
                 .collect()
         }
+        let values: &[&str] =
+            &Vec::from_iter(values.iter().map(|&value| if json::is_null(value) { "null" } else { value }));
         let nulls = || Some(NullBuffer::from_iter(values.iter().map(|&value| value != "null")));
         Some(match self {
             Self::Null => {

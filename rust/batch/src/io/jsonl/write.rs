@@ -6,7 +6,9 @@ use deprs_document::view::{Rows, Value};
 use deprs_document::{Check, Result};
 
 use super::json::push_string;
-use crate::io::page::{Encoded, Encoder, Notes, Page, Payload, Row, RowPlan, WORDS};
+use crate::io::names::WORDS;
+use crate::io::page::{Encoded, Encoder, Notes, Page, Row, RowPlan};
+use crate::io::payload::Payload;
 use crate::io::rendered::Rendered;
 use crate::io::writer::{Frame, Target, TextWriter, Writer};
 use crate::io::{Compression, names};
@@ -25,8 +27,8 @@ struct Objects {
     is_flat: bool,
     /// Where the source row's columns lie in `json`, from the start of their line.
     opening: Range<usize>,
-    /// What follows the view's fields in a line.
-    closing: Vec<u8>,
+    /// What ends a line.
+    line_end: &'static str,
     /// How many rows the view has given for the source row.
     pushed: usize,
 }
@@ -91,7 +93,7 @@ impl Rows for Objects {
             if self.keys.is_empty() && self.json.bytes.ends_with(b",") {
                 self.json.bytes.pop();
             }
-            self.json.bytes.extend_from_slice(&self.closing);
+            self.json.push(self.line_end);
         } else {
             self.json.bytes.push(b'}');
         }
@@ -127,20 +129,20 @@ impl Encoder for JsonEncoder {
         let mut objects = Objects {
             json: Rendered::default(),
             keys: plan
-                .fields()
+                .pushed_fields()
                 .iter()
                 .enumerate()
                 .map(|(index, field)| Key::new(&field.name, index == 0))
                 .collect(),
             is_flat: plan.is_flat,
             opening: 0..0,
-            closing: Vec::new(),
+            line_end: if self.is_array { "}" } else { "}\n" },
             pushed: 0,
         };
         if !plan.selects {
             objects.json.bytes.reserve(USUAL_WORD_BYTES * page.batch.words());
         }
-        let (mut written, mut closing) = (0, Rendered::default());
+        let mut written = 0;
         for (index, row) in page.rows.iter().enumerate() {
             let (json, start) = (&mut objects.json, objects.opening.end);
             json.push(if self.is_array { ",\n" } else { "" });
@@ -156,15 +158,6 @@ impl Encoder for JsonEncoder {
                 json.push(",");
             }
             (objects.opening, objects.pushed) = (start..json.bytes.len(), 0);
-            closing.bytes.clear();
-            for (field, value) in last_fields.iter().zip(plan.last_values(row)) {
-                closing.push(",");
-                push_key(&mut closing.bytes, &field.name);
-                push_value(&mut closing, value);
-            }
-            closing.push(if self.is_array { "}" } else { "}\n" });
-            objects.closing.clone_from(&closing.bytes);
-
             if plan.is_flat {
                 plan.push_rows(page, index, &mut objects, notes, check)?;
                 if objects.pushed == 0 {
@@ -176,7 +169,12 @@ impl Encoder for JsonEncoder {
                 json.push(if row.sentences.is_some() { "[" } else { "null" });
                 plan.push_rows(page, index, &mut objects, notes, check)?;
                 objects.json.push(if row.sentences.is_some() { "]" } else { "" });
-                objects.json.bytes.extend_from_slice(&closing.bytes);
+                for (field, value) in last_fields.iter().zip(plan.last_values(row)) {
+                    objects.json.push(",");
+                    push_key(&mut objects.json.bytes, &field.name);
+                    push_value(&mut objects.json, value);
+                }
+                objects.json.push(objects.line_end);
                 written += 1;
             }
             objects.opening.end = objects.json.bytes.len();

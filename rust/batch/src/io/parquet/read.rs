@@ -1,28 +1,26 @@
 //! Reads Parquet, a bounded number of bytes at a time.
 
-use std::io::{BufReader, Read};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow_array::RecordBatch;
 use arrow_schema::{DataType, FieldRef, Schema, TimeUnit};
-use bytes::Bytes;
+use base64::Engine;
 use deprs_document::{Error, Result};
-use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
 };
+use parquet::arrow::{ARROW_SCHEMA_META_KEY, ProjectionMask};
 use parquet::basic::Type as PhysicalType;
 use parquet::errors::ParquetError;
-use parquet::file::metadata::{FileMetaData, ParquetMetaData};
-use parquet::file::reader::{ChunkReader, Length};
+use parquet::file::metadata::{ColumnChunkMetaData, FileMetaData, ParquetMetaData};
+use parquet::file::reader::Length;
 use parquet::schema::types::SchemaDescriptor;
 
+use super::stored::Stored;
 use super::{annotations, held_as};
 use crate::io::arrow::{Batches, LazyBatch, Selection, map_leaves};
 use crate::io::records::{MOST_JOB_BYTES, Reader, Reading};
-use crate::io::source::{ReadAt, Source};
+use crate::io::source::Source;
 
 /// Rows are decoded in batches of about this size.
 const BATCH_BYTES: usize = 1 << 20;
@@ -31,62 +29,6 @@ const MOST_BATCH_ROWS: usize = 8192;
 /// A larger one can only be read in order, so the thread that cuts it does that.
 const MOST_TEXT_JOBS: usize = 4;
 const MOST_STORED_JOBS: usize = 64;
-
-/// The file, for the library. That makes strings of errors, so the first one is also kept as it was.
-#[derive(Clone)]
-struct Stored {
-    file: Arc<dyn ReadAt>,
-    position: u64,
-    failure: Arc<Mutex<Option<Error>>>,
-}
-
-impl Length for Stored {
-    fn len(&self) -> u64 {
-        self.file.size()
-    }
-}
-
-impl Read for Stored {
-    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
-        let length = buffer.len().min(self.len().saturating_sub(self.position) as usize);
-        self.file.read_at(self.position, &mut buffer[..length]).map_err(|error| {
-            let message = error.to_string();
-            self.failure.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error.into());
-            std::io::Error::other(message)
-        })?;
-        self.position += length as u64;
-        Ok(length)
-    }
-}
-
-impl ChunkReader for Stored {
-    type T = BufReader<Self>;
-
-    fn get_read(&self, position: u64) -> parquet::errors::Result<Self::T> {
-        Ok(BufReader::with_capacity(1024, Self { position, ..self.clone() }))
-    }
-
-    fn get_bytes(&self, position: u64, length: usize) -> parquet::errors::Result<Bytes> {
-        if position.saturating_add(length as u64) > self.len() {
-            return Err(ParquetError::EOF("a part of it lies beyond its end".into()));
-        }
-        let mut bytes = vec![0; length];
-        Self { position, ..self.clone() }.read_exact(&mut bytes)?;
-        Ok(bytes.into())
-    }
-}
-
-impl Stored {
-    /// Runs the library, which may panic on a damaged file.
-    fn attempt<T, E: std::fmt::Display>(&self, read: impl FnOnce() -> Result<T, E>) -> Result<T> {
-        let result = catch_unwind(AssertUnwindSafe(read))
-            .map_or(Err("it is damaged".into()), |read| read.map_err(|error| error.to_string()));
-        result.map_err(|cause| {
-            let failure = self.failure.lock().unwrap_or_else(PoisonError::into_inner).take();
-            failure.unwrap_or_else(|| Error::input(format!("this is not a readable Parquet file: {cause}")))
-        })
-    }
-}
 
 /// An open file.
 #[derive(Clone)]
@@ -105,8 +47,49 @@ fn with_leaves(schema: &Schema, mut change: impl FnMut(&DataType) -> DataType) -
     )
 }
 
-/// `metadata` with the number of rows that its row groups have. The reader would stop at a wrong one.
-fn with_true_count(metadata: &ParquetMetaData) -> ParquetMetaData {
+/// The leaves of the Arrow schema that a file keeps in its footer, if it has one.
+fn embedded_leaves(metadata: &ParquetMetaData) -> Option<Vec<DataType>> {
+    let pair = metadata
+        .file_metadata()
+        .key_value_metadata()?
+        .iter()
+        .find(|pair| pair.key == ARROW_SCHEMA_META_KEY)?;
+    let bytes = base64::engine::general_purpose::STANDARD.decode(pair.value.as_ref()?).ok()?;
+    let mut leaves = Vec::new();
+    with_leaves(&arrow_ipc::convert::try_schema_from_ipc_buffer(&bytes).ok()?, |leaf| {
+        leaves.push(if let DataType::Dictionary(_, values) = leaf {
+            (**values).clone()
+        } else {
+            leaf.clone()
+        });
+        leaf.clone()
+    });
+    Some(leaves)
+}
+
+/// The file's schema, with the zones and units of its timestamps as its writer meant them.
+fn declared_schema(found: &ArrowReaderMetadata) -> Schema {
+    let (embedded, columns) = (embedded_leaves(found.metadata()), found.parquet_schema().columns());
+    let mut index = 0;
+    with_leaves(found.schema(), |kind| {
+        let is_int96 = columns.get(index).is_some_and(|leaf| leaf.physical_type() == PhysicalType::INT96);
+        let meant = embedded.as_ref().map(|leaves| leaves.get(index));
+        index += 1;
+        let DataType::Timestamp(unit, zone) = kind else { return kind.clone() };
+        let zone = match meant {
+            // Parquet has no seconds, and the library drops the zone together with the unit.
+            Some(Some(DataType::Timestamp(_, meant))) => meant.clone(),
+            // Spark's INT96 timestamps are instants. In nanoseconds they would overflow after the year 2262.
+            None if is_int96 => Some("UTC".into()),
+            _ => zone.clone(),
+        };
+        DataType::Timestamp(if is_int96 { TimeUnit::Microsecond } else { *unit }, zone)
+    })
+}
+
+/// `metadata` without the faults of some writers: a wrong number of rows, at which the reader would stop, and
+/// the offset 0 for a dictionary page that is not there.
+fn mended(metadata: &ParquetMetaData) -> Result<ParquetMetaData, ParquetError> {
     let (old, rows) = (metadata.file_metadata(), metadata.row_groups().iter().map(|group| group.num_rows()));
     let rows = rows.fold(0, i64::saturating_add);
     let (created_by, pairs) = (old.created_by().map(str::to_owned), old.key_value_metadata().cloned());
@@ -118,14 +101,21 @@ fn with_true_count(metadata: &ParquetMetaData) -> ParquetMetaData {
         old.schema_descr_ptr(),
         old.column_orders().cloned(),
     );
-    ParquetMetaData::new(file, metadata.row_groups().to_vec())
+    let mut groups = metadata.row_groups().to_vec();
+    for column in groups
+        .iter_mut()
+        .flat_map(|group| group.columns_mut())
+        .filter(|own| own.dictionary_page_offset() == Some(0))
+    {
+        *column = column.clone().into_builder().set_dictionary_page_offset(None).build()?;
+    }
+    Ok(ParquetMetaData::new(file, groups))
 }
 
 fn open(source: Source, reading: &Reading) -> Result<(Parquet, Selection)> {
     let piped =
         || Error::input("Parquet must be a plain file: it cannot be read from a pipe or a compressed file");
-    let stored =
-        Stored { file: source.random_access()?.ok_or_else(piped)?, position: 0, failure: Arc::default() };
+    let stored = Stored::new(source.random_access()?.ok_or_else(piped)?);
     let (metadata, declared, annotations) = stored.attempt(|| {
         let mut found = ArrowReaderMetadata::load(&stored, ArrowReaderOptions::new())?;
         let root = found.parquet_schema().root_schema_ptr();
@@ -135,26 +125,9 @@ fn open(source: Source, reading: &Reading) -> Result<(Parquet, Selection)> {
                 ArrowReaderOptions::new().with_parquet_schema(SchemaDescriptor::new(readable).into());
             found = ArrowReaderMetadata::load(&stored, options)?;
         }
-        // Spark's INT96 timestamps are instants. In nanoseconds they would overflow after the year 2262.
-        let mut leaves = found.parquet_schema().columns().iter();
-        let declared = with_leaves(found.schema(), |kind| {
-            match (leaves.next().map(|leaf| leaf.physical_type()), kind) {
-                (Some(PhysicalType::INT96), DataType::Timestamp(_, zone)) => {
-                    let has_arrow_schema = found
-                        .metadata()
-                        .file_metadata()
-                        .key_value_metadata()
-                        .is_some_and(|pairs| pairs.iter().any(|pair| pair.key == "ARROW:schema"));
-                    DataType::Timestamp(
-                        TimeUnit::Microsecond,
-                        if has_arrow_schema { zone.clone() } else { Some("UTC".into()) },
-                    )
-                }
-                _ => kind.clone(),
-            }
-        });
+        let declared = declared_schema(&found);
         let options = ArrowReaderOptions::new().with_schema(with_leaves(&declared, held_as).into());
-        let metadata = ArrowReaderMetadata::try_new(with_true_count(found.metadata()).into(), options)?;
+        let metadata = ArrowReaderMetadata::try_new(mended(found.metadata())?.into(), options)?;
         Ok::<_, ParquetError>((
             metadata,
             declared,
@@ -193,10 +166,18 @@ pub(in crate::io) fn reader<'a>(source: Source<'a>, reading: &Reading) -> Result
 }
 
 impl Parquet {
+    /// The leaves of a row group that are read.
+    fn used(&self, group: usize) -> impl Iterator<Item = &ColumnChunkMetaData> {
+        let leaves = self.metadata.metadata().row_group(group).columns().iter().enumerate();
+        leaves.filter(|(leaf, _)| self.columns.leaf_included(*leaf)).map(|(_, column)| column)
+    }
+
     fn row_group(&self, group: usize, batch_rows: usize) -> Result<ParquetRecordBatchReader> {
-        let builder =
-            ParquetRecordBatchReaderBuilder::new_with_metadata(self.stored.clone(), self.metadata.clone());
         self.stored.attempt(|| {
+            let ranges = self.used(group).map(|column| column.byte_range());
+            let stored =
+                self.stored.for_columns(ranges.map(|(start, length)| start..start + length).collect());
+            let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(stored, self.metadata.clone());
             builder
                 .with_row_groups(vec![group])
                 .with_projection(self.columns.clone())
@@ -211,16 +192,8 @@ impl Parquet {
         job_bytes: usize,
         has_stored_parses: bool,
     ) -> Result<Box<dyn Iterator<Item = Result<LazyBatch>>>> {
-        let stored = self.metadata.metadata().row_group(group);
-        let used = || {
-            stored
-                .columns()
-                .iter()
-                .enumerate()
-                .filter(|(leaf, _)| self.columns.leaf_included(*leaf))
-                .map(|(_, column)| column)
-        };
-        let rows = stored.num_rows().max(0) as usize;
+        let (rows, used) =
+            (self.metadata.metadata().row_group(group).num_rows().max(0) as usize, || self.used(group));
         // A dictionary holds a repeated value once, so only newer files tell the true size.
         let sizes = used().map(|column| {
             column.unencoded_byte_array_data_bytes().unwrap_or(0).max(column.uncompressed_size()).max(0)

@@ -3,23 +3,27 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use arrow_array::RecordBatch;
-use arrow_schema::SchemaRef;
+use arrow_array::{ArrayRef, RecordBatch};
+use arrow_schema::{DataType, SchemaRef};
 use bytes::Bytes;
 use deprs_document::{Check, Error, Result};
 use parquet::arrow::arrow_writer::ArrowWriterOptions;
-use parquet::arrow::{ARROW_SCHEMA_META_KEY, ArrowSchemaConverter, ArrowWriter, encode_arrow_schema};
+use parquet::arrow::{
+    ARROW_SCHEMA_META_KEY, ArrowSchemaConverter, ArrowWriter, encode_arrow_schema, parquet_to_arrow_schema,
+};
 use parquet::basic::{Compression as Codec, Encoding};
 use parquet::column::writer::ColumnCloseResult;
 use parquet::errors::ParquetError;
-use parquet::file::metadata::{KeyValue, ParquetMetaDataReader};
+use parquet::file::metadata::{ColumnChunkMetaData, KeyValue, ParquetMetaDataReader};
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
-use parquet::file::writer::SerializedFileWriter;
+use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::types::{SchemaDescriptor, Type};
 
-use super::{annotations, held_as};
+use super::{annotations, categories, held_as};
 use crate::io::arrow::ArrowEncoder;
-use crate::io::page::{Encoded, Encoder, Notes, Page, Payload, RowPlan};
+use crate::io::page::{Encoded, Encoder, Notes, Page, RowPlan};
+use crate::io::payload::Payload;
 use crate::io::rendered::Numbering;
 use crate::io::writer::{Counted, EncodeTask, Target, Writer};
 use crate::io::{Compression, TableColumns};
@@ -53,9 +57,28 @@ fn failure(error: ParquetError) -> Error {
     Error::input(format!("cannot write Parquet: {error}"))
 }
 
+/// Parquet's dates are days. The library would write Arrow's milliseconds as plain integers.
+fn written_as(leaf: &DataType) -> DataType {
+    match held_as(leaf) {
+        DataType::Date64 => DataType::Date32,
+        held => held,
+    }
+}
+
+/// Whether Parquet's own types tell a reader all about the carried columns that have no annotation.
+fn is_told_by(parquet: &SchemaDescriptor, carried: &TableColumns) -> bool {
+    parquet_to_arrow_schema(parquet, None).is_ok_and(|told| {
+        let mut pairs = carried.schema.fields().iter().zip(told.fields());
+        pairs.all(|(own, told)| {
+            own.data_type().equals_datatype(told.data_type())
+                || (carried.annotations.contains_key(own.name()) && !own.data_type().is_nested())
+        })
+    })
+}
+
 impl ParquetEncoder {
     pub fn new(plan: &RowPlan, carried: &TableColumns, notes: &mut Notes) -> Result<Self> {
-        let columns = ArrowEncoder::new(plan, carried, "element", held_as, notes);
+        let columns = ArrowEncoder::new(plan, carried, "element", written_as, notes);
         let plain = ArrowSchemaConverter::new().convert(&columns.schema).map_err(failure)?;
         let mut fields = plain.root_schema().get_fields().to_vec();
         for (field, input) in fields.iter_mut().zip(carried.schema.fields()) {
@@ -106,8 +129,8 @@ impl ParquetEncoder {
             .map(|(key, value)| KeyValue::new(key.clone(), value.clone()))
             .collect();
         footer.sort_by(|a, b| a.key.cmp(&b.key));
-        // Arrow's schema would hide an annotation that Arrow lacks from its readers.
-        if carried.annotations.is_empty() {
+        // Arrow's schema would hide an annotation that Arrow lacks from its readers, so it is left out if it says no more.
+        if carried.annotations.is_empty() || !is_told_by(&parquet, carried) {
             footer.push(KeyValue::new(ARROW_SCHEMA_META_KEY.into(), encode_arrow_schema(&columns.declared)));
         }
         let layout =
@@ -159,8 +182,50 @@ impl FileLayout {
         for batch in batches {
             writer.write(batch)?;
         }
-        Ok(writer.into_inner()?.into())
+        self.with_categories(writer.into_inner()?.into(), &categories::dictionaries_of(batches))
     }
+
+    /// `small_file` with these `dictionaries` in the leaves that have any.
+    fn with_categories(
+        &self,
+        small_file: Bytes,
+        dictionaries: &[Vec<ArrayRef>],
+    ) -> Result<Bytes, ParquetError> {
+        if dictionaries.iter().all(Vec::is_empty) {
+            return Ok(small_file);
+        }
+        let reader = SerializedFileReader::new(small_file.clone())?;
+        let mut file = SerializedFileWriter::new(Vec::new(), self.parquet.root_schema_ptr(), Arc::default())?;
+        let (group, mut copy) = (reader.get_row_group(0)?, file.next_row_group()?);
+        for (index, (column, dictionaries)) in group.metadata().columns().iter().zip(dictionaries).enumerate()
+        {
+            let (bytes, column) = match &dictionaries[..] {
+                [] => (small_file.clone(), column.clone()),
+                dictionaries => categories::with_dictionary(&*group, index, dictionaries)?,
+            };
+            copy_column(&bytes, column, group.metadata().num_rows(), &mut copy)?;
+        }
+        copy.close()?;
+        Ok(file.into_inner()?.into())
+    }
+}
+
+/// Adds the `column` of so many `rows` that lies in `bytes`.
+fn copy_column(
+    bytes: &Bytes,
+    column: ColumnChunkMetaData,
+    rows: i64,
+    group: &mut SerializedRowGroupWriter<Vec<u8>>,
+) -> Result<(), ParquetError> {
+    let closed = ColumnCloseResult {
+        bytes_written: column.compressed_size() as u64,
+        rows_written: rows as u64,
+        metadata: column,
+        bloom_filter: None,
+        column_index: None,
+        offset_index: None,
+    };
+    group.append_column(bytes, closed)
 }
 
 impl ParquetWriter {
@@ -168,15 +233,7 @@ impl ParquetWriter {
         for group in ParquetMetaDataReader::new().parse_and_finish(small_file)?.row_groups() {
             let mut copy = self.file.next_row_group()?;
             for column in group.columns() {
-                let closed = ColumnCloseResult {
-                    bytes_written: column.compressed_size() as u64,
-                    rows_written: group.num_rows() as u64,
-                    metadata: column.clone(),
-                    bloom_filter: None,
-                    column_index: None,
-                    offset_index: None,
-                };
-                copy.append_column(small_file, closed)?;
+                copy_column(small_file, column.clone(), group.num_rows(), &mut copy)?;
             }
             copy.close()?;
         }

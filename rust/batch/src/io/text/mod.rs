@@ -1,19 +1,26 @@
 //! Plain text: running, or with a sentence on each line. It is only read.
 
+mod charset;
+
 use std::sync::Arc;
 
 use deprs_document::Result;
-use deprs_model::segment::TextOptions;
+use deprs_model::segment::{Markup, TextOptions};
 
 use super::Format;
 use super::buffer::{Buffer, LineEnds};
-use super::cutter::{Cutter, Framing, TextChunk, line_length, start_of};
-use super::records::{Chunk, Reader, Reading, Records};
+use super::cutter::{Cutter, Framing, line_length, start_of};
+use super::records::{Chunk, Reader, Reading, Records, TextChunk};
 use super::source::Source;
+use charset::DeclaredCharset;
 
 pub(super) fn reader<'a>(format: Format, source: Source, reading: &Reading) -> Result<Box<dyn Reader + 'a>> {
     let file = File { format, chunk_bytes: reading.job_text_bytes, offset: 0, start: Arc::default() };
     match format {
+        Format::Text if reading.text.markup == Markup::Html && reading.options.encoding.is_none() => {
+            let page = Box::new(DeclaredCharset::new(source.stream()?));
+            Ok(Box::new(Cutter::new(Passages(file, reading.text.clone()), page, "utf-8", false)?))
+        }
         Format::Text => Cutter::reader(Passages(file, reading.text.clone()), source, reading),
         _ => Cutter::reader(Lines(file), source, reading),
     }

@@ -1,6 +1,6 @@
 //! Tells a text that is plainly HTML from one that only has a `<` or a `&`.
 
-use super::elements::Element;
+use super::elements::{Element, is_void};
 use super::html::character_reference;
 
 /// Whether `text` has an element with both its tags, or a tag that nobody types as prose.
@@ -34,11 +34,25 @@ pub(super) fn has_tags(text: &str) -> bool {
         let touches = !text[..at].ends_with(' ') || !rest[inside.len() + 1..].starts_with(' ');
         let is_break =
             is_bare && (inside.contains('/') || touches) && matches!(&*name, "br" | "hr" | "p" | "li");
+        let name_bytes = name.as_bytes();
         if !opened.contains(&name) {
-            opened.push(name);
+            opened.push(name.clone());
         }
-        is_break || has_attribute
+        // Prose may name a tag with its attributes, as it would any word. One that is closed counts at its end.
+        is_break
+            || (has_attribute
+                && (is_void(name_bytes)
+                    || !is_named_in_prose(text, at, at + 1 + name_bytes.len() + inside.len() + 1)))
     })
+}
+
+/// Whether the tag from `start` to `end` stands in `text` as a word does.
+fn is_named_in_prose(text: &str, start: usize, end: usize) -> bool {
+    let is_edge = |c: char| c.is_whitespace() || matches!(c, '`' | '"' | '\'' | '“' | '”' | '(' | ')');
+    let (before, after) = (&text[..start], &text[end..]);
+    let ends =
+        after.is_empty() || after.starts_with(is_edge) || after.starts_with([',', '.', '?', '!', ':', ';']);
+    (before.is_empty() || before.ends_with(is_edge)) && ends && !after.trim_start().starts_with('<')
 }
 
 /// Whether `text` has a character reference with its semicolon, such as `&amp;`.

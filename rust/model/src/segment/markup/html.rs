@@ -5,6 +5,7 @@ use std::ops::Range;
 use html5gum::{DefaultEmitter, StartTag, State, Token, Tokenizer};
 
 use super::elements::{Element, is_ended_by, is_hidden, is_void};
+use super::mentions::Mentions;
 use super::plain_text::PlainText;
 use crate::segment::sentences::passage::{passage_end, starts_paragraph};
 
@@ -36,12 +37,22 @@ impl HtmlReader {
         let html = &plain.source[bytes.clone()];
         let mut emitter = DefaultEmitter::<usize>::new_with_span();
         emitter.naively_switch_states(true);
-        let mut done = 0;
+        let (mut done, mut mentions) = (0, Mentions::new(html));
         let mut tokens = Tokenizer::new_with_emitter(html, emitter);
         while let Some(Ok(token)) = tokens.next() {
             let span = match &token {
-                Token::StartTag(tag) if self.is_text(&tag.name) => continue,
-                Token::EndTag(tag) if self.is_text(&tag.name) => continue,
+                Token::StartTag(tag) if self.is_text(&tag.name) || (self.is_mixed && mentions.has(tag)) => {
+                    tokens.set_state(State::Data);
+                    continue;
+                }
+                Token::EndTag(tag) if self.is_text(&tag.name) || self.ends_mention(&tag.name) => continue,
+                // A comment that never ends, or an aside such as "<!so>", is prose.
+                Token::Comment(comment)
+                    if self.is_mixed
+                        && !html.get(..comment.span.end).is_some_and(|own| own.ends_with("-->")) =>
+                {
+                    continue;
+                }
                 Token::StartTag(tag) => tag.span,
                 Token::EndTag(tag) => tag.span,
                 Token::Comment(comment) => comment.span,
@@ -72,6 +83,13 @@ impl HtmlReader {
 
     fn is_text(&self, name: &[u8]) -> bool {
         self.is_mixed && Element::named(name).is_none()
+    }
+
+    /// Whether an end tag is that of an element that hides its content, and whose start was prose.
+    fn ends_mention(&self, name: &[u8]) -> bool {
+        self.is_mixed
+            && Element::named(name).is_some_and(Element::is_skipped)
+            && self.open.iter().all(|open| open != name)
     }
 
     fn start(&mut self, tag: &StartTag<usize>, plain: &mut PlainText) {

@@ -4,6 +4,7 @@ mod detect;
 mod elements;
 mod html;
 mod markdown;
+mod mentions;
 mod plain_text;
 
 pub(super) use plain_text::PlainText;

@@ -3,4 +3,6 @@
 pub(super) mod list_marker;
 pub(super) mod passage;
 pub(super) mod rules;
+pub(super) mod run_ons;
+pub(super) mod tickers;
 pub(super) mod writer;
