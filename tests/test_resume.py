@@ -45,7 +45,7 @@ def test_new_inputs_are_added_also_after_both_folders_have_moved():
     save("moved/in/b.jsonl", rows("Stay here."))
     assert (
         invoke("parse", "moved/in", "-o", "moved/out/", "--resume").stderr
-        == "2 rows, 5 words, 0 failures; files finished before: 1\n"
+        == "2 rows, 5 words, 0 failures; files finished before: 1; rows too short to tell their language: 1\n"
     )
     succeed("parse", "moved/in", "-o", "whole/")
     assert contents("moved/out") == contents("whole")

@@ -87,7 +87,7 @@ def test_no_short_denial_gives_a_plain_answer():
 
 
 def test_a_close_call_that_may_be_a_denial_gives_no_answer(parser):
-    text = "Hotel no centro moderno"
+    text = "Hotel perfeito no centro"
     document = parser(text, language="pt,es")
     assert document.language == "pt" and parser(text, language="pt").opinions
     assert document.opinions == pickle.loads(pickle.dumps(document)).opinions == []
