@@ -22,11 +22,24 @@ pub fn rough_sentences(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// The place of the next byte that may end a sentence. The last bytes of "。" and "।" are 0x82 and 0xa4.
+fn next_mark(bytes: &[u8]) -> Option<usize> {
+    // In blocks, so that a text without full stops is not searched to its end again and again.
+    bytes.chunks(256).enumerate().find_map(|(index, block)| {
+        let stop = memchr::memchr3(b'.', b'!', b'?', block);
+        let other = memchr::memchr3(b'\n', 0x82, 0xa4, &block[..stop.unwrap_or(block.len())]);
+        other.or(stop).map(|at| 256 * index + at)
+    })
+}
+
 fn rough_end(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
-    // The last bytes of "。" and "।" are 0x82 and 0xa4.
-    let is_mark = |&at: &usize| matches!(bytes[at], b'.' | b'!' | b'?' | b'\n' | 0x82 | 0xa4);
-    (text.len() - text.trim_start().len()..bytes.len()).filter(is_mark).find_map(|at| {
+    let mut from = text.len() - text.trim_start().len();
+    let mut marks = std::iter::from_fn(|| {
+        from += next_mark(&bytes[from..])? + 1;
+        Some(from - 1)
+    });
+    marks.find_map(|at| {
         let (before, after) = text.split_at_checked(at + 1)?;
         let next = after.trim_start().chars().next()?;
         let is_capital =
@@ -51,7 +64,8 @@ fn rough_end(text: &str) -> Option<usize> {
 /// Whether a sentence's start, `before`, has opened a quotation that may still be a phrase.
 fn is_in_quote(before: &str) -> bool {
     let is_quote = |c: &char| matches!(c, '"' | '“' | '”' | '„' | '«' | '»');
-    before.len() <= MOST_QUOTED_BYTES && before.chars().filter(is_quote).count() % 2 == 1
+    let has_quote = || memchr::memchr3(b'"', 0xe2, 0xc2, before.as_bytes()).is_some();
+    before.len() <= MOST_QUOTED_BYTES && has_quote() && before.chars().filter(is_quote).count() % 2 == 1
 }
 
 /// The language of most of a text, if any of its `sentences` tells.

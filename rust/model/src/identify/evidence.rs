@@ -18,7 +18,7 @@ const NAMES_FLOOR: i16 = 32;
 const NAME_ODDS: i16 = 8;
 const FIRST_NAME_ODDS: i16 = 4;
 /// With this lead of the expected language after so many plain words, the rest of a text is not read.
-const DECISIVE: i16 = 56;
+const DECISIVE: i16 = 36;
 const FEWEST_DECISIVE_WORDS: usize = 3;
 /// No more tokens than this are read, and no more words than this are scored.
 const MOST_TOKENS: usize = 128;

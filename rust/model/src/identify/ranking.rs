@@ -15,7 +15,7 @@ const RARE_MARGIN: i16 = 36;
 /// Languages that are no further behind than this are a close call.
 const CLOSE: i16 = 24;
 /// A text that fits so many languages about as well as the usual one tells nothing.
-const MANY: usize = 9;
+const MANY: usize = 12;
 
 /// The languages that a text may be in.
 #[derive(Clone, Debug, Default)]

@@ -15,8 +15,8 @@ const HEADER_BYTES: usize = 2048;
 /// The languages that most users have, and those that most of the others have. Each list has a head start.
 const COMMONEST: &str = "de en es fr it ja nl pt ru zh";
 const COMMON: &str = "ar cs da el fa fi he hi id ko no pl ro sv th tr uk vi";
-const COMMONEST_HEAD_START: i16 = 30;
-const COMMON_HEAD_START: i16 = 26;
+const COMMONEST_HEAD_START: i16 = 38;
+const COMMON_HEAD_START: i16 = 35;
 
 #[repr(align(64))]
 struct Aligned<T: ?Sized>(T);
@@ -80,13 +80,22 @@ impl Table {
 
     /// Fills `logits`, of the table's width, with the sum of the rows of `features`.
     pub fn sum_rows(&self, features: &[u32], logits: &mut [i16]) {
-        logits.fill(0);
-        let blocks = logits.as_chunks_mut::<LANES>().0;
-        for &feature in features.iter().filter(|_| self.rows > 0) {
-            let row = (u64::from(feature) * self.rows as u64 >> 32) as usize * blocks.len();
-            for (sums, weights) in blocks.iter_mut().zip(&self.weights[row..]) {
-                *sums = std::array::from_fn(|lane| sums[lane] + i16::from(weights[lane]));
+        if self.rows == 0 {
+            return logits.fill(0);
+        }
+        let row_of =
+            |feature: u32| ((u64::from(feature) * self.rows as u64) >> 32) as usize * (self.width / LANES);
+        // A block's sums stay in registers, and the rows of a word are fetched side by side.
+        for (block, sums) in logits.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+            let mut own = [0; LANES];
+            for &feature in features {
+                let weights = &self.weights[row_of(feature) + block];
+                #[expect(clippy::needless_range_loop, reason = "zipped, it is not always vectorised")]
+                for lane in 0..LANES {
+                    own[lane] += i16::from(weights[lane]);
+                }
             }
+            *sums = own;
         }
     }
 }

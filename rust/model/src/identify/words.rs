@@ -82,7 +82,7 @@ pub fn words_of(token: &str, mut take: impl FnMut(Word)) {
     if is_code(token) {
         return;
     }
-    let token = &*composed(token);
+    let token = &*if token.is_ascii() { token.into() } else { composed(token) };
     let mut open = Letters {
         letters: [0; MOST_LETTERS],
         count: 0,
