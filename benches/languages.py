@@ -1,9 +1,9 @@
-"""Score the models of all languages, their entities and the language identifier, and time the small ones.
+"""Score the models of all languages and their entities, and time the small ones.
 
     python benches/languages.py work/ TREEBANKS ENTITIES TEXT [--only small] [--only multilingual] ...
 
 TREEBANKS and ENTITIES hold a folder for each corpus, named as in Universal Dependencies (de_gsd). TEXT is
-the raw text of train_models.py. With --record, `small` and `speed` write their figures where `deprs info` finds them.
+the raw text of train_models.py. With --record, scores and speeds are written where `deprs info` finds them.
 """
 
 from __future__ import annotations
@@ -13,7 +13,6 @@ import lzma
 import random
 import statistics
 import time
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -271,36 +270,8 @@ def mixed(bench: Bench) -> None:
     )
 
 
-def identification(bench: Bench) -> None:
-    """Each sentence is a row."""
-    warnings.simplefilter("ignore", deprs.LanguageWarning)
-    parser, ten = deprs.load("fast", threads=2), set(map(code_of, TEN))
-    right, mistaken, leaving = [], [], []
-    for folder in sorted(bench.treebanks.glob("*_*")):
-        code, sentences = code_of(folder.name), list(deprs.read(bench.gold(folder.name)))
-        documents = parser.parse_text([sentence.text for sentence in sentences])
-        found = [
-            document.language for document, gold in zip(documents, sentences, strict=True) if len(gold) >= 8
-        ]
-        if code in ten:
-            right += [language == code for language in found]
-        else:
-            mistaken += [language in ten for language in found]
-        if folder.name == "en_ewt":
-            leaving += [document.language != "en" for document in documents]
-    shares = {
-        "Of the ten languages, 8 words or more: right": right,
-        "Of other languages, 8 words or more: taken for one of the ten": mistaken,
-        "All of English-EWT: taken for another language": leaving,
-    }
-    print_table(["Sentences", "%"], ([name, 100 * statistics.fmean(hits)] for name, hits in shares.items()))
-
-
 def main() -> None:
-    parts = {
-        part.__name__: part
-        for part in (english, small, multilingual, others, identification, speed, german, mixed)
-    }
+    parts = {part.__name__: part for part in (english, small, multilingual, others, speed, german, mixed)}
     arguments = command_line(__doc__)
     arguments.add_argument("treebanks", type=Path)
     arguments.add_argument("entities", type=Path)

@@ -101,16 +101,7 @@ def make_shard(label: Label, texts: Iterable[str], seed: int, *, plain: bool) ->
     return [*labelled, *copies, *shapes]
 
 
-def label_text(
-    label: Label,
-    text: Path,
-    output: Path,
-    words: int,
-    *,
-    kept_out: bool = False,
-    turn: tuple[int, int] = (0, 1),
-) -> None:
-    """With a `turn` of I and N, it makes only every Nth shard from the Ith on."""
+def label_text(label: Label, text: Path, output: Path, words: int, *, kept_out: bool = False) -> None:
     shards: list[list[str]] = [[]]
     done = 0
     for paragraph in paragraphs(text, kept_out=kept_out):
@@ -121,7 +112,7 @@ def label_text(
         shards[-1].append(paragraph)
         done += paragraph.count(" ") + 1
     output.mkdir(parents=True, exist_ok=True)
-    for shard in range(turn[0], len(shards), turn[1]):
+    for shard in range(len(shards)):
         if not (file := output / f"{shard:04}.conllu").exists():
             deprs.write(make_shard(label, shards[shard], shard, plain=kept_out), file)
             print(file, flush=True)

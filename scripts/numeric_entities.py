@@ -17,12 +17,11 @@ from babel import Locale
 from ontonotes_entities import NAMES
 
 import deprs
+from deprs import _core
 
 CURRENCIES = (
     "USD EUR GBP JPY CNY RUB INR KRW TRY PLN CZK SEK DKK NOK RON UAH ILS IDR VND THB BRL CHF FRF DEM ITL"
 )
-#: So many sentences are taken for each of the three labels that rules give.
-PER_LABEL = 45
 LONGEST = 36
 UNSPACED = ("ja", "th", "zh")
 _TOKEN = re.compile(r"""\d(?:[\d.,:]*\d)?\w*|[^\s\d.,;:!?%()"«»„“”$€£]+|\S""")
@@ -113,24 +112,29 @@ def candidates(code: str, treebanks: list[Path], text: Path) -> list[list[str]]:
     return random.Random(0).sample(found, len(found))
 
 
-def label(model: Path, base: Path, treebanks: dict[str, list[Path]], text: Path, work: Path) -> list[Path]:
-    """Write a folder of entities for each language of `treebanks`, and return those folders."""
+def label(
+    teacher: deprs.Parser, treebanks: dict[str, list[Path]], text: Path, work: Path, per_label: int
+) -> list[Path]:
+    """Write a folder of entities for each language of `treebanks`, and return those folders.
+
+    So many sentences are taken for each of the three labels that rules give.
+    """
     folders = {code: work / f"{code}_numeric" for code in treebanks}
     if all(folder.exists() for folder in folders.values()):
         return list(folders.values())
-    eager = deprs.load(model, base=base)._model
+    eager = _core.Model(teacher._model.to_bytes())
     for code in treebanks:
         eager.set_entity_thresholds(code, OUTSIDE_HANDICAP, 0.5)
-    parser = deprs.Parser(eager.to_bytes())
+    parser = deprs.Parser._of(eager, teacher._tuning, teacher.threads)
     for code, own in treebanks.items():
         everything = candidates(code, own, text / code)
         chosen, rules = {}, patterns(code)
         for name, pattern in rules.items():
             matching = (forms for forms in everything if any(by_rule(forms, {name: pattern})))
-            chosen.update({tuple(forms): forms for _, forms in zip(range(PER_LABEL), matching, strict=False)})
+            chosen.update({tuple(forms): forms for _, forms in zip(range(per_label), matching, strict=False)})
         sentences = parser.parse(chosen.values(), language=code, entities=True)
         rows = (zip(sentence.forms, tags_of(sentence, rules), strict=True) for sentence in sentences)
         blocks = ("".join(f"{form}\t{tag}\n" for form, tag in row) for row in rows)
-        folders[code].mkdir(exist_ok=True)
+        folders[code].mkdir(parents=True, exist_ok=True)
         (folders[code] / f"{code}_numeric-train.iob2").write_text("\n".join(blocks), "utf-8")
     return list(folders.values())

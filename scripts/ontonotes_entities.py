@@ -11,6 +11,10 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+import deprs
+from deprs.training.copies import copies_of
+from deprs.training.entities import with_tags
+
 #: A sentence is its forms and their IOB2 tags.
 Tagged = list[tuple[str, str]]
 
@@ -62,6 +66,22 @@ def balanced(everything: list[Tagged], per_label: int) -> list[Tagged]:
             chosen.append(sentence)
             counts.update(labels or [""])
     return chosen
+
+
+def with_trees(silver: Path, words: int) -> Iterator[deprs.Sentence]:
+    """So many words, with copies. They have the trees of `default`, which then does not forget them."""
+    chosen = []
+    for sentence in sentences(silver / "train.conllu.xz"):
+        chosen.append(sentence)
+        if (words := words - len(sentence)) <= 0:
+            break
+    trees, chance = (
+        deprs.load().parse([[form for form, _ in own] for own in chosen], language="en"),
+        random.Random(0),
+    )
+    for sentence, tree in zip(chosen, trees, strict=True):
+        tagged = with_tags(tree, [tag for _, tag in sentence])
+        yield from (tagged, *copies_of(tagged, "en", chance))
 
 
 def convert(silver: Path, folder: Path, per_label: int) -> None:

@@ -3,33 +3,33 @@
     python scripts/train_models.py DATA work/ [NAME...]
     python scripts/bundle.py work/
 
-NAME is large, multilingual, english-silver, default, fast, spacy or a language's code; without any, all are
-made in that order. Once the two teachers are there, several runs may share the other names.
-It is meant for a GPU. docs/models.md describes DATA.
+NAME is large, multilingual, default, fast, spacy or a language's code; without any, all are made in that
+order. Once the two teachers are there, several runs may share the other names. docs/models.md describes DATA.
 """
 
 from __future__ import annotations
 
 import argparse
-from collections.abc import Iterable
+import random
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numeric_entities
 import ontonotes_entities
 import recipes
 import train_multilingual
 from corpora import LEFT_OUT_ENTITIES, folders, language_of, treebanks_in
-from label_text import label_text, make_shard, paragraphs
+from label_text import label_text, make_shard
 from named_sentences import named_sentences
 
 import deprs
 from deprs.base_model import base_of
-from deprs.training.labelling import Label, labeller, paragraphs_of, sentences_of
+from deprs.training.labelling import labeller, paragraphs_of, sentences_of
 
 #: The names for greetings, and the sentences for firms, are looked for in so many sentences.
-SAMPLE = 12_000
+SAMPLE = 3000
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Workshop:
 
     def ontonotes(self) -> Path:
         if not (folder := self.work / "en_ontonotes").exists():
-            ontonotes_entities.convert(self.data / "en-spacy", folder, per_label=2500)
+            ontonotes_entities.convert(self.data / "en-spacy", folder, per_label=900)
         return folder
 
     def english_dev(self) -> list[deprs.Sentence]:
@@ -107,48 +107,54 @@ class Workshop:
     def teacher(self, name: str) -> deprs.Parser:
         return self.load(self.path(name) if self.path(name).exists() else name)
 
-    def rows(self, code: str, teacher: deprs.Parser, label: Label, sample: Iterable[str]) -> list[str]:
-        """Text beside the edited kind: the other corpora's sentences, short rows, greetings and firms."""
-        labelled = label(list(islice(sentences_of(teacher, code, iter(sample)), SAMPLE)))
-        short = paragraphs_of([self.data / "text-short" / f"{code}.txt.xz"], "utf-8")
-        others = [own for own in self.treebanks(code)[1:] if own.name not in recipes.NO_TEXT]
-        if code in recipes.ENTITIES_AS_TEXT:
-            others += (self.data / "entities").glob(f"{code}_*")
-        files = (file for folder in others for file in folder.glob("*-train.*"))
-        sentences = (own for file in files for own in deprs.read(file))
-        return [*(own.text for own in sentences), *short, *named_sentences(code, labelled)]
+    def rows(self, code: str, teacher: deprs.Parser, files: list[Path]) -> list[Path]:
+        """Text beside the edited `files`: short rows, other corpora's sentences, and greetings and firms."""
+        if not (folder := self.work / f"{code}-rows").exists():
+            sample = islice(sentences_of(teacher, code, paragraphs_of(files, "utf-8")), SAMPLE)
+            labelled = labeller(teacher, code, pytorch=False)(list(sample))
+            others = [own for own in self.treebanks(code)[1:] if own.name not in recipes.NO_TEXT]
+            if code in recipes.ENTITIES_AS_TEXT:
+                others += (self.data / "entities").glob(f"{code}_*")
+            corpora = (file for own in others for file in own.glob("*-train.*"))
+            texts = {
+                "corpora": [sentence.text for file in corpora for sentence in deprs.read(file)],
+                "short": list(paragraphs_of([self.data / "text-short" / f"{code}.txt.xz"], "utf-8")),
+                "named": list(named_sentences(code, labelled)),
+            }
+            folder.mkdir()
+            for name, lines in texts.items():
+                shuffled = random.Random(0).sample(lines, len(lines))
+                (folder / f"{name}.txt").write_text("".join(f"{line}\n" for line in shuffled), "utf-8")
+        return sorted(folder.iterdir())
 
-    def english_pack(self) -> Path | str:
-        """The model whose segmenter and lemmatiser the small English ones take over."""
-        return self.path("large-first") if self.from_base else "default"
-
-    def english_silver(self, turn: tuple[int, int]) -> None:
-        teacher, text, silver = (
-            self.teacher("large"),
-            self.data / "text",
-            self.work / "english-silver",
-        )
-        label = labeller(teacher, "en", pytorch=True)
-        label_text(label, text, silver, recipes.ENGLISH_WORDS, turn=turn)
-        if turn[0] == 0 and not (file := silver / "rows.conllu").exists():
-            rows = self.rows("en", teacher, label, paragraphs(text, kept_out=False))
-            deprs.write(make_shard(label, rows, 0, plain=False), file)
+    def english_silver(self) -> list[Path]:
+        """A folder of text that `large` has labelled, and a file with the entities of `en_core_web_trf`."""
+        folder, ontonotes = self.work / "english-silver", self.work / "ontonotes.conllu"
+        if not (rows := folder / "rows.conllu").exists():
+            teacher, text = self.teacher("large"), self.data / "text"
+            label = labeller(teacher, "en", pytorch=False)
+            label_text(label, text, folder, recipes.ENGLISH_WORDS)
+            files = self.rows("en", teacher, sorted(text.glob("news-*")))
+            lines = paragraphs_of([file for file in files if file.stem != "corpora"], "utf-8")
+            deprs.write(make_shard(label, lines, 0, plain=False), rows)
+        if not ontonotes.exists():
+            deprs.write(
+                ontonotes_entities.with_trees(self.data / "en-spacy", recipes.ONTONOTES_WORDS), ontonotes
+            )
+        return [folder, ontonotes]
 
     def english(self, name: str) -> None:
-        treebanks, silver = (
-            [self.data / "treebanks" / own for own in ("en_ewt", "en_gum")],
-            self.work / "english-silver",
-        )
+        treebanks = [self.data / "treebanks" / own for own in ("en_ewt", "en_gum")]
         both = {
-            "teacher": deprs.load(self.english_pack()),
+            "teacher": deprs.load("default"),
             "dev": self.english_dev(),
+            "entities": self.data / "entities" / "en_ewt",
             "entity_labels": ontonotes_entities.LABELS,
+            **recipes.ENGLISH,
         }
-        both |= {"entities": self.data / "entities" / "en_ewt", **recipes.ENGLISH}
-        sources = {"silver": silver, "embeddings": self.data / "vectors.bin"}
-        first = self.train(f"{name}-first", treebanks, **both | sources | recipes.SMALL_ENGLISH[name])
-        some = sorted(silver.iterdir())[-recipes.LAST_STAGE_FILES :]
-        self.train(name, treebanks, init=first, silver=some, **both | recipes.LAST_STAGE)
+        silver, (first, last) = self.english_silver(), recipes.ENGLISH_STAGES
+        start = self.train(f"{name}-first", treebanks, init=name, silver=silver, **both | first)
+        self.train(name, treebanks, init=start, silver=silver[0], **both | last)
 
     def spacy(self) -> None:
         folder = self.data / "en-spacy"
@@ -158,17 +164,13 @@ class Workshop:
         self.train(
             "spacy",
             [],
-            teacher=deprs.load(self.english_pack()),
+            teacher=deprs.load("default"),
             embeddings=vectors,
             **sources | credit | recipes.SPACY,
         )
 
     def language(self, code: str) -> None:
-        teacher, text = self.teacher("multilingual"), self.data / "text" / code
-        if not (rows := self.work / f"{code}-rows.txt").exists():
-            sample = paragraphs_of(sorted(text.iterdir()), "utf-8")
-            lines = self.rows(code, teacher, labeller(teacher, code, pytorch=True), sample)
-            rows.write_text("".join(f"{line}\n" for line in lines), "utf-8")
+        teacher, text = self.teacher("multilingual"), sorted((self.data / "text" / code).iterdir())
         entities = [
             own for own in folders(self.data / "entities", LEFT_OUT_ENTITIES) if language_of(own) == code
         ]
@@ -176,52 +178,41 @@ class Workshop:
             *(self.data / "treebanks").glob(f"{code}_*/*"),
             *(f for own in entities for f in own.iterdir()),
         ]
+        numeric = numeric_entities.label(
+            teacher, {code: self.treebanks(code)}, self.data / "text", self.work, 130
+        )
+        recipe = recipes.NEW_LANGUAGE
+        if code in recipes.CONTINUED:
+            recipe = recipes.CONTINUED_LANGUAGE | {"init": deprs.load(language=code)}
         deprs.distil(
-            [text, rows],
+            [*text, *self.rows(code, teacher, text)],
             self.path(code),
             language=code,
             teacher=teacher,
             treebanks=self.treebanks(code)[:1],
-            entities=entities,
+            entities=[*entities, *numeric],
             entity_labels=ontonotes_entities.LABELS,
             held_out=[file for file in corpora if "-dev." in file.name or "-test." in file.name],
-            **self.common(code) | recipes.small(code),
+            **self.common(code) | recipe,
         )
 
 
 def main() -> None:
-    everything = [
-        "large",
-        "multilingual",
-        "english-silver",
-        *recipes.SMALL_ENGLISH,
-        "spacy",
-        *recipes.LANGUAGES,
-    ]
+    everything = ["large", "multilingual", "default", "fast", "spacy", *recipes.LANGUAGES]
     arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     arguments.add_argument("data", type=Path)
     arguments.add_argument("work", type=Path)
     arguments.add_argument("names", nargs="*", default=everything)
     arguments.add_argument("--from-base", action="store_true", help="make both teachers from their bases")
     arguments.add_argument("--threads", type=int, default=1)
-    arguments.add_argument(
-        "--turn",
-        type=int,
-        nargs=2,
-        default=(0, 1),
-        metavar=("I", "N"),
-        help="of english-silver, every Nth shard",
-    )
     given = arguments.parse_args()
     given.work.mkdir(parents=True, exist_ok=True)
     workshop = Workshop(given.data, given.work, given.from_base, given.threads)
     for name in (name for name in given.names if not workshop.path(name).exists()):
         if name in recipes.LANGUAGES:
             workshop.language(name)
-        elif name in recipes.SMALL_ENGLISH:
+        elif name in ("default", "fast"):
             workshop.english(name)
-        elif name == "english-silver":
-            workshop.english_silver(given.turn)
         else:
             {"large": workshop.large, "multilingual": workshop.multilingual, "spacy": workshop.spacy}[name]()
 

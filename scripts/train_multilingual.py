@@ -91,7 +91,9 @@ def train(data: Path, work: Path, threads: int) -> None:
     by_language = {
         code: [own for own in treebanks if language_of(own) == code] for code in FOCUS if code != "en"
     }
-    numeric = list(numeric_entities.label(model, base, by_language, data / "text", work))
+    numeric = numeric_entities.label(
+        deprs.load(model, base=base), by_language, data / "text", ontonotes.parent, 45
+    )
     others = dict.fromkeys(map(language_of, treebanks), NARROW_OTHERS)
     one_english = [own for own in treebanks if language_of(own) != "en" or own.name in LEADS]
     later_stages = [

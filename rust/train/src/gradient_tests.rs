@@ -54,6 +54,8 @@ fn settings(network: NetworkSettings) -> Settings {
         shards: 2,
         int8_products: false,
         single_features: true,
+        max_words: None,
+        max_affixes: None,
         silver_words: 0,
     }
 }
