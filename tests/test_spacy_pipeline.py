@@ -3,7 +3,7 @@
 import pickle
 
 import pytest
-from support import model_of
+from support import model_of, save
 
 import deprs
 
@@ -70,6 +70,20 @@ def test_entities_have_spacys_labels():
     ]
     assert {"PERSON", "GPE", "ORG"} <= set(nlp.get_pipe("ner").labels)
     assert [chunk.text for chunk in doc.noun_chunks] == ["Angela Merkel", "Berlin"]
+
+
+def test_own_names_and_labels_choose_the_entities():
+    text = "Angela Merkel liest in Berlin die Blaupause und schreibt an info@example.org."
+    save("names.tsv", "Blaupause\tPLAN\n")
+    loaded = deprs.spacy.load("de", names="names.tsv", labels=["PERSON", "PLAN", "EMAIL"])
+    own = spacy.blank("de")
+    own.add_pipe("deprs", config={"names": "names.tsv", "labels": "PER,PLAN,EMAIL"})
+    for nlp, person in ((loaded, "PERSON"), (own, "PER")):
+        assert [(entity.text, entity.label_) for entity in nlp(text).ents] == [
+            ("Angela Merkel", person),
+            ("Blaupause", "PLAN"),
+            ("info@example.org", "EMAIL"),
+        ]
 
 
 @pytest.mark.parametrize(

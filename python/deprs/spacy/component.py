@@ -37,6 +37,10 @@ class Component:
         self.threads = threads
         self._options = options
         self._pipeline_language = pipeline_language
+        self._latest: Analyser | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_latest": None}
 
     @cached_property
     def parser(self) -> Parser:
@@ -44,7 +48,10 @@ class Component:
         return load(self.model, language=self._options.parse.language or None, threads=self.threads)
 
     def _analyser(self) -> Analyser:
-        return Analyser(self.parser, self._options, self._pipeline_language, {})
+        """It is kept, since making one with a long list of names takes longer than parsing a Doc."""
+        if self._latest is None or self._latest.parser is not self.parser:
+            self._latest = Analyser(self.parser, self._options, self._pipeline_language, {})
+        return self._latest
 
     def __call__(self, doc: Doc) -> Doc:
         self._annotate([doc], self._analyser(), Observer())
@@ -99,7 +106,15 @@ def _leave_unparsed(doc: Doc) -> None:
 
 @Language.factory(  # type: ignore[untyped-decorator]
     "deprs",
-    default_config={"model": None, "threads": 1, "language": None, "entities": False, "exact": False},
+    default_config={
+        "model": None,
+        "threads": 1,
+        "language": None,
+        "entities": False,
+        "exact": False,
+        "names": None,
+        "labels": None,
+    },
     assigns=[*(f"token.{name}" for name in _ASSIGNS), "doc.sents", "doc.ents"],
 )
 def make_component(
@@ -110,6 +125,8 @@ def make_component(
     language: str | None,
     entities: bool,
     exact: bool,
+    names: str | dict[str, str] | None,
+    labels: str | list[str] | None,
 ) -> Component:
     """`model` and `threads` are those of `deprs.load`, and the others those of `Parser.parse`."""
     # Docs take this from the vocabulary, also those that come back from other processes.
@@ -117,5 +134,7 @@ def make_component(
     if getattr(nlp.tokenizer, "segmenter", None) == "char":
         # spaCy cuts Chinese into characters unless it is told otherwise, and no model has learned those.
         nlp.tokenizer = Tokenizer(nlp.vocab, Source("zh", "default"))
-    options = Options.of(Route.TOKENS, {"language": language, "entities": entities, "exact": exact})
+    # Whoever gives names or labels wants the entities.
+    keywords = {"language": language, "entities": bool(entities or names or labels), "exact": exact}
+    options = Options.of(Route.TOKENS, keywords | {"names": names, "labels": labels})
     return Component(name, model, threads, options, nlp.lang or "")

@@ -33,6 +33,8 @@ def load(
     *,
     model: PathLike | None = None,
     threads: int = 1,
+    names: PathLike | None = None,
+    labels: Names = (),
     disable: Names = (),
     enable: Names = (),
     exclude: Names = (),
@@ -41,11 +43,13 @@ def load(
     """A pipeline for a language, named as "de" or as "de_core_news_sm".
 
     English has spaCy's own tags, dependency labels and entity labels. Any other language has the labels of
-    Universal Dependencies, and spaCy's entity labels. `model` and `threads` are those of `deprs.load`, and
-    the others those of `spacy.load`.
+    Universal Dependencies, and spaCy's entity labels. `model` and `threads` are those of `deprs.load`,
+    `names` and `labels` those of `Parser.parse`, and the others those of `spacy.load`.
     """
     code = _code_of(name)
-    source = Source(code, _model_for(code, model), threads)
+    # A saved pipeline names its files, and may be loaded from another folder.
+    names_file = None if names is None else str(Path(path_of(names)).resolve())
+    source = Source(code, _model_for(code, model), threads, names_file, ",".join(_names(labels)) or None)
     # A model that cannot be loaded fails here, and not within spaCy's checks of the config.
     analyser = shared_analyser(source)
     language_class = _class_of(code)
@@ -77,7 +81,6 @@ def _code_of(name: str) -> str:
 
 def _model_for(code: str, model: PathLike | None) -> str:
     if model is not None:
-        # A saved pipeline names its model, and may be loaded from another folder.
         return str(Path(model).resolve()) if Path(path_of(model)).exists() else path_of(model)
     if code == "en":
         return "spacy"

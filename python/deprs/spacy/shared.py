@@ -20,6 +20,9 @@ class Source:
     language: str
     model: str
     threads: int = 1
+    #: The file of a user's own entities, and the only labels to keep, with commas between them.
+    names: str | None = None
+    labels: str | None = None
 
 
 _analysers: WeakValueDictionary[Source, Analyser] = WeakValueDictionary()
@@ -29,8 +32,10 @@ def shared_analyser(source: Source) -> Analyser:
     """It stays loaded for as long as anything uses it."""
     if (analyser := _analysers.get(source)) is None:
         parser = load(source.model, language=source.language, threads=source.threads)
-        labels = parser.entity_labels
-        options = Options.of(Route.TOKENS, {"entities": bool(labels)})
-        renamed = {} if "GPE" in labels else _SPACY_ENTITY_LABELS
+        renamed = {} if "GPE" in parser.entity_labels else _SPACY_ENTITY_LABELS
+        ours = {theirs: own for own, theirs in renamed.items()}
+        labels = source.labels and [ours.get(label.strip(), label) for label in source.labels.split(",")]
+        keywords = {"entities": bool(parser.entity_labels), "names": source.names, "labels": labels}
+        options = Options.of(Route.TOKENS, keywords)
         analyser = _analysers[source] = Analyser(parser, options, source.language, renamed)
     return analyser

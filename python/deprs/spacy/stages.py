@@ -85,10 +85,19 @@ class Stage:
 
 
 @Language.factory(  # type: ignore[untyped-decorator]
-    "deprs_stage", default_config={"threads": 1}
+    "deprs_stage", default_config={"threads": 1, "names": None, "labels": None}
 )
-def make_stage(nlp: Language, name: str, stage: str, language: str, model: str, threads: int) -> Stage:
-    made = Stage(name, stage, Source(language, model, threads))
+def make_stage(
+    nlp: Language,
+    name: str,
+    stage: str,
+    language: str,
+    model: str,
+    threads: int,
+    names: str | None,
+    labels: str | None,
+) -> Stage:
+    made = Stage(name, stage, Source(language, model, threads, names, labels))
     if stage == "parser" and not made.analyser.has_spacy_labels:
         nlp.vocab.get_noun_chunks = noun_chunks
     return made
