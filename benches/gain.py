@@ -2,9 +2,9 @@
 
 python benches/gain.py work/ UD_English-EWT earlier/ --english en/*.txt.xz --german de/*.txt.xz
 
-`earlier/` is a virtual environment with that release. Give it the same packages as this one, since they change
-how long Python takes to start. The texts have a paragraph on each line. About a million words are taken from
-each language's files in equal shares, so that no cache gains from a text that repeats.
+`earlier/` is a virtual environment with that release. Give it the same packages as this one, since they
+change how long Python takes to start. The texts have a paragraph on each line. About a million words are
+taken from each language's files in equal shares, so that no cache gains from a text that repeats.
 """
 
 from __future__ import annotations
