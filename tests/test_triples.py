@@ -312,8 +312,10 @@ def test_the_text_shows_a_negation_once():
         tree("Al/PROPN/2/nsubj nepije/VERB/0/root/nepít", "cs"),
         tree("Bahçe/NOUN/2/nsubj yok/NOUN/0/root", "tr"),
     ]
-    deprs.write(sentences, "a.conllu")
-    assert succeed("triples", "a.conllu", "--to", "text").splitlines() == [
+    files = [f"{number}.conllu" for number in range(len(sentences))]
+    for sentence, file in zip(sentences, files, strict=True):
+        deprs.write([sentence], file)
+    assert [succeed("triples", file, "--to", "text").strip() for file in files] == [
         "Wir | haben | keinen Aufzug",
         "Nobody | came |",
         "Al | NOT come |",

@@ -94,6 +94,7 @@ pub struct Tree<'a> {
     /// Per id. A head outside the sentence, or the word itself, counts as none.
     heads: Vec<Option<usize>>,
     labels: Vec<&'a str>,
+    tags: Vec<&'a str>,
     relations: Vec<Relation>,
     /// The dependents of `id` are `dependents[starts[id]..starts[id + 1]]`, in order.
     starts: Vec<usize>,
@@ -113,6 +114,7 @@ impl<'a> Tree<'a> {
             first: 0,
             heads: Vec::new(),
             labels: Vec::new(),
+            tags: Vec::new(),
             relations: Vec::new(),
             starts: Vec::new(),
             dependents: Vec::new(),
@@ -140,6 +142,10 @@ impl<'a> Tree<'a> {
         self.labels.clear();
         self.labels.reserve(count + 1);
         self.labels.push("");
+        self.tags.clear();
+        self.tags.extend(
+            std::iter::once("").chain(sentence.words.clone().map(|word| self.batch.get(Column::Upos, word))),
+        );
         self.relations.clear();
         self.relations.reserve(count + 1);
         self.relations.push(Relation::Other);
@@ -212,7 +218,7 @@ impl<'a> Tree<'a> {
     }
 
     pub fn upos(&self, id: usize) -> &'a str {
-        self.get(Column::Upos, id)
+        self.tags[id]
     }
 
     /// The lemma, or the form where there is none.

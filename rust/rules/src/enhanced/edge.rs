@@ -11,15 +11,17 @@ pub struct Edge<'a> {
     pub label: &'a str,
     /// The preposition or conjunction whose lemma ends the label, or 0.
     pub marker: usize,
+    /// The label's, which rules ask for too often to read it each time.
+    pub(crate) relation: Relation,
 }
 
 impl<'a> Edge<'a> {
     pub fn new(head: usize, dependent: usize, label: &'a str) -> Self {
-        Self { head, dependent, label, marker: 0 }
+        Self { head, dependent, label, marker: 0, relation: Relation::of(label) }
     }
 
     pub fn relation(&self) -> Relation {
-        Relation::of(self.label)
+        self.relation
     }
 
     pub fn write_label(&self, tree: &Tree, text: &mut String) {

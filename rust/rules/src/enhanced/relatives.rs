@@ -54,6 +54,7 @@ pub(super) fn resolve<'a>(tree: &Tree<'a>, edges: &mut Vec<Edge<'a>>) {
                 }
                 (label, _) => label,
             };
+            edge.relation = Relation::of(edge.label);
         }
     }
     edges.append(&mut added);

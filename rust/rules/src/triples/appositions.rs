@@ -107,6 +107,9 @@ fn is_bearer(tree: &Tree, id: usize) -> bool {
 /// Whether `id` is in the brackets of "Apple (NASDAQ: AAPL)" or "Ford (F.N)", or is one of them.
 pub(super) fn is_in_ticker(tree: &Tree, id: usize) -> bool {
     const MOST_TOKENS: usize = 7;
+    if tree.form(id).starts_with(char::is_lowercase) {
+        return false;
+    }
     let is_code = |word| !tree.form(word).contains(|c: char| c.is_alphabetic() && !c.is_ascii_uppercase());
     // An exchange may be written as a name: "(Nasdaq: AAPL)".
     let is_exchange = |word| word < tree.words() && tree.form(word + 1) == ":" && tree.form(word - 1) == "(";
