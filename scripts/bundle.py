@@ -18,6 +18,8 @@ from deprs import _core, registry
 from deprs.training.language_folder import describe, write_network
 
 ENGLISH = (*registry.ENGLISH_MODELS, "spacy")
+#: Embeddings of under 3 bits cost about 0.1 LAS, and let all languages fit into a wheel of 100 MB.
+COARSE_STEP = 0.6
 
 
 def bundle_packs(packs: Path) -> None:
@@ -43,7 +45,9 @@ def bundle_model(name: str, path: Path) -> None:
             )
     else:
         target, borrowed = f"{name}/{registry.SMALL}", [name]
-    write_network(registry.BUNDLED / f"{target}.deprs", model, borrowed)
+    write_network(
+        registry.BUNDLED / f"{target}.deprs", model, borrowed, 0.33 if name in ENGLISH else COARSE_STEP
+    )
 
 
 if __name__ == "__main__":

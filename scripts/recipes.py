@@ -41,11 +41,11 @@ SAME_SIZE: Recipe = {"max_affixes": 1, "silver_words": 1000}
 
 #: The vocabulary is as large as the wheel has room for. More words of text give a better model.
 NEW_LANGUAGE: Recipe = {
-    **{"words": 300_000, "max_words": 20_000, "silver_words": 20_000, "max_affixes": 12_000},
-    **{"epochs": 12, "learning_rate": 0.009, "l2": 0.12, "dropout": 0.12},
+    **{"words": 250_000, "max_words": 20_000, "silver_words": 20_000, "max_affixes": 12_000},
+    **{"epochs": 10, "learning_rate": 0.009, "l2": 0.12, "dropout": 0.12},
 }
 CONTINUED_LANGUAGE: Recipe = SAME_SIZE | {
-    "words": 100_000,
+    "words": 80_000,
     "epochs": 4,
     "learning_rate": 0.002,
     "gold_share": 0.3,

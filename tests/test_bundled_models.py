@@ -42,13 +42,13 @@ def model(name):
     return (
         require_large(name)
         if name in ("large", "multilingual")
-        else deprs.load(name if name in ("fast", "default") else None)
+        else deprs.load(name if name in ("fast", "default", "spacy") else None)
     )
 
 
 def clause(sentence):
     parts = {word.deprel: word.form for word in sentence.root.children}
-    return f"{parts.get('nsubj')} {sentence.root.lemma} {parts.get('obj')}"
+    return f"{parts.get('nsubj')} {sentence.root.lemma} {parts.get('obj') or parts.get('dobj')}"
 
 
 def test_no_model_is_without_a_floor():

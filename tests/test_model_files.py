@@ -23,7 +23,7 @@ def test_the_present_format_has_fixtures():
 
 
 def test_a_compacted_model_is_smaller_and_gives_the_same_trees():
-    compacted = deprs._core.Model(MODEL).compacted([]).to_bytes()
+    compacted = deprs._core.Model(MODEL).compacted([], 0.33).to_bytes()
     tokens = [sentence.forms for sentence in deprs.read(TINY)]
     before, after = ([s.deprels for s in deprs.Parser(file).parse(tokens)] for file in (MODEL, compacted))
     assert len(compacted) < len(MODEL)
@@ -102,8 +102,8 @@ def test_its_folder_describes_each_bundled_model_and_the_notice_credits_it(entry
 def test_the_whole_package_fits_a_wheel_on_pypi():
     assert set(registry.BUNDLED.glob("*/*.deprs")) == {entry.path for entry in registry.entries().values()}
     files = (path for path in registry.BUNDLED.parent.rglob("*") if path.is_file() and path.suffix != ".pyc")
-    # A wheel is a ZIP file, and PyPI takes up to 100 MiB.
-    assert sum(len(zlib.compress(path.read_bytes(), 1)) for path in files) <= 100 << 20
+    # A wheel is a ZIP file, and PyPI takes up to 100 MB.
+    assert sum(len(zlib.compress(path.read_bytes())) for path in files) <= 100_000_000
 
 
 @pytest.mark.parametrize("name", registry.entries())

@@ -42,7 +42,9 @@ def tune_and_score(
     learned = {
         language: {
             "decoder": decoders[language],
-            "words": sum(c.words for c in data.corpora if c.language == language and c.has_trees),
+            "words": sum(
+                c.words for c in data.corpora if c.language == language and c.has_trees and data.has_gold
+            ),
             "scores": scores[language],
         }
         for language in data.languages

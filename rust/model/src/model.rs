@@ -232,14 +232,15 @@ impl Model {
     }
 
     /// The model in few bytes, for a language's folder. A BiLSTM's layers have 8 bits, and its rarer
-    /// embeddings 4. It lacks the `borrowed` text stages.
-    pub fn compacted(&self, borrowed: &[Language]) -> Result<Self> {
+    /// embeddings 4, with this `step` of [`ByteRows::round_coarsely`].
+    /// It lacks the `borrowed` text stages.
+    pub fn compacted(&self, borrowed: &[Language], step: f32) -> Result<Self> {
         let mut model = Self { borrowed_texts: borrowed.to_vec(), ..self.clone() };
         model.parser.shrink_matrices()?;
         if matches!(self.architecture, Architecture::Neural { encoder: EncoderSpec::BiLstm(_), .. }) {
             for name in ["words", "affixes"] {
                 let table = model.parser.any_matrix(name)?;
-                model.parser.put_byte_rows(name, &ByteRows::round_coarsely(&table));
+                model.parser.put_byte_rows(name, &ByteRows::round_coarsely(&table, step));
             }
         }
         for &language in borrowed {

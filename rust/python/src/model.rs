@@ -177,9 +177,9 @@ impl Model {
         })
     }
 
-    fn compacted(&self, borrowed: Vec<String>) -> PyResult<Self> {
+    fn compacted(&self, borrowed: Vec<String>, step: f32) -> PyResult<Self> {
         let borrowed = borrowed.iter().map(|code| language_of(code)).collect::<PyResult<Vec<_>>>()?;
-        self.model.compacted(&borrowed).map(Self::from).map_err(exception)
+        self.model.compacted(&borrowed, step).map(Self::from).map_err(exception)
     }
 
     fn vocabulary(&self, name: &str) -> Vec<&String> {

@@ -16,10 +16,7 @@ use safetensors::Dtype;
 use super::Archive;
 
 /// So many rows of a coarse table keep their bytes. They are those of the commonest words.
-const FINE_ROWS: usize = 2048;
-/// The step between the 16 values of a coarse row, over its root mean square. It gives normally
-/// distributed values the least squared error (Max, 1960).
-const COARSE_STEP: f32 = 0.335;
+const FINE_ROWS: usize = 1024;
 
 /// A table of embeddings, as a byte or half a byte per value, and a scale per row.
 #[derive(Clone, Debug)]
@@ -49,20 +46,25 @@ impl ByteRows {
         Self { bytes, nibbles: Shared::copy_of(&[]), scales: Shared::copy_of(&scales), columns }
     }
 
-    /// Rounds all but the first rows of `table` to 4 bits.
-    pub fn round_coarsely(table: &Matrix) -> Self {
+    /// Rounds all but the first rows of `table` to 16 values. `step` lies between two of those, as a share of
+    /// the rows' root mean square. At 0.6 few of the 16 occur, and a value compresses to under 3 bits.
+    pub fn round_coarsely(table: &Matrix, step: f32) -> Self {
         let columns = table.columns();
         let fine_rows = if columns.is_multiple_of(2) { table.rows().min(FINE_ROWS) } else { table.rows() };
         let fine = Self::round(fine_rows, columns, |row| table.row(row));
         let (mut scales, mut nibbles) = (fine.scales.to_vec(), Vec::new());
-        for values in (fine_rows..table.rows()).map(|row| &table.row(row)[..columns]) {
-            let mean_square = values.iter().map(|value| value * value).sum::<f32>() / columns as f32;
-            let scale = (COARSE_STEP * mean_square.sqrt()).max(1e-20);
+        let rows = (fine_rows..table.rows()).map(|row| &table.row(row)[..columns]);
+        let squares: f64 = rows.clone().flatten().map(|&value| f64::from(value * value)).sum();
+        // Rows are summed, so an error weighs the same in each. Only a row that would not fit gets more.
+        let usual = step * (squares / (rows.len() * columns).max(1) as f64).sqrt() as f32;
+        for values in rows {
+            let scale = values.iter().fold(usual.max(1e-20), |scale, value| scale.max(value.abs() / 8.0));
+            // Eight bits of a scale are plenty, and the zeros behind them compress.
+            let scale = bf16::from_f32(scale).to_f32();
             let nibble = |value: &f32| (value / scale + 8.0).clamp(0.0, 15.0) as u8;
             let (first, last) = values.split_at(columns / 2);
             nibbles.extend(first.iter().zip(last).map(|(low, high)| nibble(low) | nibble(high) << 4));
-            // Eight bits of a scale are plenty, and the zeros behind them compress.
-            scales.push(bf16::from_f32(scale).to_f32());
+            scales.push(scale);
         }
         Self { nibbles: Shared::copy_of(&nibbles), scales: Shared::copy_of(&scales), ..fine }
     }
