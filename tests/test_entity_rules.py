@@ -69,6 +69,7 @@ def test_own_names_win_however_they_are_cut_or_cased(parser):
     [
         "blue heron\tPRODUCT\nAcme, Inc.\tORG\n",
         '\ufeffName,Label\r\nblue heron,product\r\n"Acme, Inc.",ORG\r\n,\r\n',
+        'Our list\nid;type;name;note\n1;PRODUCT;blue heron;new\n2;ORG;Acme, Inc.;',
         "# ours\nblue heron; PRODUCT;\n\nAcme, Inc. ORG",
     ],
 )
@@ -81,7 +82,7 @@ def test_a_list_of_names_is_read_as_people_save_it(content):
     ]
 
 
-@pytest.mark.parametrize("line", ["Acme Corp", "Acme", "ORG\tAcme"])
+@pytest.mark.parametrize("line", ["Acme Corp", "Acme", "ORG\tAcme", "Acme,ORG,checked"])
 def test_a_line_without_a_label_at_its_end_is_refused(line):
     assert "names.txt, line 2" in refusal(
         "entities", save("a.txt", "Go."), "--names", save("names.txt", f"a,B\n{line}")

@@ -90,7 +90,6 @@ impl Table {
             let mut own = [0; LANES];
             for &feature in features {
                 let weights = &self.weights[row_of(feature) + block];
-                #[expect(clippy::needless_range_loop, reason = "zipped, it is not always vectorised")]
                 for lane in 0..LANES {
                     own[lane] += i16::from(weights[lane]);
                 }
