@@ -138,3 +138,27 @@ def test_ray_takes_text_options_and_finds(ray):
     dataset = ray.data.from_items([{"id": 1, "text": "*She* left"}, {"id": 2, "text": "Go"}])
     found = deprs.ray.find(dataset, "pattern { V -[nsubj]-> S }", markup="markdown", keep=["id"]).take_all()
     assert [row["id"] for row in found] == [1]
+
+
+NAMED = [(1, "es", "Trabajo en el Banco del Sur."), (2, None, "Please write to ann@example.org today.")]
+OPTIONS = {"language_column": "lang", "keep": ["id"]}
+RULES = {"names": {"Banco del Sur": "BANK"}, "labels": "BANK,EMAIL"}
+FOUND = [(1, "Banco del Sur", "es"), (2, "ann@example.org", "en")]
+
+
+def found_in(rows):
+    return [(row["id"], row["entity"], row["detected_language"]) for row in rows]
+
+
+def test_spark_takes_languages_and_names_also_through_stored_words(spark):
+    frame = spark.createDataFrame(NAMED, "id int, lang string, text string")
+    assert found_in(deprs.spark.entities(frame, **OPTIONS, **RULES).collect()) == FOUND
+    stored = deprs.spark.parse(frame, **OPTIONS).select("id", "words")
+    assert found_in(deprs.spark.entities(stored, "words", **RULES).collect()) == FOUND
+
+
+def test_ray_takes_languages_and_names_also_through_stored_words(ray):
+    dataset = ray.data.from_items([dict(zip(("id", "lang", "text"), row, strict=True)) for row in NAMED])
+    assert found_in(deprs.ray.entities(dataset, **OPTIONS, **RULES).take_all()) == FOUND
+    stored = deprs.ray.parse(dataset, **OPTIONS).select_columns(["id", "words"])
+    assert found_in(deprs.ray.entities(stored, "words", **RULES).take_all()) == FOUND

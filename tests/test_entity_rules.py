@@ -69,7 +69,7 @@ def test_own_names_win_however_they_are_cut_or_cased(parser):
     [
         "blue heron\tPRODUCT\nAcme, Inc.\tORG\n",
         '\ufeffName,Label\r\nblue heron,product\r\n"Acme, Inc.",ORG\r\n,\r\n',
-        'Our list\nid;type;name;note\n1;PRODUCT;blue heron;new\n2;ORG;Acme, Inc.;',
+        "Our list\nid;type;name;note\n1;PRODUCT;blue heron;new\n2;ORG;Acme, Inc.;",
         "# ours\nblue heron; PRODUCT;\n\nAcme, Inc. ORG",
     ],
 )

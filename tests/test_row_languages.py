@@ -127,6 +127,12 @@ def test_a_treebank_of_joined_documents_is_routed():
     assert languages_of(treebank_of(*english, "Fine .", *german, "Super .")) == ["en"] * 4 + ["de"] * 4
 
 
+def test_a_short_english_sentence_stays_english_when_our_conllu_is_read_back():
+    succeed("parse", table_of("Wir haben leider keinen Aufzug.", "Al never came."), "-o", "a.conllu")
+    rows = records_of(succeed("triples", "a.conllu"))
+    assert [(row["detected_language"], row["negated"]) for row in rows] == [("de", True), ("en", True)]
+
+
 @pytest.mark.parametrize(("format", "gap"), [("text", "\n\n"), ("lines", "\n"), ("tokens", "\n")])
 def test_a_text_file_keeps_its_language(format, gap):
     lines = [*["The kettle boils quickly, but its lid came off."] * 20, "Tuntematon sotilas", "Carpe diem"]

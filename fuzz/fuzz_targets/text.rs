@@ -13,8 +13,8 @@ use deprs_kernel::Backend;
 use deprs_model::segment::Markup;
 use deprs_model::{Model, ParseOptions, Parser, Tuning};
 
-const FORMATS: [Format; 6] =
-    [Format::Text, Format::Lines, Format::Tokens, Format::Jsonl, Format::Csv, Format::Tsv];
+const FORMATS: [Format; 7] =
+    [Format::Text, Format::Lines, Format::Tokens, Format::Jsonl, Format::Json, Format::Csv, Format::Tsv];
 const MARKUPS: [Option<Markup>; 3] = [None, Some(Markup::Html), Some(Markup::Markdown)];
 
 static MODELS: LazyLock<Models> = LazyLock::new(|| {

@@ -73,7 +73,9 @@ def _entries(path: str) -> Iterator[tuple[str, str]]:
 
 
 def _by_header(lines: _Lines, header: list[str], delimiter: str, path: str) -> Iterator[tuple[str, str]]:
-    columns = [next(header.index(own) for own in known if own in header) for known in (_NAME_HEADERS, _LABEL_HEADERS)]
+    columns = [
+        next(header.index(own) for own in known if own in header) for known in (_NAME_HEADERS, _LABEL_HEADERS)
+    ]
     for number, line in lines:
         cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
         name, label = (cells[column].strip() if column < len(cells) else "" for column in columns)
@@ -83,7 +85,9 @@ def _by_header(lines: _Lines, header: list[str], delimiter: str, path: str) -> I
 
 
 def _refusal(line: str, path: str, number: int) -> InputError:
-    return InputError(f"expected a name and then its label, as in 'Acme Corp,ORG', found {line[:60]!r}", path, number)
+    return InputError(
+        f"expected a name and then its label, as in 'Acme Corp,ORG', found {line[:60]!r}", path, number
+    )
 
 
 def _without_header(lines: _Lines, path: str) -> Iterator[tuple[str, str]]:
@@ -91,7 +95,11 @@ def _without_header(lines: _Lines, path: str) -> Iterator[tuple[str, str]]:
         found = _LINE.fullmatch(line.strip())
         # After a mere space, only capitals tell a label from the name's last word.
         is_labelled = found and (found["gap"].strip(" ") or found["label"].isupper())
-        if not (found and is_labelled) or found["name"].strip('"') in _USUAL_LABELS or _THIRD.search(found["name"]):
+        if (
+            not (found and is_labelled)
+            or found["name"].strip('"') in _USUAL_LABELS
+            or _THIRD.search(found["name"])
+        ):
             raise _refusal(line, path, number)
         name = found["name"]
         yield name[1:-1].replace('""', '"') if re.fullmatch('".+"', name) else name, found["label"]

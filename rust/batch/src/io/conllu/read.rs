@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::sync::Arc;
 
-use deprs_document::{Batch, Error, Language, Result, Span};
+use deprs_document::{Batch, Error, Language, Result, Span, language_comment};
 use deprs_model::JOB_TEXT_BYTES;
 use deprs_model::identify::{self, Bar};
 
@@ -66,9 +66,14 @@ fn starts_document(comment: &str) -> bool {
     comment.starts_with(NEW_DOCUMENT)
 }
 
-/// The forms that a treebank's `text` starts with, and an empty one after each sentence.
+/// The forms that a treebank's `text` starts with, and an empty one after each sentence. Sentences that state
+/// their language say nothing of the others', since only English ones are written without it.
 fn first_forms(text: &str) -> impl Iterator<Item = &str> {
-    let lines = lines_of(start_of(text)).filter(|line| !line.starts_with('#'));
+    let mut is_stated = false;
+    let lines = lines_of(start_of(text)).filter(move |line| {
+        is_stated = (is_stated || language_comment(line).is_some()) && !is_blank(line);
+        !is_stated && !line.starts_with('#')
+    });
     lines.map(|line| {
         line.split_ascii_whitespace()
             .find(|cell| !cell.starts_with(|c: char| c.is_ascii_digit()))

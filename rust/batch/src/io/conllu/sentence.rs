@@ -26,6 +26,21 @@ fn parse_id(cell: &str) -> Option<Id> {
     }
 }
 
+/// The FORM and MISC of a tidy line for the word `id` that has no other cell, as most that are to be parsed are.
+fn bare_word(line: &str, id: usize) -> Option<[&str; 2]> {
+    const EMPTY_CELLS: &[u8; 15] = b"\t_\t_\t_\t_\t_\t_\t_\t";
+    let (given, start) = match *line.as_bytes() {
+        [ones @ b'1'..=b'9', b'\t', ..] => (ones - b'0', 2),
+        [tens @ b'1'..=b'9', ones @ b'0'..=b'9', b'\t', ..] => (10 * (tens - b'0') + (ones - b'0'), 3),
+        _ => return None,
+    };
+    let is_layout = |byte: &u8| matches!(byte, b'\t' | b' ');
+    let end = start + line.as_bytes()[start..].iter().position(is_layout)?;
+    let (cells, misc) = line.as_bytes()[end..].split_first_chunk()?;
+    let is_bare = usize::from(given) == id && cells == EMPTY_CELLS && !misc.iter().any(is_layout);
+    is_bare.then(|| [&line[start..end], &line[end + EMPTY_CELLS.len()..]])
+}
+
 pub(super) fn read_sentence(block: &mut Block) -> Result<()> {
     let mut cells = Vec::with_capacity(10);
     // The last word of the latest range, and that range's line.
@@ -44,6 +59,13 @@ pub(super) fn read_sentence(block: &mut Block) -> Result<()> {
                 Span::within(block.text, line.trim_end_matches('\t'))
             };
             block.batch.extra_lines.push((words, span));
+            continue;
+        }
+        if *block.columns_before == 10
+            && block.declared.is_none()
+            && let Some([form, misc]) = bare_word(line, words + 1)
+        {
+            block.push_word(number, [(Column::Form, form), (Column::Misc, misc)])?;
             continue;
         }
         split_cells(line, &mut cells);

@@ -90,8 +90,11 @@ impl SentenceWriter {
     }
 
     fn offset_at(&mut self, text: &str, byte: usize, place: &mut Place) -> u32 {
-        let characters =
-            if self.is_ascii { byte - self.counted } else { text[self.counted..byte].chars().count() };
+        let characters = if self.is_ascii || byte <= self.counted + 1 {
+            byte - self.counted
+        } else {
+            text[self.counted..byte].chars().count()
+        };
         place.offset = place.offset.wrapping_add(characters as u32);
         self.counted = byte;
         place.offset
@@ -156,6 +159,14 @@ impl SentenceWriter {
         sentence.end = bytes.end;
         let token = &text[bytes.clone()];
         let no_space = text[bytes.end..].starts_with(|c| !is_space(c));
+        // Most tokens are in their normal form, and are one word.
+        let is_normal = token.bytes().all(|byte| byte.is_ascii_lowercase() || matches!(byte, b',' | b'.'));
+        if is_normal && expansions.is_none_or(|own| own.expand(token, &mut Vec::new()).is_none()) {
+            let start = self.offset_at(text, bytes.start, place);
+            (place.offset, self.counted) = (start.wrapping_add(token.len() as u32), bytes.end);
+            let form = Span::new(self.base + bytes.start..self.base + bytes.end);
+            return self.push_word(form, [start, place.offset], no_space, batch);
+        }
         let mut parts = Vec::new();
         let variants = expansions.and_then(|expansions| expansions.variants).filter(|_| !self.is_ascii);
         let multiword = expansions.and_then(|expansions| {
