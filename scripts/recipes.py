@@ -63,6 +63,8 @@ ENGLISH_STAGES: tuple[Recipe, Recipe] = (
     {"learning_rate": 0.0015, "gold_share": 0.15},
     {"learning_rate": 0.0007, "gold_share": 0.45},
 )
+#: The result is averaged with the bundled model, and has this share. The new entities alone would cost LAS.
+NEW_SHARES = {"default": 0.6, "fast": 0.5}
 
 SPACY: Recipe = {
     **{"embedding_size": 64, "lstm_size": 96, "hidden_size": 48, "label_size": 64},

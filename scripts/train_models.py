@@ -10,6 +10,7 @@ order. Once the two teachers are there, several runs may share the other names. 
 from __future__ import annotations
 
 import argparse
+import json
 import random
 from dataclasses import dataclass
 from itertools import islice
@@ -20,6 +21,7 @@ import numeric_entities
 import ontonotes_entities
 import recipes
 import train_multilingual
+from averaging import averaged
 from corpora import LEFT_OUT_ENTITIES, folders, language_of, treebanks_in
 from label_text import label_text, make_shard
 from named_sentences import named_sentences
@@ -145,16 +147,28 @@ class Workshop:
 
     def english(self, name: str) -> None:
         treebanks = [self.data / "treebanks" / own for own in ("en_ewt", "en_gum")]
+        dev = self.english_dev()
         both = {
             "teacher": deprs.load("default"),
-            "dev": self.english_dev(),
+            "dev": dev,
             "entities": self.data / "entities" / "en_ewt",
             "entity_labels": ontonotes_entities.LABELS,
             **recipes.ENGLISH,
         }
         silver, (first, last) = self.english_silver(), recipes.ENGLISH_STAGES
         start = self.train(f"{name}-first", treebanks, init=name, silver=silver, **both | first)
-        self.train(name, treebanks, init=start, silver=silver[0], **both | last)
+        new = deprs.load(self.train(f"{name}-last", treebanks, init=start, silver=silver[0], **both | last))
+        model = averaged(deprs.load(name), new, recipes.NEW_SHARES[name])
+        scores = deprs.evaluate(
+            dev, deprs.Parser(model.to_bytes()).parse([own.forms for own in dev], language="en")
+        )
+        info = new.info
+        # The entities' score would be that of the last stage, so it is left out.
+        info["scores"] = info["languages"]["en"]["scores"] = {
+            key: round(scores[key], 2) for key in ("UAS", "LAS", "UPOS", "XPOS")
+        }
+        model.set_info(json.dumps({key: value for key, value in info.items() if key != "checksum"}))
+        self.path(name).write_bytes(model.to_bytes())
 
     def spacy(self) -> None:
         folder = self.data / "en-spacy"
