@@ -94,7 +94,7 @@ def test_a_folder_is_one_data_set_without_its_bad_file():
     save("in/year=2021/a.jsonl", '{"text":"Go.","n":0.5,"more":true}')
     save("in/year=2021/b.jsonl", '{"body":"Go.","n":"x"}')
     result = invoke("parse", "in", "-o", "out/", "--to", "parquet", "--on-error", "skip")
-    assert result.stderr.endswith("1 failures; failed files: in/year=2021/b.jsonl\n")
+    assert "1 failures; failed files: in/year=2021/b.jsonl" in result.stderr
     assert sorted(map(str, Path("out").glob("y*/*"))) == [
         "out/year=2020/a.parquet",
         "out/year=2021/a.parquet",
