@@ -270,6 +270,14 @@ CASES = {
         "'It', 'read', 'Al lied'",
         "'Al', 'lied', None, qualifier='read'",
     ],
+    "Al/PROPN/3/nsubj never/ADV/3/advmod saw/VERB/0/root any/DET/5/det//PronType=Ind harm/NOUN/3/obj that/PRON/7/nsubj//PronType=Rel lasted/VERB/5/acl:relcl": [
+        "'Al', 'never saw', 'any harm that lasted', negated=True",
+        "'any harm', 'lasted', None, qualifier='saw'",
+    ],
+    "Al/PROPN/2/nsubj said/VERB/0/root/say it/PRON/4/nsubj leaks/VERB/2/ccomp ,/PUNCT/6/punct wasting/VERB/2/advcl//VerbForm=Ger oil/NOUN/6/obj": [
+        "'Al', 'said', 'it leaks'",
+        "'it', 'leaks', None, qualifier='said'",
+    ],
     "Image/NOUN/0/root :/PUNCT/3/punct Al/PROPN/1/appos": [],
     "Bo/PROPN/3/nsubj:pass was/AUX/3/aux:pass given/VERB/0/root tea/NOUN/3/obj by/ADP/6/case Al/PROPN/3/obl:agent": [
         "'Al', 'given Bo', 'tea'"

@@ -82,7 +82,9 @@ fn denies_head(tree: &Tree, word: usize, head: usize) -> bool {
             tree.is(word, NegativeComplement) || inverted_auxiliary(tree, head) > Some(word)
         }
         // An auxiliary denies its clause under any label.
-        Relation::Other => tree.upos(word) == "AUX" && (is_negative_verb(tree, word) || is_denied_below()),
+        Relation::Other | Relation::Vocative | Relation::Iobj => {
+            tree.upos(word) == "AUX" && (is_negative_verb(tree, word) || is_denied_below())
+        }
         _ => false,
     }
 }

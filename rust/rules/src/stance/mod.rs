@@ -153,13 +153,16 @@ pub(crate) fn opener(tree: &Tree, verb: usize, stance: Stance) -> Option<usize> 
     stance.qualifier.or_else(|| tree.has_feature(verb, "Mood=Imp").then_some(verb))
 }
 
-/// An object, or the subject of "there is", with "a".
+/// An object, or the subject of "there is", with "a" or "any".
 fn is_indefinite_argument(tree: &Tree, noun: usize) -> bool {
     let is_existential = |verb| tree.dependent_in(verb, Relation::Expl, Existential).is_some();
     let relation = tree.relation(noun);
     (relation == Relation::Obj
         || (relation == Relation::Nsubj && tree.head(noun).is_some_and(is_existential)))
-        && tree.dependents_by(noun, Relation::Det).any(|article| tree.has_feature(article, "Definite=Ind"))
+        && tree.dependents_by(noun, Relation::Det).any(|word| {
+            tree.has_feature(word, "Definite=Ind")
+                || (tree.is(word, Quantifier) && tree.has_feature(word, "PronType=Ind"))
+        })
 }
 
 /// "stopped smoking" does, but "stopped to smoke" does not.

@@ -10,7 +10,9 @@ pub(super) fn described(tree: &Tree, phrases: &Phrases, id: usize) -> Option<(Ph
     let (thing, mut description) = side_by_side(tree, phrases, id)?;
     // Where the tree cuts a name, its first words would be in both.
     description.words.retain(|word| !thing.words.contains(word));
-    description.words.contains(&description.root).then_some((thing, description))
+    let is_whole =
+        description.words.contains(&description.root) && !phrases.has_relative_word(description.root);
+    is_whole.then_some((thing, description))
 }
 
 fn side_by_side(tree: &Tree, phrases: &Phrases, id: usize) -> Option<(Phrase, Phrase)> {

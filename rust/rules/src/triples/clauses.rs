@@ -80,6 +80,8 @@ fn unsaid_subjects(clause: Clause, incoming: &[Edge], above: &[Edge]) -> Vec<Phr
         if let Some(verb) = tree.head(first).filter(|_| tree.relation(first) == Relation::Advcl)
             && !tree.has(first, Relation::Mark)
             && !tree.has(first, Relation::Nsubj)
+            // After a reported clause it is as likely to be part of that.
+            && tree.dependent_by(verb, Relation::Ccomp).is_none_or(|reported| !(verb..first).contains(&reported))
             && !tree.is(id, WordClass::Framing)
             && tree.phrase_around(id, WordClass::Framing).is_none()
             && (phrases.is_aside(first) || first < verb)
