@@ -73,6 +73,9 @@ CASES = {
         "'beds', 'decent', negated=True"
     ],
     "Good/ADJ/2/amod inns/NOUN/4/nsubj dont/AUX/4/aux have/VERB/0/root bugs/NOUN/4/obj": ["'inns', 'Good'"],
+    "No/DET/2/det fees/NOUN/0/root or/CCONJ/5/cc nasty/ADJ/5/amod costs/NOUN/2/conj": [
+        "'costs', 'nasty', negated=True"
+    ],
     "Rude/ADJ/2/amod staff/NOUN/4/nsubj didnt/AUX/4/aux help/VERB/0/root": ["'staff', 'Rude'"],
     "Tea/NOUN/3/nsubj was/AUX/3/cop far/ADV/0/root from/ADP/5/case hot/ADJ/3/obl": [
         "'Tea', 'hot', negated=True"

@@ -130,7 +130,7 @@ fn attributive_stance(tree: &Tree, stances: &[Stance], noun: usize, adjective: u
     };
     let lacks = has_in(tree, first, Without)
         || governing(tree, first, Lacking).is_some_and(|id| !stances[id].negated);
-    stance.negated |= lacks || has_negative_determiner(tree, noun) || is_denied_by_dependent(tree, noun);
+    stance.negated |= lacks || is_negative(tree, noun) || is_denied_by_dependent(tree, noun);
     // "There is no better hotel" praises one, but does not name it.
     if stance.negated && is_comparative(tree, adjective) && !is_definite(tree, noun) {
         return None;
