@@ -32,8 +32,9 @@ def labeller(teacher: Parser, language: str, *, pytorch: bool) -> Label:
             from .transformer.labeller import Labeller
 
         return Labeller(teacher, language).label
-    entities = bool(teacher.entity_labels)
-    return lambda sentences: teacher.parse(sentences, language=language, entities=entities)
+    # Addresses and phone numbers come from their shapes, so a student need not learn them.
+    labels = teacher.entity_labels or None
+    return lambda sentences: teacher.parse(sentences, language=language, entities=bool(labels), labels=labels)
 
 
 def paragraphs_of(files: list[Path], encoding: str) -> Iterator[str]:

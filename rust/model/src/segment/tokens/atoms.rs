@@ -113,8 +113,13 @@ fn grapheme_length(text: &str) -> usize {
     }
 }
 
+/// A digit of ASCII, or of Arabic, Persian, Devanagari, Bengali or Thai script.
+#[inline]
+fn is_digit(c: char) -> bool {
+    matches!(c, '0'..='9' | '٠'..='٩' | '۰'..='۹' | '०'..='९' | '০'..='৯' | '๐'..='๙')
+}
+
 fn atom_length(text: &str) -> usize {
-    let is_digit = |c: char| c.is_ascii_digit();
     let (is_word, is_number) = (text.starts_with(joins_letters), text.starts_with(is_digit));
     // ASCII letters are a grapheme each, but for the last, which an accent may follow.
     let mut length = text.bytes().take_while(u8::is_ascii_alphabetic).count().saturating_sub(1);
@@ -122,7 +127,7 @@ fn atom_length(text: &str) -> usize {
     loop {
         let rest = &text[length..];
         let continues = if is_number {
-            rest.strip_prefix(['.', ',', ':']).unwrap_or(rest).starts_with(is_digit)
+            rest.strip_prefix(['.', ',', ':', '\u{66b}', '\u{66c}']).unwrap_or(rest).starts_with(is_digit)
         } else {
             // Soft hyphens and joiners stand inside words.
             is_word && rest.strip_prefix(['\u{ad}', '\u{2060}']).unwrap_or(rest).starts_with(joins_letters)
