@@ -86,7 +86,7 @@ class Bench:
         files = sorted((self.text if code == "en" else self.text / code).glob("*.txt.xz"))
         documents, words, lines = deprs.load("fast").pipe(paragraphs_of(files, "utf-8"), language=code), 0, []
         for document in documents:
-            lines.append(document.text)
+            lines.append(document.text or "")
             if (words := words + sum(map(len, document))) >= TIMED_WORDS:
                 break
         (raw := self.work / f"{code}.txt").write_text("\n\n".join(lines), "utf-8")

@@ -46,10 +46,22 @@ NEW_LANGUAGE: Recipe = {
 }
 CONTINUED_LANGUAGE: Recipe = SAME_SIZE | {
     "words": 80_000,
-    "epochs": 4,
-    "learning_rate": 0.002,
-    "gold_share": 0.3,
+    "epochs": 3,
+    "learning_rate": 0.0025,
+    "gold_share": 0.15,
+    # Such a model has learned that dates and amounts are no entities, so it must see them more often.
+    "numeric_copies": 4,
+    "own_trees": True,
 }
+#: With `own_trees`, a model also learns from its own parses of text, up to so many words into it.
+OWN_WORDS = 450_000
+#: The languages that are furthest behind their teacher get more text.
+OWN: dict[str, Recipe] = {code: {"words": 450_000} for code in ("cs", "fi", "he", "ko", "ro")}
+OWN["ar"] = {"words": 300_000, "epochs": 12}
+OWN["zh"] = {"words": 400_000, "epochs": 6, "learning_rate": 0.005, "gold_share": 0.3}
+OWN["zh"] |= {"numeric_copies": 5, "own_trees": False}
+#: A model that has gone on is averaged with its start, and has this share. Alone it would lose some LAS.
+NEW_SHARE, NEW_SHARES = 0.75, {"default": 0.6, "fast": 0.5, "zh": 1.0}
 
 LARGE: Recipe = {
     **{"epochs": 2, "batch_size": 24, "sorted_batches": 8, "shards": 1, "learning_rate": 0.0006},
@@ -63,8 +75,6 @@ ENGLISH_STAGES: tuple[Recipe, Recipe] = (
     {"learning_rate": 0.0015, "gold_share": 0.15},
     {"learning_rate": 0.0007, "gold_share": 0.45},
 )
-#: The result is averaged with the bundled model, and has this share. The new entities alone would cost LAS.
-NEW_SHARES = {"default": 0.6, "fast": 0.5}
 
 SPACY: Recipe = {
     **{"embedding_size": 64, "lstm_size": 96, "hidden_size": 48, "label_size": 64},

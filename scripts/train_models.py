@@ -28,7 +28,7 @@ from named_sentences import named_sentences
 
 import deprs
 from deprs.base_model import base_of
-from deprs.training.labelling import labeller, paragraphs_of, sentences_of
+from deprs.training.labelling import labeller, paragraphs_of, sentences_of, shards_of, spelling
 
 #: The names for greetings, and the sentences for firms, are looked for in so many sentences.
 SAMPLE = 3000
@@ -157,17 +157,18 @@ class Workshop:
         }
         silver, (first, last) = self.english_silver(), recipes.ENGLISH_STAGES
         start = self.train(f"{name}-first", treebanks, init=name, silver=silver, **both | first)
-        new = deprs.load(self.train(f"{name}-last", treebanks, init=start, silver=silver[0], **both | last))
-        model = averaged(deprs.load(name), new, recipes.NEW_SHARES[name])
-        scores = deprs.evaluate(
-            dev, deprs.Parser(model.to_bytes()).parse([own.forms for own in dev], language="en")
-        )
-        info = new.info
-        # The entities' score would be that of the last stage, so it is left out.
-        info["scores"] = info["languages"]["en"]["scores"] = {
-            key: round(scores[key], 2) for key in ("UAS", "LAS", "UPOS", "XPOS")
-        }
-        model.set_info(json.dumps({key: value for key, value in info.items() if key != "checksum"}))
+        self.train(f"{name}-last", treebanks, init=start, silver=silver[0], **both | last)
+        self.average(name, deprs.load(name), dev)
+
+    def average(self, name: str, start: deprs.Parser, dev: list[deprs.Sentence]) -> None:
+        """Make `name` of its last stage and its `start`. Its entities are not scored again."""
+        new = deprs.load(self.path(f"{name}-last"))
+        model = averaged(start, new, recipes.NEW_SHARES.get(name, recipes.NEW_SHARE))
+        found = deprs.evaluate(dev, deprs.Parser(model.to_bytes()).parse(dev, retag=True))
+        info = {key: value for key, value in new.info.items() if key != "checksum"}
+        [facts] = info["languages"].values()
+        info["scores"] = facts["scores"] = {key: round(found[key], 2) for key in ("UAS", "LAS", "UPOS")}
+        model.set_info(json.dumps(info))
         self.path(name).write_bytes(model.to_bytes())
 
     def spacy(self) -> None:
@@ -183,6 +184,17 @@ class Workshop:
             **sources | credit | recipes.SPACY,
         )
 
+    def own_trees(self, start: deprs.Parser, code: str, text: list[Path], held_out: list[Path]) -> Path:
+        """Text as a model parses it now, without entities. Learning that again keeps it from forgetting."""
+        avoided = (spelling(sentence) for path in held_out for sentence in deprs.read(path))
+        shards = shards_of(
+            sentences_of(start, code, paragraphs_of(text, "utf-8"), avoided), recipes.OWN_WORDS
+        )
+        # The teacher labels the first part of the same text.
+        sentences = (own for shard in islice(shards, 2, None) for own in start.parse(shard, language=code))
+        deprs.write(sentences, file := self.work / f"{code}-own.conllu")
+        return file
+
     def language(self, code: str) -> None:
         teacher, text = self.teacher("multilingual"), sorted((self.data / "text" / code).iterdir())
         entities = [
@@ -195,20 +207,27 @@ class Workshop:
         numeric = numeric_entities.label(
             teacher, {code: self.treebanks(code)}, self.data / "text", self.work, 130
         )
-        recipe = recipes.NEW_LANGUAGE
-        if code in recipes.CONTINUED:
-            recipe = recipes.CONTINUED_LANGUAGE | {"init": deprs.load(language=code)}
-        deprs.distil(
-            [*text, *self.rows(code, teacher, text)],
-            self.path(code),
-            language=code,
-            teacher=teacher,
-            treebanks=self.treebanks(code)[:1],
-            entities=[*entities, *numeric],
-            entity_labels=ontonotes_entities.LABELS,
-            held_out=[file for file in corpora if "-dev." in file.name or "-test." in file.name],
-            **self.common(code) | recipe,
-        )
+        start = deprs.load(language=code) if code in recipes.CONTINUED else None
+        recipe = (recipes.CONTINUED_LANGUAGE if start else recipes.NEW_LANGUAGE) | recipes.OWN.get(code, {})
+        name, lead = f"{code}-last" if start else code, self.treebanks(code)[0]
+        held_out = [file for file in corpora if "-dev." in file.name or "-test." in file.name]
+        copies, keeps_trees = recipe.pop("numeric_copies", 1), recipe.pop("own_trees", False)
+        if not self.path(name).exists():
+            deprs.distil(
+                [*text, *self.rows(code, teacher, text)],
+                self.path(name),
+                language=code,
+                teacher=teacher,
+                init=start,
+                treebanks=[lead],
+                entities=[*entities, *numeric * copies],
+                entity_labels=ontonotes_entities.LABELS,
+                held_out=held_out,
+                silver=[self.own_trees(start, code, text, held_out)] if start and keeps_trees else [],
+                **self.common(name) | recipe,
+            )
+        if start:
+            self.average(code, start, list(deprs.read(next(lead.glob("*-dev.*")))))
 
 
 def main() -> None:

@@ -96,6 +96,7 @@ def distil(
 
     given = {name: value for name, value in options.items() if value is not None}
     settings = _STUDENT | (_WITH_PYTORCH if options.get("pytorch") else {}) | given
+    silver += listed(settings.pop("silver", ()))
     student = train(
         list(treebanks),
         output,

@@ -19,7 +19,7 @@ def write_language(folder: Path, code: str, model: _core.Model) -> None:
 def write_network(path: Path, model: _core.Model, borrowed: list[str], step: float = 0.33) -> None:
     """Write `model` in few bytes, and without the text stages of the `borrowed` languages.
 
-    A larger `step` rounds its embeddings more coarsely. The usual one takes 4 bits, and costs next to nothing.
+    A larger `step` rounds its embeddings more coarsely. The usual one takes 4 bits.
     """
     write_whole(path, model.compacted(borrowed, step).to_bytes())
 
