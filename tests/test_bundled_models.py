@@ -31,6 +31,28 @@ CLAUSES = {
     "zh": ("我的姐姐喜欢音乐。他们购买了汽车。", "姐姐 喜欢 音乐; 他们 购买 汽车"),
     "ja": ("姉が本を買いました。弟が魚を食べた。", "姉 買う 本; 弟 食べる 魚"),
     "pl": ("Moja siostra kupiła rower. Ja wolę pociąg.", "siostra kupić rower; Ja woleć pociąg"),
+    "ar": ("يكتب الرئيس رسالة. زار الوزير المدينة.", "الرئيس كتب رسالة; الوزير زار المدينة"),
+    "cs": ("Moje sestra má nové kolo. Student řeší problém.", "sestra mít kolo; Student řešit problém"),
+    "da": ("Min søster købte en cykel. Jeg tager toget.", "søster købe cykel; Jeg tage toget"),
+    "el": (
+        "Η αδελφή μου έχει ένα ποδήλατο. Ο δάσκαλος γράφει ένα βιβλίο.",
+        "αδελφή έχω ποδήλατο; δάσκαλος γράφω βιβλίο",
+    ),
+    "fa": ("معلم کتاب را خواند.", "معلم خواند کتاب"),
+    "fi": ("Opettaja osti uuden auton. Minä ostan kirjan.", "Opettaja ostaa auton; Minä ostaa kirjan"),
+    "he": ("הילד כתב את המכתב. הממשלה קיבלה את ההצעה.", "ילד כתב מכתב; ממשלה קיבל הצעה"),
+    "hi": ("लड़के ने किताब देखी। सरकार ने कानून बनाया।", "लड़के देखना किताब; सरकार बनाना कानून"),
+    "id": ("Ibu membeli sepeda baru. Saya menulis surat.", "Ibu beli sepeda; Saya tulis surat"),
+    "ko": ("학생이 책을 읽었다. 아이가 밥을 먹는다.", "학생이 읽+었+다 책을; 아이가 먹+는다 밥을"),
+    "no": ("Søsteren min kjøpte en sykkel. Jeg tar toget.", "Søsteren kjøpe sykkel; Jeg ta toget"),
+    "ro": (
+        "Sora mea a cumpărat o bicicletă. El preferă trenul.",
+        "Sora cumpăra bicicletă; El prefera trenul",
+    ),
+    "th": ("ฉันซื้อหนังสือ", "ฉัน ซื้อ หนังสือ"),
+    "tr": ("Öğretmen kitabı okudu. Ben mektubu yazdım.", "Öğretmen oku kitabı; Ben yaz mektubu"),
+    "uk": ("Моя сестра купила велосипед. Я люблю музику.", "сестра купити велосипед; Я любити музику"),
+    "vi": ("Tôi mua một chiếc xe. Mẹ nấu cơm.", "Tôi mua xe; Mẹ nấu cơm"),
     "sv": ("Min syster köpte en cykel. Jag tar tåget.", "syster köpa cykel; Jag ta tåget"),
 }
 CASES = [
@@ -84,6 +106,21 @@ def test_a_variant_of_a_script_gets_the_same_tree_and_stays_as_typed(parser, cod
         ("ru", "4 мая 2021 года аренда выросла на 12% до 900 евро."),
     ],
 )
-def test_dates_percentages_and_money_are_found_in_other_languages_too(code, text):
+def test_dates_percentages_and_money_are_found_in_other_languages_too(parser, code, text):
+    # A small model may miss one of the two amounts.
+    date, *amounts = (entity.label for entity in parser(text, language=code).entities)
+    assert date == "DATE" and amounts and set(amounts) <= {"PERCENT", "MONEY"}
     entities = require_large("multilingual")(text, language=code).entities
     assert [entity.label for entity in entities] == ["DATE", "PERCENT", "MONEY"]
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "number"),
+    [
+        ("fa", "او در سال ۲۰۱۸ به تهران رفت.", "۲۰۱۸"),
+        ("hi", "वह २०१८ में आया।", "२०१८"),
+        ("th", "เขาเกิดปี ๒๕๓๐ ที่กรุงเทพ", "๒๕๓๐"),
+    ],
+)
+def test_a_number_in_any_script_is_one_word(parser, code, text, number):
+    assert number in [word.form for word in parser(text, language=code).words]
