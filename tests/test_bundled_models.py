@@ -46,8 +46,8 @@ CLAUSES = {
     "ko": ("학생이 책을 읽었다. 아이가 밥을 먹는다.", "학생이 읽+었+다 책을; 아이가 먹+는다 밥을"),
     "no": ("Søsteren min kjøpte en sykkel. Jeg tar toget.", "Søsteren kjøpe sykkel; Jeg ta toget"),
     "ro": (
-        "Sora mea a cumpărat o bicicletă. El preferă trenul.",
-        "Sora cumpăra bicicletă; El prefera trenul",
+        "Sora mea a cumpărat o bicicletă. Fratele meu citește ziarul.",
+        "Sora cumpăra bicicletă; Fratele citi ziarul",
     ),
     "th": ("ฉันซื้อหนังสือ", "ฉัน ซื้อ หนังสือ"),
     "tr": ("Öğretmen kitabı okudu. Ben mektubu yazdım.", "Öğretmen oku kitabı; Ben yaz mektubu"),

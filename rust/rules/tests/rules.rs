@@ -87,7 +87,7 @@ fn a_marker_joins_a_label_only_where_the_language_allows_it() {
     let tree = |marker| format!("sat/sit/VERB/0/root {marker}/{marker}/ADP/3/case mats/mat/NOUN/1/obl");
     assert_eq!(enhanced("en", &tree("on"))[2], "1:obl:on");
     assert_eq!(enhanced("en", &tree("onn"))[2], "1:obl");
-    assert_eq!(enhanced("pl", &tree("na"))[2], "1:obl");
+    assert_eq!(enhanced("hr", &tree("na"))[2], "1:obl");
 }
 
 #[test]
