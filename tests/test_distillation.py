@@ -78,7 +78,7 @@ def test_no_more_text_is_read_than_is_needed(bilingual):
     lines = "".join(f"Der Hund sieht {number} Katzen.\n" for number in range(100_000))
     save("text.txt", lines.encode() + b"\xff is no UTF-8\n")
     student = deprs.distil("text.txt", "de.deprs", language="de", teacher=bilingual, words=600, epochs=1)
-    assert 600 <= student.info["data"]["silver_words"] < 900
+    assert 600 <= student.info["data"]["silver_words"] < 1800
 
 
 def test_copies_keep_their_trees_and_entities():

@@ -352,13 +352,13 @@ def test_a_loss_that_climbs_halves_the_rate_and_is_reported_if_that_does_not_hel
 
         def step(self, gold, silver, rate):
             rates.append(rate)
-            return self._real.step(gold, silver, rate) if len(rates) <= 25 else 50.0
+            return self._real.step(gold, silver, rate) if len(rates) <= 100 else 50.0
 
         def model(self):
-            return (self._real if len(rates) <= 25 else self._untrained).model()
+            return (self._real if len(rates) <= 100 else self._untrained).model()
 
     monkeypatch.setattr(deprs._core, "Trainer", Spoiled)
     with pytest.warns(deprs.DataWarning, match="climbed in epoch 2.*that of epoch 1"):
-        options = {"arch": "1-order-atomic", "epochs": 3, "batch_size": 4, "warmup_steps": 1}
+        options = {"arch": "1-order-atomic", "epochs": 3, "batch_size": 1, "warmup_steps": 1}
         deprs.train(invented(100), dev=invented(20, 1), **{**SMALL, **options})
-    assert rates[60] == rates[30] / 2
+    assert rates[250] == rates[150] / 2

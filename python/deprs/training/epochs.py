@@ -46,7 +46,7 @@ class Loop:
     def _take_steps(self, epoch: int, progress: Progress) -> None:
         settings, per_epoch = self.settings, self.schedule.steps_per_epoch
         # A loss that climbs for a whole epoch shows that the steps are too large.
-        damping = 1.0 if self.corrections else 0.5 ** len(climbs(progress.epochs))
+        damping = 1.0 if self.corrections else 0.5 ** len(climbs(progress.epochs, per_epoch))
         for gold, silver in self.schedule.minibatches(epoch, progress.steps):
             step, steps = epoch * per_epoch + progress.steps, settings.epochs * per_epoch
             rate = settings.learning_rate_at(step, steps, corrects=self.corrections is not None)

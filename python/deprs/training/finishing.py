@@ -83,8 +83,8 @@ def warn_about_data(census: dict[str, int], settings: Settings) -> None:
             warnings.warn(f"{census[name]} {note}", DataWarning, stacklevel=3)
 
 
-def warn_of_climb(epochs: list[Epoch]) -> None:
-    if (climbed := climbs(epochs)) and not epochs[-1].best:
+def warn_of_climb(epochs: list[Epoch], steps_per_epoch: int) -> None:
+    if (climbed := climbs(epochs, steps_per_epoch)) and not epochs[-1].best:
         best = max(epoch.number for epoch in epochs if epoch.best)
         message = (
             f"the loss climbed in epoch {climbed[0]}, and half the learning rate did not make up for it: "

@@ -198,7 +198,7 @@ def train(
         "epochs": [{"loss": epoch.loss, **epoch.scores} for epoch in progress.epochs],
         **tuned,
     }
-    warn_of_climb(progress.epochs)
+    warn_of_climb(progress.epochs, schedule.steps_per_epoch)
     warn_of_collapse(tuned["scores"], dev_data)
     if corrections and not corrections.are_learned:
         message = (
