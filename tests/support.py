@@ -167,7 +167,7 @@ def as_rows(document):
 
     def misc(sentence, word):
         return (
-            f"Lang={sentence.language}" + "|LangGuess=Yes" * document.language_is_guess
+            f"Lang={sentence.language or 'und'}" + "|LangGuess=Yes" * document.language_is_guess
             if word.id == 1
             else None
         )

@@ -146,5 +146,5 @@ def test_entities_join_those_of_earlier_components(bilingual):
 
 def test_a_language_without_a_model_is_left_unparsed(nlp):
     with pytest.warns(deprs.LanguageWarning):
-        doc = nlp("Czajnik szybko gotuje wodę, ale pokrywka odpadła po miesiącu.")
+        doc = nlp("A vízforraló gyorsan felforralja a vizet, de a fedele egy hónap után leesett.")
     assert (doc.has_annotation("DEP"), len(list(doc.sents)), list(doc.noun_chunks)) == (False, 1, [])
