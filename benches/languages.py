@@ -13,6 +13,7 @@ import lzma
 import random
 import statistics
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -80,6 +81,9 @@ class Bench:
             found = {key: value for key, value in registry.measured().items() if key in current}
             found[own] = found.get(own, {}) | figures
             registry.MEASURED.write_text(json.dumps(found, indent=1) + "\n")
+
+    def record_speed(self, model: str, treebank: str, speeds: Iterable[float]) -> None:
+        self.record(model, treebank, words_per_second=int(round(statistics.median(speeds), -3)))
 
     def running_text(self, code: str) -> tuple[Path, Path]:
         """A language's text as tokens, and as it is."""
@@ -207,12 +211,21 @@ def speed(bench: Bench) -> None:
             ]
             bases, speeds = zip(*pairs, strict=True)
             cells += [spread(speeds), spread(ratios(speeds, bases), 2)]
-        bench.record("fast", name, words_per_second=int(round(statistics.median(speeds), -3)))
+        bench.record_speed("fast", name, speeds)
         rows.append([name, *cells])
-    for model in ("default",) if bench.records else ():
-        speeds = tuple(bench.speed(english[1], model, "en") for _ in range(bench.rounds))
-        bench.record(model, "en_ewt", words_per_second=int(round(statistics.median(speeds), -3)))
     print_table(["Treebank", "Words/s", "Times English `fast`", "From raw text", "Times English"], rows)
+
+
+def headline(bench: Bench) -> None:
+    """English from raw text, in five times the rounds, since these figures are quoted most."""
+    _, text = bench.running_text("en")
+    turns = [
+        [bench.speed(text, model, "en") for model in ("fast", "default")] for _ in range(5 * bench.rounds)
+    ]
+    speeds = dict(zip(("fast", "default"), zip(*turns, strict=True), strict=True))
+    for model, own in speeds.items():
+        bench.record_speed(model, "en_ewt", own)
+    print_table(["Model", "Words/s"], ([model, spread(own)] for model, own in speeds.items()))
 
 
 def german(bench: Bench) -> None:
@@ -271,7 +284,9 @@ def mixed(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (english, small, multilingual, others, speed, german, mixed)}
+    parts = {
+        part.__name__: part for part in (english, small, multilingual, others, speed, headline, german, mixed)
+    }
     arguments = command_line(__doc__)
     arguments.add_argument("treebanks", type=Path)
     arguments.add_argument("entities", type=Path)
