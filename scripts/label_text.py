@@ -112,9 +112,9 @@ def label_text(label: Label, text: Path, output: Path, words: int, *, kept_out: 
         shards[-1].append(paragraph)
         done += paragraph.count(" ") + 1
     output.mkdir(parents=True, exist_ok=True)
-    for shard in range(len(shards)):
+    for shard, texts in enumerate(shards):
         if not (file := output / f"{shard:04}.conllu").exists():
-            deprs.write(make_shard(label, shards[shard], shard, plain=kept_out), file)
+            deprs.write(make_shard(label, texts, shard, plain=kept_out), file)
             print(file, flush=True)
 
 

@@ -8,30 +8,10 @@ Recipe = dict[str, Any]
 
 #: These languages' models go on from the bundled ones, which have learned from up to two million words.
 CONTINUED = ("it", "es", "zh", "de", "fr", "pt", "nl", "ru", "ja")
+#: These languages' models start afresh.
+NEW = "ar hi pl ko tr id vi uk sv cs fa ro da no fi el he th"
 #: The languages that have a small model, beside English.
-LANGUAGES = (
-    *(
-        "ar",
-        "hi",
-        "pl",
-        "ko",
-        "tr",
-        "id",
-        "vi",
-        "uk",
-        "sv",
-        "cs",
-        "fa",
-        "ro",
-        "da",
-        "no",
-        "fi",
-        "el",
-        "he",
-        "th",
-    ),
-    *CONTINUED,
-)
+LANGUAGES = (*NEW.split(), *CONTINUED)
 #: Middle Polish would teach old spellings.
 NO_TEXT = ("pl_mpdt",)
 #: These languages' entities are in sentences that their treebanks lack, so those serve as text too.

@@ -107,7 +107,8 @@ class Workshop:
             train_multilingual.train(self.data, self.work, self.threads)
 
     def teacher(self, name: str) -> deprs.Parser:
-        return self.load(self.path(name) if self.path(name).exists() else name)
+        made = self.path(name)
+        return self.load(made) if made.exists() else deprs.load(name, threads=self.threads)
 
     def rows(self, code: str, teacher: deprs.Parser, files: list[Path]) -> list[Path]:
         """Text beside the edited `files`: short rows, other corpora's sentences, and greetings and firms."""
