@@ -52,7 +52,7 @@ fn has_singular_verb(tree: &Tree, subject: usize) -> bool {
 /// The named entities of a sentence, each with its label. The root is the first word whose head is outside.
 pub fn entity_phrases<'a>(batch: &'a Batch, sentence: &Sentence) -> impl Iterator<Item = (Phrase, &'a str)> {
     let before = sentence.words.start;
-    batch.entities(sentence.words.clone()).into_iter().map(move |entity| {
+    batch.entities(sentence).map(move |entity| {
         let ids = entity.words.start + 1 - before..entity.words.end + 1 - before;
         let is_root =
             |id: &usize| batch.head(before + id - 1).is_none_or(|head| !ids.contains(&(head as usize)));

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use std::ops::RangeInclusive;
 
 use deprs_document::language::{Classes, WordClass};
-use deprs_document::{Batch, Column, Sentence, WordLists, entries};
+use deprs_document::{Batch, Column, Entity, Sentence, WordLists, entries};
 
 /// The universal part of a label, for those that some rule asks about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,6 +100,7 @@ pub struct Tree<'a> {
     starts: Vec<usize>,
     dependents: Vec<usize>,
     top_down: Vec<usize>,
+    entities: Vec<Entity<'a>>,
     lists: &'static WordLists,
     /// Per id, the classes of its lemma and of its form. Rules ask about few words, so each is looked up
     /// when asked.
@@ -119,6 +120,7 @@ impl<'a> Tree<'a> {
             starts: Vec::new(),
             dependents: Vec::new(),
             top_down: Vec::new(),
+            entities: Vec::new(),
             lists: WordLists::for_rules(None),
             classes: Vec::new(),
         }
@@ -134,6 +136,8 @@ impl<'a> Tree<'a> {
         let count = sentence.words.len();
         (self.first, self.is_doubtful) = (sentence.words.start, sentence.is_doubtful);
         self.lists = WordLists::for_rules(sentence.language);
+        self.entities.clear();
+        self.entities.extend(self.batch.entities(sentence));
         self.classes.clear();
         self.classes.resize(count + 1, OnceCell::new());
         self.heads.clear();
@@ -295,21 +299,21 @@ impl<'a> Tree<'a> {
         entries(self.get(Column::Feats, id)).find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
     }
 
-    /// The word's IOB2 tag, if it is part of an entity.
-    pub fn entity_tag(&self, id: usize) -> Option<&'a str> {
-        let tag = self.ids().contains(&id).then(|| self.batch.entity_tag(self.first + id - 1));
-        tag.flatten().filter(|tag| tag.len() > 2)
+    /// The entity that the word is part of.
+    fn entity(&self, id: usize) -> Option<&Entity<'a>> {
+        let word = (self.first + id).checked_sub(1)?;
+        let next = self.entities.get(self.entities.partition_point(|entity| entity.words.end <= word));
+        next.filter(|entity| entity.words.start <= word)
     }
 
     /// The label of the entity that the word is part of.
     pub fn entity_label(&self, id: usize) -> Option<&'a str> {
-        Some(self.entity_tag(id)?.split_once('-')?.1)
+        Some(self.entity(id)?.label)
     }
 
     /// Whether the word is in one entity with the word before it.
     pub fn continues_entity(&self, id: usize) -> bool {
-        self.entity_tag(id).is_some_and(|tag| tag.starts_with('I'))
-            && self.entity_label(id) == self.entity_label(id - 1)
+        self.entity(id).is_some_and(|entity| entity.words.start + 1 < self.first + id)
     }
 
     /// Has the rules see `id` in another relation. Its label stays.

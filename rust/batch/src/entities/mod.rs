@@ -7,7 +7,7 @@ mod tokens;
 
 use std::ops::Range;
 
-use deprs_document::{Batch, Error, Result};
+use deprs_document::{Batch, EntitySpan, Error, Result};
 use serde::Deserialize;
 
 use names::Names;
@@ -47,17 +47,16 @@ impl EntityRules {
         }
     }
 
-    /// Changes the entities of the sentence at `index`. New tags go to MISC if they are `listed`.
+    /// Changes the entities of the sentence at `index`. They go to MISC too, if they are `listed` or were there.
     pub(crate) fn apply(&self, batch: &mut Batch, index: usize, has_shapes: bool, is_listed: bool) {
         let sentence = &batch.sentences[index];
         let has_shapes = has_shapes && shapes::may_be_in(batch, sentence);
         if !has_shapes && self.is_empty() {
             return;
         }
-        let (words, tokens) = (sentence.words.clone(), tokens_of(batch, sentence));
-        let old = batch.entities(words.clone());
-        let mut entities: Vec<(Range<usize>, &str)> =
-            old.iter().map(|old| (old.words.clone(), old.label)).collect();
+        let tokens = tokens_of(batch, sentence);
+        let old: Vec<_> = batch.entities(sentence).map(|old| (old.words, old.label)).collect();
+        let mut entities = old.clone();
         if has_shapes {
             entities = overlaid(entities, shapes::find(&tokens, sentence.language));
         }
@@ -65,23 +64,16 @@ impl EntityRules {
         entities.retain(|(_, label)| {
             !self.has_labels() || self.labels.iter().any(|kept| kept.eq_ignore_ascii_case(label))
         });
-        if entities
-            .iter()
-            .map(|(words, label)| (words, *label))
-            .eq(old.iter().map(|old| (&old.words, old.label)))
-        {
+        if entities == old {
             return;
         }
-        let mut tags = vec!["O".to_owned(); words.len()];
-        for (own, label) in entities {
-            for word in own.clone() {
-                tags[word - words.start] = format!("{}-{label}", if word == own.start { "B" } else { "I" });
-            }
-        }
-        for (word, tag) in words.zip(tags) {
-            if batch.entity_tag(word) != Some(&tag) {
-                batch.set_entity_tag(word, &tag, is_listed);
-            }
+        let is_listed = is_listed || batch.has_entity_tags(sentence);
+        let entities: Vec<_> = entities.into_iter().map(|(words, label)| (words, label.to_owned())).collect();
+        let stored = |(words, label): (_, String)| EntitySpan { words, label: batch.store(&label) };
+        let spans: Vec<_> = entities.into_iter().map(stored).collect();
+        batch.set_entities(index, spans);
+        if is_listed {
+            batch.write_entity_tags(&[index]);
         }
     }
 }

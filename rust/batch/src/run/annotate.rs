@@ -94,10 +94,7 @@ impl<'a> Annotator<'a> {
         let old =
             has_deps.then(|| OldTrees(batch.heads.clone(), batch.columns[Column::Deprel as usize].clone()));
         let wants_entities = options.entities || options.unlisted_entities || self.entities != Need::No;
-        let is_bare =
-            |sentence: &Sentence| sentence.words.clone().all(|word| batch.entity_tag(word).is_none());
-        let bare: Vec<_> =
-            batch.sentences().iter().map(|sentence| wants_entities && is_bare(sentence)).collect();
+        let bare: Vec<_> = batch.sentences().iter().map(|sentence| sentence.entities.is_none()).collect();
         let mut report = deprs_model::Report::default();
         for language in self.languages(batch, |_, sentence| !sentence.is_given) {
             let (parser, known_as) = self.router.models.parser(language)?;
@@ -167,8 +164,7 @@ impl<'a> Annotator<'a> {
         let mut checked = None;
         for (index, &is_bare) in bare.iter().enumerate() {
             let sentence = &batch.sentences[index];
-            let is_fresh = (is_bare || self.options.retag)
-                && sentence.words.clone().any(|word| batch.entity_tag(word).is_some());
+            let is_fresh = (is_bare || self.options.retag) && sentence.entities.is_some();
             let mut has_shapes = false;
             if let Some(language) = sentence.language.filter(|_| is_fresh) {
                 if checked.is_none_or(|(known, _)| known != language) && self.router.models.covers(language) {

@@ -193,6 +193,7 @@ impl<'a> PageBuilder<'a, '_> {
         let Record { content, line, members, spelled, language, stated_language } = record;
         let mut row = Row { members, spelled, line, language: language.map(sure), ..Row::default() };
         let first = self.page.batch.sentences.len();
+        self.page.batch.begin_document(None);
         let pushed = content.map_err(Error::input).and_then(|content| {
             let stated = stated_language.as_deref().map(language_in_cell).transpose()?.flatten();
             self.push_content(&content, stated, language)?;

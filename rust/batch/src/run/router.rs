@@ -150,10 +150,11 @@ impl<'a> Router<'a> {
     pub fn route_words(&self, batch: &mut Batch, indices: Range<usize>) {
         let mut open = Vec::new();
         for index in indices {
+            let home = batch.document_of(index).language;
             let sentence = &mut batch.sentences[index];
             if sentence.language.is_none_or(|stated| !self.allows(stated)) {
                 (sentence.language, sentence.is_guess, sentence.is_doubtful) = (self.fixed, false, false);
-                open.extend(self.fixed.is_none().then_some((index, sentence.document_language)));
+                open.extend(self.fixed.is_none().then_some((index, home)));
             }
         }
         for same in open.chunk_by(|first, second| first.1 == second.1) {

@@ -17,9 +17,8 @@ impl View for EntityRows {
     }
 
     fn rows(&self, located: Located, rows: &mut dyn Rows) -> Result<(), String> {
-        let (words, entities) =
-            (&located.sentence.words, located.batch.entities(located.sentence.words.clone()));
-        if entities.is_empty() {
+        let (words, entities) = (&located.sentence.words, located.batch.entities(located.sentence));
+        if entities.len() == 0 {
             return Ok(());
         }
         let surface = Surface::new(located);

@@ -1,13 +1,16 @@
 //! Copying a sentence from one batch to another, as a view that is edited or parsed again must.
 
-use std::ops::Range;
-
-use super::{Batch, HEAD_PROB, NO_OFFSETS, Sentence};
+use super::{Batch, EntitySpan, HEAD_PROB, NO_OFFSETS, Sentence};
 use crate::Result;
 
 impl Batch {
-    /// Closes the open sentence, with the lines, offsets and languages of `like`, a sentence of `other`.
-    pub fn end_sentence_like(&mut self, other: &Self, like: &Sentence) {
+    /// Closes the open sentence, with the lines, offsets and languages of the sentence at `index` of `other`.
+    pub fn end_sentence_like(&mut self, other: &Self, index: usize) {
+        let (like, document) = (&other.sentences[index], other.document_of(index));
+        let has_same_language = self.documents.last().is_some_and(|open| open.language == document.language);
+        if index == document.sentences.start || !has_same_language {
+            self.begin_document(document.language);
+        }
         for (before, line) in other.extra_lines(like) {
             let span = self.store(line);
             self.extra_lines.push((before, span));
@@ -22,18 +25,26 @@ impl Batch {
             self.offsets.extend(offsets);
         }
         let sentence = self.end_sentence();
-        (sentence.from_text, sentence.language, sentence.document_language) =
-            (from_text, like.language, like.document_language);
+        (sentence.from_text, sentence.language) = (from_text, like.language);
         (sentence.is_guess, sentence.is_doubtful) = (like.is_guess, like.is_doubtful);
         self.read_last_language();
     }
 
-    /// Gives a batch of one sentence the probabilities and unlisted entities of as many `words` of `other`.
-    pub fn copy_predictions(&mut self, other: &Self, words: Range<usize>) {
-        if words.len() == self.words() {
-            self.head_probs = other.head_probs.get(words.clone()).unwrap_or_default().to_vec();
-            let tags = other.unlisted_entities.get(words).unwrap_or_default();
-            self.unlisted_entities = tags.iter().map(|tag| self.store(&other.text[tag.range()])).collect();
+    /// Gives a batch of one sentence what `like`, a sentence of `other` with as many words, has beside its
+    /// cells: its probabilities, and its entities unless MISC spells those.
+    pub fn copy_predictions(&mut self, other: &Self, like: &Sentence) {
+        if like.words.len() != self.words() {
+            return;
+        }
+        self.head_probs = other.head_probs.get(like.words.clone()).unwrap_or_default().to_vec();
+        if like.entities.is_some() && self.sentences[0].entities.is_none() && !other.has_entity_tags(like) {
+            let first = like.words.start;
+            let copies = other.entities(like).map(|entity| EntitySpan {
+                words: entity.words.start - first..entity.words.end - first,
+                label: self.store(entity.label),
+            });
+            let copies: Vec<_> = copies.collect();
+            self.set_entities(0, copies);
         }
     }
 

@@ -1,13 +1,14 @@
 //! Sentences in columns: what every stage reads and fills.
 
 mod copying;
+mod documents;
 mod entities;
 mod offsets;
 mod tokens;
 mod tree;
 
-pub use entities::Entity;
-pub use entities::NER;
+pub use documents::Document;
+pub use entities::{Entity, EntitySpan, NER};
 pub use tokens::MultiwordToken;
 
 use std::ops::Range;
@@ -92,13 +93,13 @@ pub struct Sentence {
     pub is_doubtful: bool,
     /// Whether no model or rule covers its language, so that only CoNLL-U shows it.
     pub is_unparsed: bool,
-    /// The language of the first words of its document in a treebank.
-    pub document_language: Option<Language>,
     /// Whether its tree is the input's own, so that no comment is added to it.
     pub is_given: bool,
     /// Whether it comes from the `words` column of an earlier run.
     pub is_stored: bool,
     pub extra_lines: Range<usize>,
+    /// Its entities' indices in the batch. None if they were neither given nor looked for.
+    pub entities: Option<Range<usize>>,
     /// The raw text that it was cut from.
     pub source: Span,
 }
@@ -118,13 +119,20 @@ pub struct Batch {
     pub offsets: Vec<[u32; 2]>,
     /// Per word, the probability of its head, if that was asked for, and NaN if it was not parsed.
     pub head_probs: Vec<f32>,
-    /// Per word, an entity tag that was found unasked, and so is not in MISC. The last words may lack an entry.
-    pub unlisted_entities: Vec<Span>,
+    /// A run for each sentence that has entities. Those that were replaced stay, unused.
+    pub entity_spans: Vec<EntitySpan>,
+    /// The last is open, and may have no sentence yet.
+    documents: Vec<Document>,
     /// Whether the file had columns that CoNLL-U has no place for.
     pub has_dropped_columns: bool,
 }
 
 impl Batch {
+    /// A batch without sentences, whose cells can be spans of `text`.
+    pub fn with_text(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+
     /// The sentences, in order.
     pub fn sentences(&self) -> &[Sentence] {
         &self.sentences
@@ -231,7 +239,7 @@ impl Batch {
         Ok(())
     }
 
-    /// Closes the open sentence.
+    /// Closes the open sentence, and takes its entities from MISC.
     pub fn end_sentence(&mut self) -> &mut Sentence {
         let (words, lines) = self.closed();
         self.sentences.push(Sentence {
@@ -239,6 +247,8 @@ impl Batch {
             extra_lines: lines..self.extra_lines.len(),
             ..Sentence::default()
         });
+        self.fit_documents();
+        self.read_entity_tags(self.sentences.len() - 1);
         self.sentences.last_mut().expect("just pushed")
     }
 
@@ -250,13 +260,13 @@ impl Batch {
         }
         self.heads.truncate(words);
         self.offsets.truncate(words);
-        self.unlisted_entities.truncate(words);
         self.extra_lines.truncate(lines);
     }
 
     /// Forgets all but the first `sentences`.
     pub fn truncate(&mut self, sentences: usize) {
         self.sentences.truncate(sentences);
+        self.fit_documents();
         self.drop_open_sentence();
     }
 

@@ -115,7 +115,7 @@ impl Side {
             });
         }
         self.sentences.push(start..self.text.len());
-        for entity in batch.entities(sentence.words.clone()) {
+        for entity in batch.entities(sentence) {
             let [first, last] = [entity.words.start, entity.words.end - 1]
                 .map(|word| self.own_extent(first_word + word - sentence.words.start));
             self.entities.push((first.start..last.end, entity.label.to_owned()));

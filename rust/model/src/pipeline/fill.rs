@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use deprs_document::language::WordClass;
-use deprs_document::{Batch, Column, HEAD_PROB, Language, NER, NO_SPACE, Span, WordLists};
+use deprs_document::{Batch, Column, EntitySpan, HEAD_PROB, Language, NO_SPACE, Span, WordLists};
 
 use super::prediction::Predictions;
 use super::spacy_scheme;
@@ -38,7 +38,8 @@ pub(super) struct Fill<'a> {
     pub language: Language,
     pub pack: &'a Pack,
     pub options: &'a ParseOptions,
-    /// Runs of words, in order.
+    /// The sentences' indices, and their runs of words, in order.
+    pub indices: &'a [usize],
     pub runs: &'a [Range<usize>],
     pub predictions: &'a Predictions,
 }
@@ -49,10 +50,10 @@ impl Fill<'_> {
         if let Some(lemmatizer) = &self.pack.text.lemmatizer {
             self.lemmas(lemmatizer, batch);
         }
-        if self.options.entities {
+        if (self.options.entities || self.options.unlisted_entities)
+            && !self.model.inventory.entities.is_empty()
+        {
             self.entities(batch);
-        } else if self.options.unlisted_entities {
-            self.unlisted_entities(batch);
         }
         if !self.options.tags_only {
             self.trees(batch);
@@ -179,30 +180,31 @@ impl Fill<'_> {
         })
     }
 
-    /// Replaces the entity tags. Given ones stay, unless all tags are predicted afresh.
+    /// Given entities stay, unless all tags are predicted afresh.
     fn entities(&self, batch: &mut Batch) {
-        let tags = self.model.inventory.entity_tags();
-        let entries: Vec<_> = tags.iter().map(|tag| format!("{NER}{tag}")).collect();
-        let without_space: Vec<_> = entries.iter().map(|entry| format!("{NO_SPACE}|{entry}")).collect();
-        let (mut names, mut names_without_space) = (Names::new(&entries), Names::new(&without_space));
-        let mut misc = String::new();
-        self.words().for_each(|word| {
-            let Some(tag) = self.predictions.words[word].entity else { return };
-            match batch.get(Column::Misc, word) {
-                "" => names.set(batch, Column::Misc, word, tag),
-                NO_SPACE => names_without_space.set(batch, Column::Misc, word, tag),
-                _ => batch.replace_in_misc(word, NER, &entries[tag as usize], &mut misc),
+        let labels = self.model.inventory.entities.strings();
+        let labels: Vec<_> = labels.iter().map(|label| batch.store(label)).collect();
+        let replaces = self.options.retag && self.options.entities;
+        let mut open = self.indices.to_vec();
+        open.retain(|&index| replaces || batch.sentences[index].entities.is_none());
+        let mut spans: Vec<EntitySpan> = Vec::new();
+        for &index in &open {
+            for word in batch.sentences[index].words.clone() {
+                match (self.predictions.words[word].entity as usize, spans.last_mut()) {
+                    (0, _) => {}
+                    (tag, Some(last)) if tag.is_multiple_of(2) && last.words.end == word => {
+                        last.words.end += 1
+                    }
+                    (tag, _) => {
+                        spans.push(EntitySpan { words: word..word + 1, label: labels[(tag - 1) / 2] })
+                    }
+                }
             }
-        });
-    }
-
-    fn unlisted_entities(&self, batch: &mut Batch) {
-        let tags: Vec<_> = self.model.inventory.entity_tags().iter().map(|tag| batch.store(tag)).collect();
-        batch.unlisted_entities.resize(batch.words(), Span::default());
-        self.words().for_each(|word| {
-            let tag = self.predictions.words[word].entity;
-            batch.unlisted_entities[word] = tag.map_or(Span::default(), |tag| tags[tag as usize]);
-        });
+            batch.set_entities(index, spans.drain(..));
+        }
+        if self.options.entities {
+            batch.write_entity_tags(&open);
+        }
     }
 
     /// Removes the probabilities of the heads that were replaced and, if they are wanted, adds the new ones.

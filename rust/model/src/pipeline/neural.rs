@@ -184,15 +184,11 @@ impl NeuralParser {
         Ok(())
     }
 
-    /// A sentence that comes with entity tags keeps them, unless all tags are predicted afresh.
     fn find_entities(&self, states: States, group: &Group, job: &mut Job, scratch: &mut EntityScratch) {
         let Some(head) = &self.entities else { return };
         head.choose(states.for_tags, &group.sentences, &job.pack.decoding, scratch, |sentence, tags| {
-            let words = &group.words[sentence];
-            if job.options.retag || words.clone().all(|word| job.batch.entity_tag(word).is_none()) {
-                for (word, &tag) in job.predictions.words[words.clone()].iter_mut().zip(tags) {
-                    word.entity = Some(tag);
-                }
+            for (word, &tag) in job.predictions.words[group.words[sentence].clone()].iter_mut().zip(tags) {
+                word.entity = tag;
             }
         });
     }

@@ -56,7 +56,8 @@ struct Ready {
 #[derive(Default)]
 struct Scratch {
     predictions: Predictions,
-    /// The words of the sentences to work on, and the same with neighbours joined.
+    /// The indices of the sentences to work on, their words, and the same with neighbours joined.
+    indices: Vec<usize>,
     sentences: Vec<Range<usize>>,
     runs: Vec<Range<usize>>,
     /// Those sentences, with overlong ones cut up.
@@ -213,13 +214,15 @@ impl Parser {
         // Never waits: a process that was forked while another thread held the lock would wait for ever.
         let spare = self.spare_scratch.try_lock().ok().and_then(|mut spare| spare.pop());
         let mut scratch = spare.unwrap_or_default();
-        let Scratch { sentences, runs, .. } = &mut scratch;
+        let Scratch { indices, sentences, runs, .. } = &mut scratch;
+        indices.clear();
         sentences.clear();
         runs.clear();
         let all = batch.sentences().iter().enumerate();
-        for (_, sentence) in
+        for (index, sentence) in
             all.filter(|&(index, sentence)| !sentence.words.is_empty() && chosen(index, sentence))
         {
+            indices.push(index);
             sentences.push(sentence.words.clone());
             match runs.last_mut() {
                 Some(run) if run.end == sentence.words.start => run.end = sentence.words.end,
@@ -228,8 +231,9 @@ impl Parser {
         }
         let typed = TypedForms::replace(batch, runs, ready.pack.text.variants(), options.retag);
         let report = self.predict(ready, batch, options, check, &mut scratch).inspect(|_| {
-            let Scratch { runs, predictions, .. } = &scratch;
-            Fill { model: &self.model, language, pack: &ready.pack, options, runs, predictions }.apply(batch);
+            let Scratch { indices, runs, predictions, .. } = &scratch;
+            let (model, pack) = (&self.model, &ready.pack);
+            Fill { model, language, pack, options, indices, runs, predictions }.apply(batch);
         });
         typed.restore(batch);
         if let Ok(mut spare) = self.spare_scratch.try_lock() {

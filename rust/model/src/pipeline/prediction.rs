@@ -19,7 +19,8 @@ pub(super) struct Prediction {
     pub head: u32,
     pub label: u32,
     pub probability: f32,
-    pub entity: Option<u32>,
+    /// Its IOB2 tag: 0 is `O`, the `B` of each label is odd, and its `I` comes next.
+    pub entity: u32,
 }
 
 #[derive(Default)]

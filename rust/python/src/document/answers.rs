@@ -100,7 +100,7 @@ impl Answer {
     fn entity_label(&self, phrase: &Phrase) -> Option<&str> {
         let Stored { batch, .. } = &self.0.stored;
         let root = self.0.stored.words().nth(phrase.root - 1).filter(|_| phrase.implied.is_none())?;
-        Some(batch.entity_tag(root)?.split_once('-')?.1)
+        Some(batch.entities(self.0.stored.sentence()).find(|entity| entity.words.contains(&root))?.label)
     }
 
     /// None if no table has such rows.

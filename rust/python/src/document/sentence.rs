@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use deprs_document::view::Located;
-use deprs_document::{Batch, Column, Language, Result};
+use deprs_document::{Batch, Column, Entity, EntitySpan, Language, Result};
 use numpy::PyArray1;
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
@@ -58,12 +58,12 @@ pub struct Sentence {
 }
 
 /// What a pickle holds beside the columns: the comments, range lines and empty nodes, the offsets, the heads'
-/// probabilities, the entity tags outside MISC, the language and its document's, the number and the error.
+/// probabilities, the entities, the language and its document's, the number and the error.
 type State = (
     Vec<(usize, String)>,
     Vec<[u32; 2]>,
     Vec<f32>,
-    Vec<String>,
+    Option<Vec<(usize, usize, String)>>,
     [Option<String>; 2],
     [bool; 2],
     usize,
@@ -106,8 +106,8 @@ impl Sentence {
     fn change(&mut self, py: Python, change: impl FnOnce(&mut Batch, &Stored)) -> Result<()> {
         let mut batch = Batch::default();
         self.columns.push_words(py, &self.stored.batch, self.stored.words(), &mut batch)?;
-        batch.end_sentence_like(&self.stored.batch, self.stored.sentence());
-        batch.copy_predictions(&self.stored.batch, self.stored.words());
+        batch.end_sentence_like(&self.stored.batch, self.stored.index);
+        batch.copy_predictions(&self.stored.batch, self.stored.sentence());
         change(&mut batch, &self.stored);
         self.stored = Stored { batch: batch.into(), index: 0, ..self.stored };
         for column in [Column::Deps, Column::Misc] {
@@ -131,7 +131,7 @@ impl Sentence {
         let stored = self.current(py)?;
         let pushed = Columns::default().push_words(py, &stored.batch, stored.words(), target);
         pushed.inspect_err(|_| target.drop_open_sentence())?;
-        target.end_sentence_like(&stored.batch, stored.sentence());
+        target.end_sentence_like(&stored.batch, stored.index);
         Ok(())
     }
 
@@ -549,13 +549,16 @@ impl Sentence {
 
     fn __getstate__(&self) -> State {
         let (batch, sentence, words) = (&self.stored.batch, self.stored.sentence(), self.stored.words());
-        let tags = batch.unlisted_entities.get(words.clone()).unwrap_or_default();
+        let entities = batch.entities(sentence).map(|Entity { words: own, label }| {
+            (own.start - words.start, own.end - words.start, label.to_owned())
+        });
+        let languages = [sentence.language, batch.document_of(self.stored.index).language];
         (
             self.lines().map(|(before, line)| (before, line.to_owned())).collect(),
             self.offsets().into_iter().flatten().map(<[u32; 2]>::from).collect(),
-            batch.head_probs.get(words).unwrap_or_default().to_vec(),
-            tags.iter().map(|tag| batch.text[tag.range()].to_owned()).collect(),
-            [sentence.language, sentence.document_language].map(|language| language.map(String::from)),
+            batch.head_probs.get(words.clone()).unwrap_or_default().to_vec(),
+            sentence.entities.is_some().then(|| entities.collect()),
+            languages.map(|language| language.map(String::from)),
             [sentence.is_guess, sentence.is_doubtful],
             self.stored.number,
             self.error.clone(),
@@ -563,17 +566,25 @@ impl Sentence {
     }
 
     fn __setstate__(&mut self, py: Python, state: State) -> PyResult<()> {
-        let (lines, offsets, head_probs, tags, languages, doubts, number, error) = state;
+        let (lines, offsets, head_probs, entities, languages, doubts, number, error) = state;
         let [language, document_language] =
             languages.map(|code| code.as_deref().map(language_of).transpose());
-        let languages = (language?, document_language?);
+        let (language, document_language) = (language?, document_language?);
         (self.stored.number, self.error) = (number, error);
         self.set_extra_lines(py, lines)?;
         self.edit(py, |batch| {
-            (batch.sentences[0].language, batch.sentences[0].document_language) = languages;
+            batch.sentences[0].language = language;
+            batch.set_document_language(document_language);
             [batch.sentences[0].is_guess, batch.sentences[0].is_doubtful] = doubts;
             (batch.offsets, batch.head_probs) = (offsets, head_probs);
-            batch.unlisted_entities = tags.iter().map(|tag| batch.store(tag)).collect();
+            if let Some(entities) = entities {
+                let stored = |(start, end, label): (_, _, String)| EntitySpan {
+                    words: start..end,
+                    label: batch.store(&label),
+                };
+                let spans: Vec<_> = entities.into_iter().map(stored).collect();
+                batch.set_entities(0, spans);
+            }
         })
     }
 

@@ -204,7 +204,7 @@ fn is_judging(tree: &Tree, id: usize) -> bool {
         && ![Neutral, Modal, Predicative].iter().any(|&class| tree.is(id, class))
         && !tree.has_feature(id, "NumType=Ord")
         && !tree.form(id).starts_with(|c: char| c.is_numeric())
-        && tree.entity_tag(id).is_none()
+        && tree.entity_label(id).is_none()
         && tree.phrase_around(id, Idiom).is_none()
         // Japanese "ない" says something only of its subject.
         && (tree.has(id, Relation::Nsubj) || !tree.is(id, Having))

@@ -133,7 +133,7 @@ fn is_name(tree: &Tree, id: usize) -> bool {
 fn is_description(tree: &Tree, id: usize) -> bool {
     let has_complement = tree.dependents_by(id, Relation::Nmod).any(|noun| tree.has(noun, Relation::Case));
     let is_noun =
-        tree.upos(id) == "NOUN" || (is_name(tree, id) && has_complement && tree.entity_tag(id).is_none());
+        tree.upos(id) == "NOUN" || (is_name(tree, id) && has_complement && tree.entity_label(id).is_none());
     is_noun && !tree.has(id, Relation::Nummod) && !tree.has(id, Relation::Case)
 }
 
@@ -147,7 +147,7 @@ fn is_kind_of(tree: &Tree, phrases: &Phrases, apposition: usize, noun: usize) ->
 fn is_title(tree: &Tree, id: usize, name: usize) -> bool {
     let is_marked = tree.label(id) == "nmod:desc";
     let is_named =
-        || tree.has(name, Relation::Flat) || (is_bearer(tree, name) && tree.entity_tag(id).is_none());
+        || tree.has(name, Relation::Flat) || (is_bearer(tree, name) && tree.entity_label(id).is_none());
     let is_before_full_name =
         tree.relation(id) == Relation::Compound && tree.upos(id) == "NOUN" && is_named();
     // "Senators Lee and Kim" does not call Lee senators, and "Victims Sue Landlord" has no title at all.

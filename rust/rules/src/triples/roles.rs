@@ -162,7 +162,8 @@ fn place_rank(tree: &Tree, id: usize) -> Option<u8> {
     let label = tree.entity_label(id);
     let is_named = label == Some("LOC");
     // Where no entity is tagged, none may have been looked for.
-    let may_be_named = || tree.upos(id) == "PROPN" && tree.ids().all(|word| tree.entity_tag(word).is_none());
+    let may_be_named =
+        || tree.upos(id) == "PROPN" && tree.ids().all(|word| tree.entity_label(word).is_none());
     let is_noun = || tree.is(id, Place) && !tree.has_feature(id, "Number=Plur");
     let is_common = || label.is_none() && (is_noun() || may_be_named()) && !is_time(tree, id);
     if !is_named && !is_common() {

@@ -207,11 +207,11 @@ impl TreebankChunk {
             _ => return Err(Error::Argument("raw text has no annotation to read; parse it instead".into())),
         };
         let text = chunk.text.as_str();
-        let mut batch = Batch { text: text.to_owned(), ..Batch::default() };
+        let mut batch = Batch::with_text(text.to_owned());
         let (mut skipped, mut lines, mut word_lines, mut columns_before) =
             (Vec::new(), Vec::new(), Vec::new(), 0);
         let mut declared = declaration.as_deref().and_then(dialects::declared_columns);
-        let mut document_language = language_of_document(&chunk.document_start, *language);
+        batch.begin_document(Some(language_of_document(&chunk.document_start, *language)));
         for (number, line) in (chunk.line..).zip(lines_of(text).map(Some).chain([None])) {
             if let Some(line) = line.filter(|line| !is_blank(line)) {
                 // Concatenated files have byte-order marks in the middle.
@@ -224,8 +224,8 @@ impl TreebankChunk {
             if let Some(line) =
                 lines.iter().take_while(|line| line.starts_with('#')).find(|line| starts_document(line))
             {
-                document_language =
-                    language_of_document(&text[Span::within(text, line).range().start..], *language);
+                let start = &text[Span::within(text, line).range().start..];
+                batch.begin_document(Some(language_of_document(start, *language)));
             }
             word_lines.clear();
             let first_line = number - lines.len() as u64;
@@ -246,7 +246,7 @@ impl TreebankChunk {
             }
             match result {
                 Ok(()) => {
-                    batch.end_sentence().document_language = Some(document_language);
+                    batch.end_sentence();
                     batch.read_last_language();
                 }
                 Err(error) => {

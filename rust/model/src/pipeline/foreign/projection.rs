@@ -91,7 +91,7 @@ impl<'a> Alignment<'a> {
         leading: &[Option<usize>],
         owners: &[usize],
     ) -> Vec<(Range<usize>, &str)> {
-        let on_tokens = self.batch.entities(sentence.words.clone()).into_iter().filter_map(|entity| {
+        let on_tokens = self.batch.entities(sentence).filter_map(|entity| {
             let mut tokens = entity.words.filter_map(|word| {
                 let token = owners[word - sentence.words.start];
                 (leading[token] == Some(word)).then_some(token)
