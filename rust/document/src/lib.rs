@@ -1,6 +1,7 @@
 //! What every other crate works on: a [`Batch`] of sentences, with their spelling and their language.
 
 mod batch;
+pub mod characters;
 pub mod error;
 pub mod evaluation;
 pub mod language;

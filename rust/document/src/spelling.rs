@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+use crate::characters::{is_alphabetic, is_lowercase, is_numeric, is_surely_composed, is_uppercase};
+pub use crate::characters::{is_written_without_spaces, lower};
+
 #[inline]
 pub fn hash(text: &str) -> u64 {
     xxhash_rust::xxh3::xxh3_64(text.as_bytes())
@@ -32,17 +35,6 @@ pub fn straight(c: char) -> char {
     }
 }
 
-/// One character for one, so that places in a word carry over to its normal form.
-#[inline]
-pub fn lower(c: char) -> char {
-    // The library searches a table for each character, which would take a tenth of a Russian parse.
-    match c {
-        '\0'..='\x7f' => c.to_ascii_lowercase(),
-        'ß'..='ÿ' | 'а'..='џ' | '\u{3000}'..='\u{9fff}' => c,
-        _ => c.to_lowercase().next().unwrap_or(c),
-    }
-}
-
 pub fn lower_case(word: &str) -> String {
     let mut lowered = String::with_capacity(word.len());
     push_lower_case(word, &mut lowered);
@@ -63,7 +55,7 @@ pub fn push_lower_case(word: &str, target: &mut String) {
 /// `form` with its accents composed, as treebanks have them and as some systems do not save them.
 #[inline]
 pub fn composed(form: &str) -> Cow<'_, str> {
-    if is_plain(form) || is_nfc(form) { form.into() } else { form.nfc().collect::<String>().into() }
+    if is_surely_composed(form) || is_nfc(form) { form.into() } else { form.nfc().collect::<String>().into() }
 }
 
 /// Soft hyphens, zero-width spaces, direction marks and the like: hints for typesetting.
@@ -75,12 +67,15 @@ pub fn is_invisible(c: char) -> bool {
     )
 }
 
-/// Whether `form` surely looks as it is spelled: it has only ASCII, and whole Latin or Cyrillic letters.
+/// Whether `form` surely looks as it is spelled.
 #[inline]
 pub fn is_plain(form: &str) -> bool {
+    let is_respelled = |c| c == '`' || straight(c) != c || is_invisible(c) || is_ligature(c);
     form.chars().all(|c| matches!(c, '\0'..='_' | 'a'..='\x7f' | 'À'..='ɏ' | 'Ѐ'..='џ'))
+        || (is_surely_composed(form) && !form.contains(is_respelled))
 }
 
+#[inline]
 fn is_ligature(c: char) -> bool {
     ('ﬀ'..='ﬆ').contains(&c)
 }
@@ -118,6 +113,9 @@ pub fn visible(form: &str) -> Cow<'_, str> {
 /// Whether `form` looks like a mail address, a URL or a phone number, which no model may keep. The
 /// answer is the same for a form and for its normal form.
 pub fn is_personal(form: &str) -> bool {
+    if !form.bytes().any(|byte| matches!(byte, b'@' | b'.' | b':')) {
+        return is_phone_number(form);
+    }
     let is_word = |c: char| c.is_alphanumeric();
     let has_mailbox = form.split_once('@').is_some_and(|(name, host)| {
         host.contains(is_word) && (name.contains(is_word) || host.contains(char::is_alphabetic))
@@ -139,20 +137,13 @@ fn is_host_name(text: &str) -> bool {
 
 /// Seven digits or more, unless they are grouped as an amount or a date is.
 fn is_phone_number(form: &str) -> bool {
-    if form.chars().filter(|c| c.is_numeric()).count() < 7 {
+    if form.chars().filter(|&c| is_numeric(c)).count() < 7 {
         return false;
     }
     let groups = form.split(|c: char| !c.is_numeric()).map(|group| group.chars().count());
     let groups: Vec<usize> = groups.filter(|&digits| digits > 0).collect();
     let is_date = matches!(groups[..], [1..=2, 1..=2, 4] | [4, 1..=2, 1..=2]);
     !(is_date || form.contains([',', ':']))
-}
-
-/// Whether `c` is a letter of a script that puts no spaces between words.
-#[inline]
-pub fn is_written_without_spaces(c: char) -> bool {
-    use unicode_script::{Script::*, UnicodeScript};
-    c >= '\u{e00}' && matches!(c.script(), Han | Hiragana | Katakana | Thai | Lao | Khmer | Myanmar | Tibetan)
 }
 
 /// Whether `form` is ASCII without a vowel, as few words but abbreviations are.
@@ -163,7 +154,7 @@ pub fn lacks_vowels(form: &str) -> bool {
 /// Whether a capital follows the first letter, as in "NASA" and "iPhone".
 #[inline]
 pub fn has_inner_capital(form: &str) -> bool {
-    form.chars().skip(1).any(char::is_uppercase)
+    form.chars().skip(1).any(is_uppercase)
 }
 
 /// Writes `form` as it is seen, in lower case, with straight quotes and 0 for every digit.
@@ -187,10 +178,10 @@ pub fn shape(form: &str) -> u64 {
     let (mut state, mut last_two) = (1, ['\0'; 2]);
     for c in visible(form).chars().take(32) {
         let class = match c {
-            _ if c.is_lowercase() => 'x',
-            _ if c.is_uppercase() => 'X',
-            _ if c.is_numeric() => '0',
-            _ if c.is_alphabetic() => 'a',
+            _ if is_lowercase(c) => 'x',
+            _ if is_uppercase(c) => 'X',
+            _ if is_numeric(c) => '0',
+            _ if is_alphabetic(c) => 'a',
             _ => straight(c),
         };
         if last_two != [class; 2] {
@@ -225,10 +216,5 @@ mod tests {
                 "{c}"
             );
         }
-    }
-
-    #[test]
-    fn every_character_is_lowered_as_the_library_does_it() {
-        assert!(('\0'..=char::MAX).all(|c| Some(lower(c)) == c.to_lowercase().next()));
     }
 }

@@ -41,10 +41,16 @@ static SIMPLIFIED: LazyLock<HashMap<char, char>> = LazyLock::new(|| {
 /// Whether a character that starts with this byte of UTF-8 may be a variant.
 #[inline]
 fn may_start_variant(byte: u8) -> bool {
-    byte == 0xcc || (byte >= 0xd6 && !matches!(byte, 0xe0..=0xe2 | 0xea..=0xed))
+    (byte == 0xcc) | (0xd6..0xe0).contains(&byte) | (0xe3..0xea).contains(&byte) | (byte >= 0xee)
 }
 
 impl Variants {
+    /// Whether `text` may have a variant of any kind. The loop does not stop early, and so is vectorised.
+    #[inline]
+    pub fn may_occur_in(text: &str) -> bool {
+        text.bytes().fold(false, |found, byte| found | may_start_variant(byte))
+    }
+
     pub fn of(language: Language) -> Self {
         match language.code() {
             "zh" => Self::Chinese,
@@ -89,7 +95,7 @@ impl Variants {
     /// After each character of `text`, `visit` gets the result's length and that character's place.
     #[inline]
     fn respelled(self, text: &str, mut visit: impl FnMut(usize, usize)) -> Option<String> {
-        if !(text.bytes().any(may_start_variant) && text.chars().any(|c| self.is_variant(c))) {
+        if !(Self::may_occur_in(text) && text.chars().any(|c| self.is_variant(c))) {
             return None;
         }
         let mut standard = String::with_capacity(text.len());

@@ -3,6 +3,8 @@
 
 mod activation;
 mod backend;
+#[allow(unsafe_code)]
+pub mod bytes;
 pub mod decode;
 pub mod hash_table;
 #[allow(unsafe_code)]

@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use deprs_document::{Error, MAX_RECORD_BYTES, Result, too_large};
+use deprs_kernel::bytes::places_of;
 
 use super::TextReader;
 use super::buffer::{Buffer, LineEnds};
@@ -50,15 +51,17 @@ pub(super) struct Cutter<F> {
 }
 
 /// Whether a line holds nothing.
+#[inline]
 pub(crate) fn is_blank(line: &str) -> bool {
-    line.chars().all(|c| c.is_whitespace() || c == '\u{feff}')
+    !line.as_bytes().first().is_some_and(u8::is_ascii_graphic)
+        && line.chars().all(|c| c.is_whitespace() || c == '\u{feff}')
 }
 
 /// As `split_terminator('\n')`, whose search is slow on short lines.
 pub(crate) fn lines_of(text: &str) -> impl Iterator<Item = &str> {
     let unterminated = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
     let mut start = 0;
-    memchr::memchr_iter(b'\n', text.as_bytes()).chain(unterminated).map(move |end| {
+    places_of(b'\n', text.as_bytes()).chain(unterminated).map(move |end| {
         let line = &text[start..end];
         start = end + 1;
         line

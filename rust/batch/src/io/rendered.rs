@@ -44,18 +44,6 @@ impl Rendered {
         self.bytes.extend_from_slice(text.as_bytes());
     }
 
-    /// Pushes `text[part]`. A copy of fixed length that is then cut is quicker than one of a length that
-    /// the CPU cannot foresee.
-    #[inline]
-    pub(crate) fn push_part(&mut self, text: &str, part: Range<usize>) {
-        let end = self.bytes.len() + part.len();
-        match text.as_bytes()[part.start..].first_chunk::<64>() {
-            Some(padded) if part.len() <= padded.len() => self.bytes.extend_from_slice(padded),
-            _ => self.push(&text[part]),
-        }
-        self.bytes.truncate(end);
-    }
-
     #[inline]
     pub(crate) fn push_number(&mut self, number: usize) {
         if number >= 100 {

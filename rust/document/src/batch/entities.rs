@@ -55,7 +55,11 @@ impl Batch {
 
     /// Whether any word of a sentence has an entity tag in MISC.
     pub fn has_entity_tags(&self, sentence: &Sentence) -> bool {
-        sentence.words.clone().any(|word| self.entity_tag(word).is_some())
+        // The lengths alone mostly tell, and need no branch for each word.
+        let lengths =
+            self.columns[Column::Misc as usize][sentence.words.clone()].iter().map(|own| own.range().len());
+        lengths.fold(false, |is_any_long, length| is_any_long | (length > NER.len()))
+            && sentence.words.clone().any(|word| self.entity_tag(word).is_some())
     }
 
     /// Takes the entities of the sentence at `index` from its tags, if it has any. An `I` that continues

@@ -128,9 +128,10 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// A batch without sentences, whose cells can be spans of `text`.
-    pub fn with_text(text: String) -> Self {
-        Self { text, ..Self::default() }
+    /// Makes room for so many more words.
+    pub fn reserve(&mut self, words: usize) {
+        self.heads.reserve(words);
+        self.columns.iter_mut().for_each(|column| column.reserve(words));
     }
 
     /// The sentences, in order.
@@ -147,6 +148,12 @@ impl Batch {
     #[inline]
     pub fn get(&self, column: Column, word: usize) -> &str {
         &self.text[self.columns[column as usize][word].range()]
+    }
+
+    /// Whether a cell is empty. Unlike [`Batch::get`], it does not read the text.
+    #[inline]
+    pub fn lacks(&self, column: Column, word: usize) -> bool {
+        self.columns[column as usize][word].range().is_empty()
     }
 
     /// A word's head, if it has a numeric one.
@@ -294,9 +301,10 @@ impl Batch {
         Span::new(start..self.text.len())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_spans(&mut self, spans: [Span; 9]) {
-        self.heads.push(self.text[spans[Column::Head as usize].range()].parse().ok());
+        let head = spans[Column::Head as usize].range();
+        self.heads.push(if head.is_empty() { None } else { self.text[head].parse().ok() });
         for (column, span) in self.columns.iter_mut().zip(spans) {
             column.push(span);
         }

@@ -3,9 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::activation::{rough_tanh_fraction, tanh_fractions};
-use crate::lanes::{Vector, nearest};
+use crate::lanes::{Vector, each, nearest};
 use crate::matrix::BLOCK;
-use crate::{Backend, Lanes, prefetch, vectorize, vectors};
+use crate::{Backend, Lanes, Matrix, prefetch, vectorize, vectors};
 
 /// The inputs of so many rows ahead are fetched into the cache.
 const LOOKAHEAD: usize = 8;
@@ -44,10 +44,15 @@ impl GateInput for Fixed {
 }
 
 impl Backend {
-    /// Rounds `values` into `target`.
-    pub fn round_to_fixed(self, values: &[f32], target: &mut [Fixed]) {
-        vectorize!(self, |_| for (cell, value) in target.iter_mut().zip(values) {
-            *cell = Fixed(nearest(value.clamp(-31.9, 31.9) / Fixed::STEP) as i16);
+    /// Rounds each row of `values` into the start of one of `targets`.
+    pub fn round_to_fixed<'a>(self, values: &Matrix, targets: impl Iterator<Item = &'a mut [Fixed]>) {
+        vectorize!(self, |_| for (row, target) in targets.enumerate() {
+            for (cells, values) in
+                target.as_chunks_mut::<BLOCK>().0.iter_mut().zip(values.row(row).as_chunks::<BLOCK>().0)
+            {
+                *cells =
+                    each!(BLOCK, |lane| Fixed(nearest(values[lane].clamp(-31.9, 31.9) / Fixed::STEP) as i16));
+            }
         })
     }
 }

@@ -225,7 +225,7 @@ fn lstm_steps_match() {
                 backend.lstm_step_keeping_gates(kind, from_input, gates, cell, hidden)
             });
             let mut fixed = vec![Fixed::default(); columns];
-            backend.round_to_fixed(from_input, &mut fixed);
+            backend.round_to_fixed(&Matrix::from_slice(1, columns, from_input), [&mut fixed[..]].into_iter());
             for (rough, tolerance) in [(false, 4e-4), (true, 0.01)] {
                 check(tolerance, &|gates, cell, hidden| {
                     let mut gates = Matrix::from_slice(1, columns, gates);

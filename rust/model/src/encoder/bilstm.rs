@@ -148,12 +148,15 @@ impl BiLstm {
                 self.affixes.add_row(affix as usize, embedded.row_mut(row));
             }
         });
+        let (mut input, gates) = (Input::Floats(embedded), self.spec.gate_columns());
+        if self.arithmetic.precision == Precision::Int8 {
+            backend.round_rows(embedded, rounded);
+            input = Input::Bytes(rounded);
+        }
         for (direction, lstm) in self.layers[0].iter().enumerate() {
-            lstm.input.forward(Input::Floats(embedded), rounded, from_input);
-            for (row, target) in target.chunks_exact_mut(self.cache_stride()).enumerate() {
-                backend
-                    .round_to_fixed(from_input.row(row), &mut target[direction * self.spec.gate_columns()..]);
-            }
+            lstm.input.forward(input, &mut Int8Rows::default(), from_input);
+            let rows = target.chunks_exact_mut(self.cache_stride());
+            backend.round_to_fixed(from_input, rows.map(|row| &mut row[direction * gates..]));
         }
     }
 

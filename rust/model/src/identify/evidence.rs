@@ -5,11 +5,13 @@
 use std::cell::RefCell;
 
 use deprs_document::Language;
+use deprs_document::spelling::hash;
 use unicode_script::Script;
 
 use super::ranking::Ranking;
-use super::tables::{TABLES, Table, UNIT};
-use super::words::{Case, Word, is_unspaced, words_of};
+use super::scores::{RecentTokens, ScoredWord};
+use super::tables::{LANES, MOST_COLUMNS, TABLES, Table, UNIT};
+use super::words::{Case, is_unspaced, words_of};
 
 /// The most that a word counts against a language, and the most that all names together do beside plain words.
 const FLOOR: i16 = 72;
@@ -27,19 +29,50 @@ const MOST_WORDS: usize = 48;
 const POOR_FIT: i16 = 2 * UNIT;
 const FEWEST_WORDS_FOR_FIT: usize = 6;
 /// A small word of at most so many letters between two capitalised ones is part of a name, as "de" and "van" are.
-const PARTICLE_LETTERS: usize = 3;
+const PARTICLE_LETTERS: u8 = 3;
 /// A longer word in capitals is more likely shouted.
-const ACRONYM_LETTERS: usize = 4;
+const ACRONYM_LETTERS: u8 = 4;
 const MOST_PARTICLES: usize = 2;
+
+/// A number for each column of a table.
+#[derive(Clone, Copy)]
+struct Scores([i16; MOST_COLUMNS]);
+
+impl Default for Scores {
+    fn default() -> Self {
+        Self([0; MOST_COLUMNS])
+    }
+}
+
+/// The language that a text is most likely in, as a column of a table.
+#[derive(Clone, Copy)]
+pub(super) struct Expected {
+    table: usize,
+    column: usize,
+}
+
+impl Expected {
+    /// None where a text's start says too little of the rest: in a script without spaces, and in Latin letters if
+    /// the text `is_mixed`, since all scripts borrow those.
+    pub fn of(language: Option<Language>, is_mixed: impl FnOnce() -> bool) -> Option<Self> {
+        let language = language?;
+        let place = |(table, own): (usize, &Table)| {
+            Some(Self { table, column: own.languages.iter().position(|&other| other == language)? })
+        };
+        let expected = TABLES.iter().enumerate().find_map(place)?;
+        let script = TABLES[expected.table].script;
+        (!(is_unspaced(script) || (script == Script::Latin && is_mixed()))).then_some(expected)
+    }
+}
 
 /// What the words of one script say.
 #[derive(Default)]
 struct Tally {
     /// For each language, how far it is behind each word's best one, summed over the plain words and over the others.
-    plain: Vec<i16>,
-    names: Vec<i16>,
+    plain: Scores,
+    names: Scores,
     /// The same for the last words, which may yet turn out to be part of a name.
-    held: Vec<i16>,
+    held: Scores,
     plain_words: usize,
     name_words: usize,
     /// How much of the text is in this script.
@@ -50,7 +83,6 @@ struct Tally {
 struct Evidence {
     /// One for each table.
     tallies: Vec<Tally>,
-    logits: Vec<i16>,
     /// A hash of each word that has been scored.
     scored: Vec<u32>,
     /// The weight of the words in scripts that have no table.
@@ -68,26 +100,28 @@ struct Evidence {
 
 /// Whether `text` may have letters that are not Latin. Common punctuation and emoji are none.
 pub(super) fn may_have_other_scripts(text: &str) -> bool {
-    !text.is_ascii() && text.bytes().any(|byte| byte >= 0xce && byte != 0xe2 && byte != 0xf0)
+    !text.is_ascii()
+        && text.bytes().fold(false, |found, byte| found | (byte >= 0xce) & (byte != 0xe2) & (byte != 0xf0))
 }
 
 /// Ranks the languages `among` some, or all if that is empty, for the text of `tokens`. Once the `expected`
 /// language leads clearly, the rest is not read. `whole_text` is for a second opinion.
 pub(super) fn rank<'a>(
     tokens: impl Iterator<Item = &'a str>,
-    expected: Option<Language>,
+    expected: Option<Expected>,
     among: &[Language],
     whole_text: impl FnOnce() -> String,
 ) -> Ranking {
-    thread_local!(static EVIDENCE: RefCell<Evidence> = RefCell::default());
-    let latin = &TABLES[0];
-    let column = expected.and_then(|expected| latin.languages.iter().position(|&own| own == expected));
-    EVIDENCE.with_borrow_mut(|evidence| {
+    thread_local!(static SCRATCH: RefCell<(Evidence, RecentTokens)> = RefCell::default());
+    SCRATCH.with_borrow_mut(|(evidence, recent)| {
         evidence.clear();
         for token in tokens.take(MOST_TOKENS) {
-            evidence.add_token(token);
-            if let Some(column) = column.filter(|&column| evidence.tallies[0].is_decided_for(latin, column)) {
-                return Ranking::of_one(latin.languages[column], evidence.tallies[0].plain_words);
+            evidence.add_token(token, recent);
+            if let Some(Expected { table, column }) = expected
+                && let (tally, table) = (&evidence.tallies[table], &TABLES[table])
+                && tally.is_decided_for(table, column)
+            {
+                return Ranking::of_one(table.languages[column], tally.plain_words);
             }
         }
         evidence.release_held(false);
@@ -118,7 +152,7 @@ impl Evidence {
         self.scored.clear();
     }
 
-    fn add_token(&mut self, token: &str) {
+    fn add_token(&mut self, token: &str, recent: &mut RecentTokens) {
         let is_quote = |c| matches!(c, '"' | '“' | '”' | '„' | '«' | '»' | '‘' | '’' | '\'');
         let (opens, closes) = match token.as_bytes() {
             [first, .., last] if first.is_ascii_alphabetic() && last.is_ascii_alphabetic() => (false, false),
@@ -137,7 +171,7 @@ impl Evidence {
             }
         };
         self.is_quoted |= opens;
-        words_of(token, |word| self.add_word(&word));
+        self.add_words(token, recent);
         self.is_quoted &= !closes;
         self.ends_in_comma = token.ends_with(',');
         if token.ends_with([',', '.', '!', '?', ':', ';']) {
@@ -146,7 +180,24 @@ impl Evidence {
         }
     }
 
-    fn add_word(&mut self, word: &Word) {
+    fn add_words(&mut self, token: &str, recent: &mut RecentTokens) {
+        let key = hash(token);
+        if let Some(word) = recent.get(key) {
+            return self.add_word(word);
+        }
+        let (words_before, mut last) = (self.words, None);
+        words_of(token, |word| {
+            let counts = self.scored.len() < MOST_WORDS;
+            let word = ScoredWord::of(&word, counts);
+            self.add_word(&word);
+            last = counts.then_some(word);
+        });
+        if let Some(word) = last.filter(|_| self.words == words_before + 1) {
+            recent.put(key, word);
+        }
+    }
+
+    fn add_word(&mut self, word: &ScoredWord) {
         let is_first = self.words == 0;
         let has_capital = word.case == Case::Capitalised;
         let is_name = self.is_quoted
@@ -169,11 +220,10 @@ impl Evidence {
             (false, _) if is_name && !matches!(word.case, Case::Capitals) => 4,
             (false, _) => 12,
         };
-        let Some(index) = TABLES.iter().position(|table| table.script == word.script) else {
+        let Some(index) = word.table.map(usize::from) else {
             self.foreign_weight += weight;
             return;
         };
-        let table = &TABLES[index];
         let may_be_particle =
             self.follows_capital && word.letters <= PARTICLE_LETTERS && self.held_words < MOST_PARTICLES;
         let is_held = !is_name && may_be_particle && word.script == Script::Latin;
@@ -184,31 +234,23 @@ impl Evidence {
         self.has_common_word |= word.case != Case::Capitalised && !is_held;
         let tally = &mut self.tallies[index];
         if tally.weight == 0 {
-            for scores in [&mut tally.plain, &mut tally.names, &mut tally.held] {
-                scores.clear();
-                scores.resize(table.languages.len(), 0);
-            }
+            (tally.plain, tally.names, tally.held) = Default::default();
         }
         tally.weight += weight;
         // A word says no more for being repeated.
-        if self.scored.len() == MOST_WORDS || self.scored.contains(&word.features[0]) {
+        if self.scored.len() == MOST_WORDS || self.scored.contains(&word.id) {
             return;
         }
-        self.scored.push(word.features[0]);
+        self.scored.push(word.id);
         let (scores, count) = match (is_name, is_held) {
             (true, _) => (&mut tally.names, &mut tally.name_words),
             (_, true) => (&mut tally.held, &mut self.held_words),
             _ => (&mut tally.plain, &mut tally.plain_words),
         };
         *count += 1;
-        self.logits.resize(table.width, 0);
-        table.sum_rows(word.features, &mut self.logits);
         // No language fits a word with a capital much worse than names do.
-        let as_name =
-            table.names_column.filter(|_| word.case != Case::Small).map(|column| self.logits[column]);
-        let least =
-            as_name.map_or(i16::MIN, |logit| logit - if is_first { FIRST_NAME_ODDS } else { NAME_ODDS });
-        add_scores(scores, &self.logits[..table.languages.len()], least);
+        let odds = if is_first { FIRST_NAME_ODDS } else { NAME_ODDS };
+        scores.add(&word.logits, word.as_name.map_or(i16::MIN, |logit| logit - odds));
     }
 
     /// Counts the held words as part of a name, or as plain words.
@@ -221,7 +263,11 @@ impl Evidence {
                 (&mut tally.plain, &mut tally.plain_words)
             };
             *count += words;
-            scores.iter_mut().zip(&mut tally.held).for_each(|(score, held)| *score += std::mem::take(held));
+            scores
+                .0
+                .iter_mut()
+                .zip(&mut tally.held.0)
+                .for_each(|(score, held)| *score += std::mem::take(held));
         }
     }
 
@@ -240,7 +286,8 @@ impl Evidence {
         else {
             return Ranking::default();
         };
-        let best_of_plain = tally.plain.iter().copied().max().unwrap_or(0);
+        let [plain, names] = [&tally.plain, &tally.names].map(|scores| &scores.0[..table.languages.len()]);
+        let best_of_plain = plain.iter().copied().max().unwrap_or(0);
         let slack = best_of_plain + POOR_FIT * tally.plain_words as i16;
         if among.is_empty() && tally.plain_words >= FEWEST_WORDS_FOR_FIT && slack < 0 {
             let is_new = |other: &Language| TABLES.iter().all(|table| !table.languages.contains(other));
@@ -248,11 +295,11 @@ impl Evidence {
                 return Ranking::of_one(other, tally.plain_words);
             }
         }
-        let best_of_names = tally.names.iter().copied().max().unwrap_or(0);
+        let best_of_names = names.iter().copied().max().unwrap_or(0);
         let names_floor = if tally.plain_words >= 2 { NAMES_FLOOR } else { i16::MAX };
         let score = |column: usize| {
-            let of_names = ((tally.names[column] - best_of_names) / 2).max(-names_floor);
-            tally.plain[column] + of_names + table.head_starts[column]
+            let of_names = ((names[column] - best_of_names) / 2).max(-names_floor);
+            plain[column] + of_names + table.head_starts[column]
         };
         let scores = table.languages.iter().enumerate().filter(|(_, language)| is_allowed(language));
         // In a script without spaces, a word has about two characters, or in Thai four.
@@ -284,18 +331,25 @@ impl Tally {
         if self.plain_words < FEWEST_DECISIVE_WORDS {
             return false;
         }
-        let bar = self.plain[column] + table.head_starts[column] - DECISIVE;
-        let scores = self.plain.iter().zip(&table.head_starts);
+        let bar = self.plain.0[column] + table.head_starts[column] - DECISIVE;
+        let scores = self.plain.0.iter().zip(&table.head_starts);
         scores.map(|(score, head_start)| u16::from(score + head_start > bar)).sum::<u16>() == 1
     }
 }
 
-/// Adds how far each language is behind a word's best. Inlined, it is not vectorised.
-#[inline(never)]
-fn add_scores(scores: &mut [i16], logits: &[i16], least: i16) {
-    let best = logits.iter().copied().fold(least, i16::max);
-    let floor = least.saturating_sub(best).max(-FLOOR);
-    for (score, logit) in scores.iter_mut().zip(logits) {
-        *score += (logit - best).max(floor);
+impl Scores {
+    /// Adds how far each language is behind a word's best. A column that is no language's falls furthest behind.
+    /// Inlined, it is not vectorised.
+    #[inline(never)]
+    fn add(&mut self, logits: &[i16; MOST_COLUMNS], least: i16) {
+        let mut tops = [least; LANES];
+        for block in logits.as_chunks::<LANES>().0 {
+            tops = std::array::from_fn(|lane| tops[lane].max(block[lane]));
+        }
+        let best = tops.into_iter().fold(least, i16::max);
+        let floor = least.saturating_sub(best).max(-FLOOR);
+        for (score, logit) in self.0.iter_mut().zip(logits) {
+            *score += (logit - best).max(floor);
+        }
     }
 }

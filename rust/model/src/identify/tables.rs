@@ -8,7 +8,8 @@ use unicode_script::Script;
 /// Scores are logarithms, of which so many make 1.
 pub(super) const UNIT: i16 = 8;
 /// A table's columns are padded to a multiple of this, and are added so many at a time.
-const LANES: usize = 16;
+pub(super) const LANES: usize = 16;
+pub(super) const MOST_COLUMNS: usize = 3 * LANES;
 const NAMES: Language = Language::of("mul");
 const HEADER_BYTES: usize = 2048;
 
@@ -35,7 +36,7 @@ pub(super) struct Table {
     pub script: Script,
     /// A language may have several columns. `und` stands for those that have another script of their own.
     pub languages: Vec<Language>,
-    pub head_starts: Vec<i16>,
+    pub head_starts: [i16; MOST_COLUMNS],
     /// The column of names, which follows those of the languages.
     pub names_column: Option<usize>,
     /// The number of columns, with the padding.
@@ -49,7 +50,7 @@ impl Table {
         let mut cells = line.split(' ');
         let (script, rows) = (Script::from_short_name(cells.next()?)?, cells.next()?.parse().ok()?);
         let mut languages: Vec<_> = cells.map(Language::of).collect();
-        let width = languages.len().next_multiple_of(LANES);
+        let width = Some(languages.len().next_multiple_of(LANES)).filter(|&width| width <= MOST_COLUMNS)?;
         let weights = rest.split_off(..rows * width)?;
         let names_column = languages.pop_if(|last| *last == NAMES).map(|_| languages.len());
         let head_start = |language: &Language| {
@@ -58,7 +59,7 @@ impl Table {
                 lists.into_iter().find(|(codes, _)| codes.split(' ').any(|code| code == language.code()));
             list.map_or(0, |(_, head_start)| head_start)
         };
-        let head_starts = languages.iter().map(head_start).collect();
+        let head_starts = std::array::from_fn(|column| languages.get(column).map_or(0, head_start));
         Some(Self {
             script,
             languages,

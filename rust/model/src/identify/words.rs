@@ -1,7 +1,8 @@
 //! The words of a text as the identifier sees them, and their features.
 
+use deprs_document::characters::{self, is_numeric, is_uppercase};
 use deprs_document::spelling::{composed, lower};
-use unicode_script::{Script, UnicodeScript};
+use unicode_script::Script;
 
 const MOST_LETTERS: usize = 24;
 const MOST_FEATURES: usize = 2 * MOST_LETTERS + 4;
@@ -37,13 +38,11 @@ fn script_of(c: char) -> Script {
     match c {
         'a'..='z' | 'A'..='Z' | 'À'..='Ö' | 'Ø'..='ö' | 'ø'..='ɏ' | '¿' | '¡' => Script::Latin,
         '\0'..='ÿ' => Script::Common,
-        'А'..='я' => Script::Cyrillic,
-        '一'..='鿿' => Script::Han,
-        _ => match c.script() {
+        _ => match characters::script(c) {
             Script::Hiragana | Script::Katakana => Script::Han,
             Script::Unknown => Script::Common,
             // Digits and punctuation belong to some scripts.
-            _ if c.is_numeric() => Script::Common,
+            _ if is_numeric(c) => Script::Common,
             script => script,
         },
     }
@@ -131,7 +130,7 @@ pub fn words_of(token: &str, mut take: impl FnMut(Word)) {
 impl Letters {
     #[inline]
     fn push(&mut self, c: char, script: Script) {
-        let is_capital = c.is_uppercase();
+        let is_capital = is_uppercase(c);
         if self.count == 0 {
             (self.script, self.capitals, self.starts_with_capital) = (script, 0, is_capital);
         } else if self.count == 1 {

@@ -71,6 +71,11 @@ impl Dictionary {
         self.common.is_empty()
     }
 
+    /// Starts to load what [`Dictionary::readings`] will read first.
+    pub fn prefetch(&self, lower: &str) {
+        self.listed.prefetch(key([hash(lower), 0]));
+    }
+
     /// The lemmas of a form in lower case.
     pub fn readings(&self, lower: &str, rules: &[EditRule]) -> Vec<Reading> {
         if self.is_empty() {

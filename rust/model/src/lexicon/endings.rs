@@ -24,7 +24,7 @@ const USUAL_RULES: u64 = 4;
 
 /// So many of a word's endings, from the empty one on, have the most rules and are shared by many words.
 const SHORT_ENDINGS: usize = 3;
-const REMEMBERED_SLOTS: usize = 1 << 13;
+const SLOTS_PER_LENGTH: usize = 1 << 12;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Endings {
@@ -61,25 +61,31 @@ impl Suffixes {
         Self { hashes, count }
     }
 
-    /// Their keys under this casing and these tags.
-    fn keys(self, casing: u64, tags: u64, longest: usize) -> impl Iterator<Item = u64> + Clone {
-        (0..self.count.min(longest + 1)).map(move |length| key([self.hashes[length], casing, tags]))
+    /// The keys of the first `count`, under this casing and these tags.
+    fn keys(self, casing: u64, tags: u64, count: usize) -> impl Iterator<Item = u64> {
+        (0..self.count.min(count)).map(move |length| key([self.hashes[length], casing, tags]))
+    }
+
+    /// Their keys for the word's tags, for its UPOS alone and, if it has a capital, for the same in small letters.
+    fn sources(self, query: &Query) -> [impl Iterator<Item = u64> + use<>; 3] {
+        let (casing, all) = (query.casing(), LONGEST_FOR_TAGS + 1);
+        [
+            self.keys(casing, query.tags, all),
+            self.keys(casing, query.upos, LONGEST_FOR_UPOS + 1),
+            self.keys(0, query.tags, if casing == 0 { 0 } else { all }),
+        ]
     }
 }
 
 /// The keys under which a word votes for its rule.
 pub(super) fn keys(query: &Query) -> impl Iterator<Item = u64> {
-    let (casing, suffixes) = (query.casing(), Suffixes::of(query));
-    suffixes.keys(casing, query.tags, LONGEST_FOR_TAGS).chain(suffixes.keys(
-        casing,
-        query.upos,
-        LONGEST_FOR_UPOS,
-    ))
+    let [by_tags, by_upos, _] = Suffixes::of(query).sources(query);
+    by_tags.chain(by_upos)
 }
 
 impl Endings {
     pub fn loaded(table: KeyTable) -> Self {
-        Self { table, remembered: vec![OnceLock::new(); REMEMBERED_SLOTS] }
+        Self { table, remembered: vec![OnceLock::new(); SHORT_ENDINGS * SLOTS_PER_LENGTH] }
     }
 
     fn votes(&self, ending: u64) -> impl Iterator<Item = (RuleId, u16)> + Clone {
@@ -109,20 +115,17 @@ impl Endings {
         }
     }
 
-    /// The rules that the word may take, with their probabilities. A rule may come twice.
-    pub fn rules(&self, query: &Query) -> Vec<(RuleId, f32)> {
-        let (casing, suffixes) = (query.casing(), Suffixes::of(query));
-        let by_tags = suffixes.keys(casing, query.tags, LONGEST_FOR_TAGS);
-        let by_upos = suffixes.keys(casing, query.upos, LONGEST_FOR_UPOS);
-        let as_small = suffixes.keys(0, query.tags, LONGEST_FOR_TAGS).filter(|_| casing != 0);
-        for ending in by_tags
-            .clone()
-            .skip(SHORT_ENDINGS)
-            .chain(by_upos.clone().skip(SHORT_ENDINGS))
-            .chain(as_small.clone().skip(SHORT_ENDINGS))
+    /// Starts to load the long endings that [`Endings::rules`] will read.
+    pub fn prefetch(&self, query: &Query) {
+        for ending in Suffixes::of(query).sources(query).into_iter().flat_map(|keys| keys.skip(SHORT_ENDINGS))
         {
             (0..USUAL_RULES).for_each(|rank| self.table.prefetch(key([ending, rank])));
         }
+    }
+
+    /// The rules that the word may take, with their probabilities. A rule may come twice.
+    pub fn rules(&self, query: &Query) -> Vec<(RuleId, f32)> {
+        let [by_tags, by_upos, as_small] = Suffixes::of(query).sources(query);
         let mut rules = Vec::with_capacity(4 * RULES_PER_ENDING as usize);
         self.push_smoothed(by_tags, 1.0, &mut rules);
         self.push_smoothed(by_upos, if rules.is_empty() { 1.0 } else { UPOS_SHARE }, &mut rules);
@@ -154,29 +157,34 @@ impl Endings {
     /// Appends the rules of ever longer `endings`, with their probabilities times `share`.
     fn push_smoothed(
         &self,
-        endings: impl Iterator<Item = u64> + Clone,
+        mut endings: impl Iterator<Item = u64>,
         share: f32,
         rules: &mut Vec<(RuleId, f32)>,
     ) {
-        let (first, short) = (rules.len(), endings.clone().take(SHORT_ENDINGS));
-        let Some(key) = short.clone().last() else { return };
-        let slot = self.remembered.get(key as usize % REMEMBERED_SLOTS);
-        let goes_on = if let Some(known) = slot.and_then(OnceLock::get).filter(|known| known.key == key) {
-            rules.extend_from_slice(&known.rules);
-            known.goes_on
-        } else {
-            let goes_on = self.smooth(short, rules, first);
-            if let Some(slot) = slot {
-                slot.get_or_init(|| Smoothed { key, rules: rules[first..].to_vec(), goes_on }.into());
-            }
-            goes_on
-        };
-        if goes_on {
-            self.smooth(endings.skip(SHORT_ENDINGS), rules, first);
+        let (first, mut short) = (rules.len(), [0; SHORT_ENDINGS]);
+        let count = short.iter_mut().zip(&mut endings).map(|(slot, ending)| *slot = ending).count();
+        if self.smooth_short(&short[..count], rules, first) {
+            self.smooth(endings, rules, first);
         }
         for (_, probability) in &mut rules[first..] {
             *probability *= share;
         }
+    }
+
+    /// As [`Endings::smooth`], from the longest of the short `endings` that is remembered.
+    fn smooth_short(&self, endings: &[u64], rules: &mut Vec<(RuleId, f32)>, first: usize) -> bool {
+        let Some((&key, shorter)) = endings.split_last() else { return true };
+        let slot = self.remembered.get(shorter.len() * SLOTS_PER_LENGTH + key as usize % SLOTS_PER_LENGTH);
+        if let Some(known) = slot.and_then(OnceLock::get).filter(|known| known.key == key) {
+            rules.extend_from_slice(&known.rules);
+            return known.goes_on;
+        }
+        let goes_on =
+            self.smooth_short(shorter, rules, first) && self.smooth([key].into_iter(), rules, first);
+        if let Some(slot) = slot {
+            slot.get_or_init(|| Smoothed { key, rules: rules[first..].to_vec(), goes_on }.into());
+        }
+        goes_on
     }
 
     /// Takes the votes of `endings` into `rules[first..]`, up to one that has none. Whether all had some.

@@ -83,6 +83,8 @@ impl Guesser {
     pub fn prefetch(&self, query: &Query) {
         self.listed.prefetch(listed_key(&query.lower, query.upos, 0));
         self.known.0.prefetch(hash(&query.lower));
+        self.dictionary.prefetch(&query.lower);
+        self.endings.prefetch(query);
     }
 
     pub fn list(&mut self, query: &Query, rule: RuleId) {

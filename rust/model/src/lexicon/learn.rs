@@ -208,6 +208,7 @@ fn learn_ranker(base: &Guesser, examples: &[Example], rules: &[EditRule], check:
                 continue;
             };
             let options = candidates.iter().map(|candidate| {
+                features.clear();
                 ranker::features(&guesser, query, candidate, rules, &mut features);
                 features.clone()
             });

@@ -20,6 +20,9 @@ use super::ranker::{Ranker, shortlist};
 use crate::perceptron::{Classifier, KeyTable};
 use crate::store::Archive;
 
+/// So many new words get their lemmas together.
+const LOT: usize = 8;
+
 #[derive(Clone, Debug, Default)]
 pub struct Lemmatizer {
     pub(super) rules: Vec<EditRule>,
@@ -45,34 +48,66 @@ pub(super) fn word_keys(query: &Query) -> [u64; 3] {
 impl Lemmatizer {
     /// Gives a lemma to each word in `runs` that lacks one or, with `replace`, to every word in them.
     pub fn fill(&self, batch: &mut Batch, runs: &[Range<usize>], replace: bool) {
-        let (mut query, mut lemma) = (Query::default(), String::new());
+        let (mut queries, mut lemma): ([Query; LOT], _) = (Default::default(), String::new());
+        let mut lot = Vec::with_capacity(LOT);
         for (word, key) in self.cache.prefetch(batch, runs) {
-            if !(replace || batch.get(Column::Lemma, word).is_empty()) {
-                continue;
-            }
-            let form = batch.get(Column::Form, word);
-            match self.cache.get(key) {
-                Some(Recipe::Prefix(bytes)) if form.is_char_boundary(bytes) => {
-                    let start = Span::within(&batch.text, form).range().start;
-                    batch.columns[Column::Lemma as usize][word] = Span::new(start..start + bytes);
-                    continue;
-                }
-                Some(Recipe::Rule(rule)) if is_plain(form) && self.rules[rule].apply(form, &mut lemma) => {}
-                Some(Recipe::Rule(rule)) => {
-                    query.set(batch, word, true);
-                    self.rules[rule].apply(&query.form, &mut lemma);
-                }
-                _ => {
-                    query.set(batch, word, true);
-                    let rule = self.lemma(&query, &mut lemma);
-                    if form.starts_with(&lemma) {
-                        self.cache.put(key, Recipe::Prefix(lemma.len()));
-                    } else if let Some(rule) = rule {
-                        self.cache.put(key, Recipe::Rule(rule));
-                    }
+            if (replace || batch.lacks(Column::Lemma, word)) && !self.recall(batch, word, key, &mut lemma) {
+                lot.push((word, key));
+                if lot.len() == LOT {
+                    self.fill_lot(batch, &mut lot, &mut queries, &mut lemma);
                 }
             }
-            batch.set(Column::Lemma, word, &lemma);
+        }
+        self.fill_lot(batch, &mut lot, &mut queries, &mut lemma);
+    }
+
+    /// Gives the word its lemma if the cache has it under `key`. `lemma` is scratch.
+    #[inline]
+    fn recall(&self, batch: &mut Batch, word: usize, key: u64, lemma: &mut String) -> bool {
+        let form = batch.get(Column::Form, word);
+        match self.cache.get(key) {
+            Some(Recipe::Prefix(bytes)) if form.is_char_boundary(bytes) => {
+                let start = Span::within(&batch.text, form).range().start;
+                batch.columns[Column::Lemma as usize][word] = Span::new(start..start + bytes);
+                return true;
+            }
+            Some(Recipe::Rule(rule)) if is_plain(form) && self.rules[rule].apply(form, lemma) => {}
+            Some(Recipe::Rule(rule)) => {
+                let mut query = Query::default();
+                query.spell(form, "");
+                self.rules[rule].apply(&query.form, lemma);
+            }
+            _ => return false,
+        }
+        batch.set(Column::Lemma, word, lemma);
+        true
+    }
+
+    /// Empties a `lot` of words that the cache lacks, each with its key. Waiting for the tables takes most of a new
+    /// word's time, so each step's entries start to load for the whole lot.
+    fn fill_lot(
+        &self,
+        batch: &mut Batch,
+        lot: &mut Vec<(usize, u64)>,
+        queries: &mut [Query],
+        lemma: &mut String,
+    ) {
+        let queries = &mut queries[..lot.len()];
+        for (query, &(word, _)) in queries.iter_mut().zip(&*lot) {
+            query.set(batch, word, true);
+            word_keys(query)[..2].iter().for_each(|&key| self.words.prefetch(key));
+        }
+        for query in queries.iter().filter(|query| self.words.get(word_keys(query)[1]).is_none()) {
+            self.guesser.prefetch(query);
+        }
+        for (query, (word, key)) in queries.iter().zip(lot.drain(..)) {
+            let rule = self.lemma(query, lemma);
+            if batch.get(Column::Form, word).starts_with(&*lemma) {
+                self.cache.put(key, Recipe::Prefix(lemma.len()));
+            } else if let Some(rule) = rule {
+                self.cache.put(key, Recipe::Rule(rule));
+            }
+            batch.set(Column::Lemma, word, lemma);
         }
     }
 
@@ -116,8 +151,6 @@ impl Lemmatizer {
 
     fn likeliest_lemma(&self, query: &Query, lemma: &mut String) -> Option<usize> {
         let [exact, tagged, bare] = word_keys(query);
-        self.words.prefetch(tagged);
-        self.guesser.prefetch(query);
         let seen = [exact, tagged].into_iter().filter_map(|key| self.words.get(key));
         let released = self.format1.iter().flat_map(|format1| format1.classes(query));
         let mut rules = seen.chain(released).map(|rule| rule as usize);

@@ -1,5 +1,6 @@
 //! A word and its tags, ready to be looked up.
 
+use deprs_document::characters::{is_lowercase, is_uppercase};
 use deprs_document::spelling::{hash, is_plain, key, lower, straight, visible};
 use deprs_document::{Batch, Column};
 
@@ -50,8 +51,8 @@ impl Query {
 
     fn find_casing(&self) -> u64 {
         let mut letters = self.form.chars();
-        let initial = letters.next().is_some_and(char::is_uppercase);
-        let (capitals, small) = (letters.clone().any(char::is_uppercase), letters.any(char::is_lowercase));
+        let initial = letters.next().is_some_and(is_uppercase);
+        let (capitals, small) = (letters.clone().any(is_uppercase), letters.any(is_lowercase));
         if capitals { 2 + u64::from(small) } else { u64::from(initial) }
     }
 }

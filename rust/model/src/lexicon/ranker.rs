@@ -2,6 +2,7 @@
 //!
 //! It weighs a rule with the word's features and ending, and its result with how raw text uses that string.
 
+use deprs_document::characters::is_uppercase;
 use deprs_document::spelling::{hash, key, lower_case, prefix, suffix};
 
 use super::dictionary::Support;
@@ -12,6 +13,7 @@ use crate::perceptron::Classifier;
 
 /// Further candidates are seldom right, and each costs time.
 const MOST_CANDIDATES: usize = 7;
+const USUAL_FEATURES: usize = 36;
 /// A compound's last part has at least this many letters.
 const SHORTEST_LAST_PART: usize = 5;
 const LONGEST_LAST_PART: usize = 16;
@@ -86,13 +88,15 @@ fn add_readings(guesser: &Guesser, query: &Query, rules: &[EditRule], candidates
 /// "Druckerpatronen" goes as "Patronen" does.
 fn add_last_part(guesser: &Guesser, query: &Query, rules: &[EditRule], candidates: &mut Vec<Candidate>) {
     let letters = if guesser.dictionary.is_empty() { 0 } else { query.lower.chars().count() };
-    let found =
-        (SHORTEST_LAST_PART..letters.saturating_sub(1).min(LONGEST_LAST_PART)).rev().find_map(|tail| {
-            let mut readings = guesser.dictionary.readings(suffix(&query.lower, tail), rules).into_iter();
-            Some((tail, readings.find(|reading| reading.support(query.upos) >= Support::IsOfUnstatedClass)?))
-        });
+    let tails = (SHORTEST_LAST_PART..letters.saturating_sub(1).min(LONGEST_LAST_PART)).rev();
+    let tails: Vec<_> = tails.map(|tail| (tail, suffix(&query.lower, tail))).collect();
+    tails.iter().for_each(|(_, part)| guesser.dictionary.prefetch(part));
+    let found = tails.into_iter().find_map(|(tail, part)| {
+        let mut readings = guesser.dictionary.readings(part, rules).into_iter();
+        Some((tail, readings.find(|reading| reading.support(query.upos) >= Support::IsOfUnstatedClass)?))
+    });
     let Some((tail, reading)) = found else { return };
-    let start = if reading.lemma.starts_with(char::is_uppercase) { &query.form } else { &query.lower };
+    let start = if reading.lemma.starts_with(is_uppercase) { &query.form } else { &query.lower };
     let lemma = format!("{}{}", prefix(start, letters - tail), lower_case(&reading.lemma));
     match candidates.iter_mut().find(|candidate| candidate.lemma == lemma) {
         Some(same) => same.support = Support::FitsLastPart,
@@ -103,6 +107,7 @@ fn add_last_part(guesser: &Guesser, query: &Query, rules: &[EditRule], candidate
     }
 }
 
+/// Appends the features of a candidate to `out`.
 pub(super) fn features(
     guesser: &Guesser,
     query: &Query,
@@ -118,12 +123,9 @@ pub(super) fn features(
     let lead = ((knowledge.log_count() - of_form.log_count()) / 2.0).round().clamp(-3.0, 3.0) as i64 as u64;
     let as_lemma = u64::from(knowledge.is_lemma_of(upos)) + u64::from(knowledge.is_lemma());
     let usual_casing = knowledge.casing().map_or(3, |casing| casing as u64);
-    let casing = key([
-        query.casing(),
-        u64::from(lemma.starts_with(char::is_uppercase)),
-        u64::from(*lemma == query.form),
-    ]);
-    out.clear();
+    let casing =
+        key([query.casing(), u64::from(lemma.starts_with(is_uppercase)), u64::from(*lemma == query.form)]);
+    let last_letter = hash(suffix(lemma, 1));
     out.extend([
         key([0, (-candidate.probability.log2()).min(12.0) as u64]),
         key([1, as_lemma, is_form]),
@@ -152,27 +154,37 @@ pub(super) fn features(
         ]);
     }
     for &feature in &query.features {
-        out.extend([
-            key([16, upos, edit, feature]),
-            key([17, upos, hash(suffix(lemma, 1)), is_form, feature]),
-        ]);
+        out.extend([key([16, upos, edit, feature]), key([17, upos, last_letter, is_form, feature])]);
     }
 }
 
 impl Ranker {
     /// The best of the word's candidates. In doubt, its form is a better lemma than a made-up word.
     pub fn best(&self, guesser: &Guesser, query: &Query, rules: &[EditRule]) -> Option<Candidate> {
-        let (mut candidates, mut scratch) = (shortlist(guesser, query, rules), Vec::new());
+        let mut candidates = shortlist(guesser, query, rules);
         if candidates.len() < 2 {
             return candidates.pop();
         }
+        // Each candidate has as many features, and all start to load before any is read.
+        let mut all = Vec::with_capacity(USUAL_FEATURES * candidates.len());
+        for candidate in &candidates {
+            let first = all.len();
+            features(guesser, query, candidate, rules, &mut all);
+            self.0.prefetch(&all[first..]);
+        }
+        let mut scores: Vec<_> =
+            all.chunks(all.len() / candidates.len()).map(|own| self.0.sum(own)).zip(0..).collect();
+        scores.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
         let best_support = candidates.iter().map(|candidate| candidate.support).max().unwrap_or_default();
-        let scored = candidates.into_iter().map(|candidate| {
-            features(guesser, query, &candidate, rules, &mut scratch);
-            let handicap = doubt(guesser, query, &candidate, best_support, rules);
-            (self.0.score(&scratch) - handicap, candidate)
-        });
-        scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
+        // Doubt takes long to find and only lowers a score, so a candidate that is behind needs none.
+        let mut best = (f32::NEG_INFINITY, 0);
+        for (score, index) in scores {
+            if score >= best.0 {
+                let own = (score - doubt(guesser, query, &candidates[index], best_support, rules), index);
+                best = if own > best { own } else { best };
+            }
+        }
+        Some(candidates.swap_remove(best.1))
     }
 }
 

@@ -35,7 +35,18 @@ impl Classifier {
 
     /// The logit, which is 0 where nothing was learned.
     pub fn score(&self, features: &[u64]) -> f32 {
+        self.prefetch(features);
+        self.sum(features)
+    }
+
+    #[inline]
+    pub fn prefetch(&self, features: &[u64]) {
         features.iter().for_each(|&feature| self.0.prefetch(feature));
+    }
+
+    /// As [`Classifier::score`], for features that have been fetched ahead.
+    #[inline]
+    pub fn sum(&self, features: &[u64]) -> f32 {
         features.iter().map(|&feature| self.weight(feature)).sum()
     }
 

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use deprs_document::language::WordClass;
-use deprs_document::{Batch, Column, EntitySpan, HEAD_PROB, Language, NO_SPACE, Span, WordLists};
+use deprs_document::{Batch, Column, EntitySpan, HEAD_PROB, Language, Span, WordLists};
 
 use super::prediction::Predictions;
 use super::spacy_scheme;
@@ -69,7 +69,7 @@ impl Fill<'_> {
     }
 
     fn is_open(&self, batch: &Batch, column: Column, word: usize) -> bool {
-        self.options.retag || batch.get(column, word).is_empty()
+        self.options.retag || batch.lacks(column, word)
     }
 
     fn tags(&self, batch: &mut Batch) {
@@ -212,14 +212,15 @@ impl Fill<'_> {
         let (mut entry, mut misc) = (String::new(), String::new());
         if self.options.confidence {
             batch.head_probs.resize(batch.words(), f32::NAN);
+        } else if memchr::memmem::find(batch.text.as_bytes(), HEAD_PROB.as_bytes()).is_none() {
+            return;
         }
         self.words().for_each(|word| {
-            let old = batch.get(Column::Misc, word);
             if self.options.confidence {
                 batch.head_probs[word] = self.predictions.words[word].probability;
                 entry.clear();
                 write!(entry, "{HEAD_PROB}{:.3}", batch.head_probs[word]).expect("a string");
-            } else if old.len() < HEAD_PROB.len() || old == NO_SPACE || !old.contains(HEAD_PROB) {
+            } else if !batch.get(Column::Misc, word).contains(HEAD_PROB) {
                 return;
             }
             batch.replace_in_misc(word, HEAD_PROB, &entry, &mut misc);

@@ -156,9 +156,9 @@ impl NeuralParser {
         if !job.options.retag {
             // XPOS and FEATS must fit the UPOS that will stand beside them.
             for (upos, &word) in trees.upos.iter_mut().zip(row_words.iter()) {
-                let given = job.batch.get(Column::Upos, word);
-                if !given.is_empty() {
-                    *upos = job.pack.inventory.tags[UPOS].id(given).unwrap_or(*upos);
+                if !job.batch.lacks(Column::Upos, word) {
+                    *upos =
+                        job.pack.inventory.tags[UPOS].id(job.batch.get(Column::Upos, word)).unwrap_or(*upos);
                 }
             }
         }

@@ -22,7 +22,7 @@ impl TypedForms {
         retag: bool,
     ) -> Self {
         let mut words = Vec::new();
-        if let Some(variants) = variants.filter(|_| !batch.text.is_ascii()) {
+        if let Some(variants) = variants.filter(|_| Variants::may_occur_in(&batch.text)) {
             for word in runs.iter().cloned().flatten() {
                 if let Cow::Owned(standard) = variants.standard(batch.get(Column::Form, word)) {
                     let gets_lemma = retag || batch.get(Column::Lemma, word).is_empty();

@@ -84,6 +84,8 @@ struct Scratch {
     current: boundaries::Scratch,
     format1: format1::Scratch,
     findings: Findings,
+    /// Per atom, whether it is known to be one word where it is a token.
+    is_whole: Vec<bool>,
     writer: SentenceWriter,
 }
 
@@ -161,12 +163,20 @@ impl Segmenter {
                     }
                 }
             }
-            let Scratch { atoms, findings, writer, .. } = scratch;
+            let Scratch { atoms, current, findings, is_whole, writer, .. } = scratch;
             options.abbreviations.keep_whole(text, atoms, &mut findings.starts);
             if !one_sentence {
                 join_tickers(text, atoms, &mut findings.starts);
                 cut_run_ons(text, atoms, &mut findings.starts, |token| self.profile_of(token));
             }
+            // These look-ups have a loop of their own, in which their cache misses overlap.
+            is_whole.clear();
+            if matches!(self.finder, Finder::Current(_)) {
+                is_whole.extend(
+                    current.words().map(|word| word.is_some_and(|hash| expander.is_known_whole(hash))),
+                );
+            }
+            is_whole.resize(atoms.len(), false);
             writer.begin(text, batch);
             let mut first = 0;
             for next in 1..=atoms.len() {
@@ -174,14 +184,13 @@ impl Segmenter {
                 if start == Some(&Start::Nothing) {
                     continue;
                 }
-                let expansions = findings.unexpanded.binary_search(&first).is_err().then_some(expander);
-                writer.push_token(
-                    text,
-                    atoms[first].range.start..atoms[next - 1].range.end,
-                    expansions,
-                    place,
-                    batch,
-                );
+                let bytes = atoms[first].range.start..atoms[next - 1].range.end;
+                if next == first + 1 && is_whole[first] {
+                    writer.push_whole_token(text, bytes, place, batch);
+                } else {
+                    let expansions = findings.unexpanded.binary_search(&first).is_err().then_some(expander);
+                    writer.push_token(text, bytes, expansions, place, batch);
+                }
                 if start.is_none() || (start == Some(&Start::Sentence) && !one_sentence) {
                     writer.end_sentence(text, batch);
                 }

@@ -1,6 +1,7 @@
 //! What the treebank formats share: a sentence is a block of lines, and a line is cells.
 
 use deprs_document::{Batch, Column, Error, Result, Span};
+use deprs_kernel::bytes::places_of;
 
 /// The lines of one sentence, and the batch that they go to.
 pub(super) struct Block<'a> {
@@ -25,6 +26,7 @@ impl<'a> Block<'a> {
     }
 
     /// Adds a word whose cells are slices of the chunk.
+    #[inline]
     pub fn push_word(&mut self, line: u64, cells: impl IntoIterator<Item = (Column, &'a str)>) -> Result<()> {
         let mut spans = [Span::default(); 9];
         for (column, cell) in cells {
@@ -60,23 +62,6 @@ impl<'a> Block<'a> {
     }
 }
 
-/// Bit `i` says whether byte `i` of up to 64 is a tab. Cells are so short that a branch on each byte is slower.
-fn tab_bits(bytes: &[u8]) -> u64 {
-    const LOW_BITS: u64 = 0x7f7f_7f7f_7f7f_7f7f;
-    let (words, rest) = bytes.as_chunks::<8>();
-    let mut bits = 0;
-    for (index, &word) in words.iter().enumerate() {
-        let differences = u64::from_le_bytes(word) ^ u64::from_le_bytes([b'\t'; 8]);
-        // The high bit of each byte that is zero, which the product gathers in its top byte.
-        let zeros = !(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS);
-        bits |= ((zeros >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56) << (8 * index);
-    }
-    for (at, &byte) in (8 * words.len()..).zip(rest) {
-        bits |= u64::from(byte == b'\t') << at;
-    }
-    bits
-}
-
 /// Splits a line at tabs or, if it has none, at runs of spaces. Spaces around a cell are layout.
 pub(super) fn split_cells<'a>(line: &'a str, cells: &mut Vec<&'a str>) {
     let trimmed = |cell: &'a str| match cell.as_bytes() {
@@ -87,14 +72,9 @@ pub(super) fn split_cells<'a>(line: &'a str, cells: &mut Vec<&'a str>) {
     };
     cells.clear();
     let mut start = 0;
-    for (index, block) in line.as_bytes().chunks(64).enumerate() {
-        let mut tabs = tab_bits(block);
-        while tabs != 0 {
-            let at = 64 * index + tabs.trailing_zeros() as usize;
-            cells.push(trimmed(&line[start..at]));
-            start = at + 1;
-            tabs &= tabs - 1;
-        }
+    for tab in places_of(b'\t', line.as_bytes()) {
+        cells.push(trimmed(&line[start..tab]));
+        start = tab + 1;
     }
     if start == 0 {
         cells.extend(line.split(' ').filter(|cell| !cell.is_empty()));

@@ -4,6 +4,7 @@ use std::io::Read;
 use std::sync::Arc;
 
 use deprs_document::{Batch, Error, Language, Result, Span, language_comment};
+use deprs_kernel::bytes::places_of;
 use deprs_model::JOB_TEXT_BYTES;
 use deprs_model::identify::{self, Bar};
 
@@ -17,6 +18,8 @@ use crate::io::source::Source;
 
 /// A treebank spends about so many bytes on a byte of its text.
 const BYTES_PER_TEXT_BYTE: usize = 4;
+/// Few treebanks have shorter lines, on average.
+const SHORT_LINE_BYTES: usize = 24;
 /// So many words of a document tell its language.
 const DOCUMENT_WORDS: usize = 60;
 const NEW_DOCUMENT: &str = "# newdoc";
@@ -66,11 +69,11 @@ fn starts_document(comment: &str) -> bool {
     comment.starts_with(NEW_DOCUMENT)
 }
 
-/// The forms that a treebank's `text` starts with, and an empty one after each sentence. Sentences that state
+/// The forms in a treebank's `lines`, and an empty one after each sentence. Sentences that state
 /// their language say nothing of the others', since only English ones are written without it.
-fn first_forms(text: &str) -> impl Iterator<Item = &str> {
+fn first_forms<'a>(lines: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {
     let mut is_stated = false;
-    let lines = lines_of(start_of(text)).filter(move |line| {
+    let lines = lines.filter(move |line| {
         is_stated = (is_stated || language_comment(line).is_some()) && !is_blank(line);
         !is_stated && !line.starts_with('#')
     });
@@ -83,7 +86,7 @@ fn first_forms(text: &str) -> impl Iterator<Item = &str> {
 
 /// The language of most of the sentences that a treebank's `text` starts with.
 fn language_of_file(text: &str) -> Language {
-    let forms: Vec<_> = first_forms(text).collect();
+    let forms: Vec<_> = first_forms(lines_of(start_of(text))).collect();
     let sentences: Vec<_> = forms.split(|form| form.is_empty()).map(|forms| forms.join(" ")).collect();
     identify::home_of(sentences.iter().map(String::as_str), Language::ENGLISH, &[]).unwrap_or_else(|| {
         identify::rank_text(&forms.join(" "), None, &[]).choose(Language::ENGLISH).language
@@ -92,11 +95,16 @@ fn language_of_file(text: &str) -> Language {
 
 /// The language of the document that `text` starts with, which is its file's unless its first words are clearly not.
 fn language_of_document(text: &str, of_file: Language) -> Language {
-    let next = start_of(text).match_indices(NEW_DOCUMENT).map(|(at, _)| at).find(|&at| at > 0);
-    let forms: Vec<_> = first_forms(&text[..next.unwrap_or(text.len())]).take(DOCUMENT_WORDS).collect();
-    identify::rank_text(&forms.join(" "), Some(of_file), &[])
-        .leaves(of_file, Bar::DOCUMENT)
-        .unwrap_or(of_file)
+    let mut comments = 0;
+    let is_own = |line: &&str| {
+        comments += usize::from(starts_document(line));
+        comments < 2
+    };
+    let mut forms = String::with_capacity(8 * DOCUMENT_WORDS);
+    for form in first_forms(lines_of(start_of(text)).take_while(is_own)).take(DOCUMENT_WORDS) {
+        forms.extend([form, " "]);
+    }
+    identify::rank_text(&forms, Some(of_file), &[]).leaves(of_file, Bar::DOCUMENT).unwrap_or(of_file)
 }
 
 struct Blocks {
@@ -147,8 +155,8 @@ impl Blocks {
 /// A block ends with its first blank line, or with a text that `is_complete`.
 fn block_length(text: &str, is_complete: bool) -> Option<usize> {
     let mut line = 0;
-    for end in memchr::memchr_iter(b'\n', text.as_bytes()) {
-        if !text.as_bytes()[line].is_ascii_graphic() && is_blank(&text[line..end]) {
+    for end in places_of(b'\n', text.as_bytes()) {
+        if is_blank(&text[line..end]) {
             return Some(end + 1);
         }
         line = end + 1;
@@ -207,7 +215,11 @@ impl TreebankChunk {
             _ => return Err(Error::Argument("raw text has no annotation to read; parse it instead".into())),
         };
         let text = chunk.text.as_str();
-        let mut batch = Batch::with_text(text.to_owned());
+        let mut batch = Batch::default();
+        // The predictions go behind the chunk's text.
+        batch.text.reserve(text.len() + text.len() / 8);
+        batch.text.push_str(text);
+        batch.reserve(text.len() / SHORT_LINE_BYTES);
         let (mut skipped, mut lines, mut word_lines, mut columns_before) =
             (Vec::new(), Vec::new(), Vec::new(), 0);
         let mut declared = declaration.as_deref().and_then(dialects::declared_columns);
@@ -215,7 +227,8 @@ impl TreebankChunk {
         for (number, line) in (chunk.line..).zip(lines_of(text).map(Some).chain([None])) {
             if let Some(line) = line.filter(|line| !is_blank(line)) {
                 // Concatenated files have byte-order marks in the middle.
-                lines.push(line.trim_start_matches(['\u{feff}', ' ']));
+                let is_tidy = line.as_bytes()[0].is_ascii_graphic();
+                lines.push(if is_tidy { line } else { line.trim_start_matches(['\u{feff}', ' ']) });
                 continue;
             }
             if lines.is_empty() {

@@ -2,6 +2,7 @@
 
 use deprs_document::error::quoted;
 use deprs_document::{Column, Error, Result, Span};
+use deprs_kernel::bytes::{WINDOW, bits_of};
 
 use super::block::{Block, drop_trailing_cells, split_cells};
 use super::dialects;
@@ -26,23 +27,27 @@ fn parse_id(cell: &str) -> Option<Id> {
     }
 }
 
-/// The FORM and MISC of a tidy line for the word `id` that has no other cell, as most that are to be parsed are.
-fn bare_word(line: &str, id: usize) -> Option<[&str; 2]> {
+/// The FORM and MISC of a short, tidy `line` of `text` for the word `id` that has no other cell, as most that are to
+/// be parsed are. No branch depends on the length of a cell, which the CPU could not foresee.
+#[inline]
+fn bare_word<'a>(text: &str, line: &'a str, id: usize) -> Option<[&'a str; 2]> {
     const EMPTY_CELLS: &[u8; 15] = b"\t_\t_\t_\t_\t_\t_\t_\t";
-    let (given, start) = match *line.as_bytes() {
-        [ones @ b'1'..=b'9', b'\t', ..] => (ones - b'0', 2),
-        [tens @ b'1'..=b'9', ones @ b'0'..=b'9', b'\t', ..] => (10 * (tens - b'0') + (ones - b'0'), 3),
-        _ => return None,
-    };
-    let is_layout = |byte: &u8| matches!(byte, b'\t' | b' ');
-    let end = start + line.as_bytes()[start..].iter().position(is_layout)?;
-    let (cells, misc) = line.as_bytes()[end..].split_first_chunk()?;
-    let is_bare = usize::from(given) == id && cells == EMPTY_CELLS && !misc.iter().any(is_layout);
+    const THEIR_TABS: u64 = 0b101_0101_0101_0101;
+    let window = text.as_bytes()[Span::within(text, line).range().start..].first_chunk::<WINDOW>()?;
+    let in_line = 1_u64.checked_shl(line.len() as u32)? - 1;
+    let (tabs, spaces) = (bits_of(b'\t', window) & in_line, bits_of(b' ', window) & in_line);
+    let (start, end) =
+        (tabs.trailing_zeros() as usize + 1, (tabs & tabs.wrapping_sub(1)).trailing_zeros() as usize);
+    let [tens, ones] = [id / 10, id % 10].map(|digit| b'0'.wrapping_add(digit as u8));
+    let spelled_id = if id < 10 { [ones, b'\t'] } else { [tens, ones] };
+    let has_id = id < 100 && window[..2] == spelled_id && start == 2 + usize::from(id >= 10);
+    let is_bare =
+        has_id && spaces == 0 && window.get(end..)?.starts_with(EMPTY_CELLS) && tabs >> end == THEIR_TABS;
     is_bare.then(|| [&line[start..end], &line[end + EMPTY_CELLS.len()..]])
 }
 
 pub(super) fn read_sentence(block: &mut Block) -> Result<()> {
-    let mut cells = Vec::with_capacity(10);
+    let mut cells = Vec::new();
     // The last word of the latest range, and that range's line.
     let mut range_end = (0, 0);
     let mut has_nodes = false;
@@ -63,7 +68,7 @@ pub(super) fn read_sentence(block: &mut Block) -> Result<()> {
         }
         if *block.columns_before == 10
             && block.declared.is_none()
-            && let Some([form, misc]) = bare_word(line, words + 1)
+            && let Some([form, misc]) = bare_word(block.text, line, words + 1)
         {
             block.push_word(number, [(Column::Form, form), (Column::Misc, misc)])?;
             continue;

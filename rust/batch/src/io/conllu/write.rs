@@ -1,6 +1,8 @@
 //! Writes CoNLL-U.
 
+use std::hint::select_unpredictable;
 use std::io::Write;
+use std::ops::Range;
 
 use deprs_document::error::quoted;
 use deprs_document::{Batch, Check, Column, Error, Language, Result, Sentence, language_comment};
@@ -12,6 +14,8 @@ use crate::io::rendered::{Gap, Numbering, Rendered};
 use crate::io::writer::{Frame, Target, TextWriter, Writer};
 
 const NEW_DOCUMENT: &str = "# newdoc";
+/// A word's line, with its share of the comments.
+const USUAL_LINE_BYTES: usize = 80;
 
 /// Writes every sentence or, if the view selects, those for which it has rows.
 pub(in crate::io) struct ConlluEncoder;
@@ -24,6 +28,7 @@ impl Encoder for ConlluEncoder {
             return Ok(Encoded { payload: Payload::Text(Rendered::conllu(batch)), written: page.rows.len() });
         }
         let (mut conllu, mut written) = (Rendered::default(), 0);
+        conllu.bytes.reserve(if view.is_none() { USUAL_LINE_BYTES * batch.words() } else { 0 });
         let starts_file = matches!(page.origin, Origin::Text { starts_file: true, .. });
         let mut opens = page.file.filter(|_| starts_file).map(DocumentId::File);
         for (index, row) in page.rows.iter().enumerate() {
@@ -97,6 +102,7 @@ impl Rendered {
     /// `batch` as CoNLL-U.
     fn conllu(batch: &Batch) -> Self {
         let mut conllu = Self::default();
+        conllu.bytes.reserve(USUAL_LINE_BYTES * batch.words());
         for sentence in batch.sentences() {
             conllu.push_sentence(batch, sentence, None);
         }
@@ -178,18 +184,46 @@ impl Rendered {
         self.push("\n");
     }
 
+    /// The numbers are the bytes that most cells of each column fit in.
+    #[inline]
     fn push_word(&mut self, batch: &Batch, word: usize, id: usize) {
+        let (text, cell) = (&*batch.text, |column: Column| batch.columns[column as usize][word].range());
         self.push_number(id);
-        for column in Column::ALL {
-            let cell = batch.columns[column as usize][word].range();
-            self.bytes.push(b'\t');
-            match batch.head(word) {
-                _ if !cell.is_empty() => self.push_part(&batch.text, cell),
-                Some(head) if column == Column::Head => self.push_number(head as usize),
-                _ => self.bytes.push(b'_'),
+        self.push_cell::<32>(text, cell(Column::Form));
+        self.push_cell::<32>(text, cell(Column::Lemma));
+        self.push_cell::<16>(text, cell(Column::Upos));
+        self.push_cell::<16>(text, cell(Column::Xpos));
+        self.push_cell::<96>(text, cell(Column::Feats));
+        match batch.head(word) {
+            Some(head) if batch.lacks(Column::Head, word) => {
+                self.bytes.push(b'\t');
+                self.push_number(head as usize);
+            }
+            _ => self.push_cell::<16>(text, cell(Column::Head)),
+        }
+        self.push_cell::<16>(text, cell(Column::Deprel));
+        self.push_cell::<16>(text, cell(Column::Deps));
+        self.push_cell::<32>(text, cell(Column::Misc));
+        self.bytes.push(b'\n');
+    }
+
+    /// Pushes a tab and the cell, or `_` for an empty one. A copy of `WIDTH` bytes that is then cut is quicker than
+    /// one of a length that the CPU cannot foresee.
+    #[inline(always)]
+    fn push_cell<const WIDTH: usize>(&mut self, text: &str, cell: Range<usize>) {
+        match text.as_bytes()[cell.start..].first_chunk::<WIDTH>() {
+            Some(padded) if cell.len() <= WIDTH => {
+                let start = self.bytes.len() + 1;
+                self.bytes.push(b'\t');
+                self.bytes.extend_from_slice(padded);
+                self.bytes[start] = select_unpredictable(cell.is_empty(), b'_', padded[0]);
+                self.bytes.truncate(start + cell.len().max(1));
+            }
+            _ => {
+                self.push("\t");
+                self.push(if cell.is_empty() { "_" } else { &text[cell] });
             }
         }
-        self.bytes.push(b'\n');
     }
 
     fn push_line(&mut self, line: &str) {

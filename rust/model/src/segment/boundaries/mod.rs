@@ -24,7 +24,7 @@ use context::Context;
 use conventions::{Conventions, Tally};
 use profile::{Habit, Profile};
 use questions::{Findings, Question, Topic, Walk};
-use seen::Passage;
+use seen::{Kind, Passage};
 
 /// Once the most telling features score below this, the others are not asked. In the text of eight languages,
 /// they never turned a score below -2.
@@ -58,6 +58,15 @@ pub struct Scratch {
     features: Vec<u64>,
 }
 
+impl Scratch {
+    /// For each atom of the latest passage, the hash of its normal form. An address has none, and neither has
+    /// an atom that was respelled for it.
+    pub fn words(&self) -> impl Iterator<Item = Option<u64>> {
+        let atoms = (0..self.passage.end()).map(|at| &self.passage[at]);
+        atoms.map(|seen| (seen.is_as_written && seen.kind != Kind::Address).then_some(seen.word))
+    }
+}
+
 /// Where a walk takes place.
 #[derive(Clone, Copy)]
 pub struct Text<'a> {
@@ -69,7 +78,8 @@ pub struct Text<'a> {
 impl Boundaries {
     pub fn find(&self, text: Text, scratch: &mut Scratch, findings: &mut Findings) {
         let Scratch { passage, matches, features } = scratch;
-        self.walk(text, None, passage, matches).run(findings, |question| self.answer(question, features));
+        let walk = Walk { trusts_stops: true, ..self.walk(text, None, passage, matches) };
+        walk.run(findings, |question| self.answer(question, features));
     }
 
     /// `features` is scratch.
@@ -108,7 +118,7 @@ impl Boundaries {
         let Tallies { has_large_corpus, has_ordinal_stops, .. } = self.tallies;
         let context =
             Context { text, atoms, passage, profiles: &self.profiles, has_large_corpus, has_ordinal_stops };
-        Walk { context, matches, spaces_in_tokens }
+        Walk { context, matches, spaces_in_tokens, trusts_stops: false }
     }
 
     pub fn set_tallies(&mut self, tallies: Tallies) {

@@ -91,6 +91,9 @@ pub struct Walk<'a> {
     pub context: Context<'a>,
     pub matches: &'a [Matches],
     pub spaces_in_tokens: bool,
+    /// Whether a writer who ends a passage with a stop is trusted to end each sentence with a sign. Training asks
+    /// everywhere, to learn for those who do not.
+    pub trusts_stops: bool,
 }
 
 /// What the walk finds out, per atom.
@@ -125,8 +128,12 @@ impl Walk<'_> {
         let passage = self.context.passage;
         let mut sentence = OpenSentence::new(&self.context, 0);
         findings.starts[0] = Start::Sentence;
+        let is_punctuated = self.trusts_stops && sentence_rules::ends_with_stop(passage, passage.end());
         for at in 1..passage.end() {
             sentence.push(passage, at - 1);
+            if is_punctuated && sentence_rules::is_between_plain_words(passage, &sentence, at) {
+                continue;
+            }
             let verdict = sentence_rules::verdict(&self.context, &sentence, at);
             if answer(&self.question(Topic::Sentence(&sentence), at, verdict)) {
                 findings.starts[at as usize] = Start::Sentence;

@@ -1,9 +1,11 @@
 //! A passage as the segmenter sees it: for each atom, its kind, its hash and what is known of it.
 
+use std::borrow::Cow;
 use std::ops::{Index, Range};
 
+use deprs_document::characters::{is_alphabetic, is_lowercase, is_uppercase, script};
 use deprs_document::spelling::{hash, is_written_without_spaces, key, normalize_each, straight, visible};
-use unicode_script::{Script, UnicodeScript};
+use unicode_script::Script;
 
 use super::profile::Profile;
 use crate::perceptron::KeyTable;
@@ -35,6 +37,8 @@ pub struct Seen {
     pub spaced: bool,
     /// Whether it is a quote that curls as English opening ones do.
     pub curls_open: bool,
+    /// Whether it looks as it is spelled.
+    pub is_as_written: bool,
     /// The length is counted in characters, up to 255.
     pub length: u8,
     /// The hash of its normal form.
@@ -49,6 +53,7 @@ const OUTSIDE: Seen = Seen {
     kind: Kind::Outside,
     spaced: true,
     curls_open: false,
+    is_as_written: true,
     length: 0,
     word: 0,
     profile: Profile::UNKNOWN,
@@ -65,14 +70,14 @@ impl Seen {
         let first = form.chars().next().unwrap_or(' ');
         let kind = match first {
             _ if atom.stands_alone => Kind::Address,
-            _ if first.is_lowercase() => Kind::Small,
-            _ if first.is_uppercase() && form.contains(char::is_lowercase) => Kind::Capitalized,
-            _ if first.is_uppercase() => Kind::Capitals,
+            _ if is_lowercase(first) => Kind::Small,
+            _ if is_uppercase(first) && form.contains(is_lowercase) => Kind::Capitalized,
+            _ if is_uppercase(first) => Kind::Capitals,
             _ if first.is_ascii_digit() => Kind::Number,
             _ if first.is_ascii() => Kind::Sign(first),
             // The long-vowel mark belongs to no one script.
-            _ if is_written_without_spaces(first) || first == 'ー' => Kind::Unspaced(first.script()),
-            _ if first.is_alphabetic() => Kind::Caseless,
+            _ if is_written_without_spaces(first) || first == 'ー' => Kind::Unspaced(script(first)),
+            _ if is_alphabetic(first) => Kind::Caseless,
             _ => Kind::Sign(straight(first)),
         };
         normalize_each(if atom.stands_alone { "://" } else { &form }, normal);
@@ -81,6 +86,7 @@ impl Seen {
             kind,
             spaced: atom.after_space,
             curls_open: matches!(first, '“' | '‘'),
+            is_as_written: matches!(form, Cow::Borrowed(_)),
             length,
             word: hash(normal),
             profile: Profile::UNKNOWN,

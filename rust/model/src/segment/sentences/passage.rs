@@ -42,7 +42,7 @@ pub fn passage_end(text: &str, complete: bool, every_line: bool) -> Option<usize
     let mut small_letters = 0;
     loop {
         if at - start < SOFT_LIMIT {
-            at += plain_stretch(&text.as_bytes()[at..text.len().min(start + SOFT_LIMIT)]);
+            at += plain_stretch(&text[at..], start + SOFT_LIMIT - at);
         }
         let Some(c) = text[at..].chars().next() else { break };
         if at - start >= HARD_LIMIT {
@@ -73,9 +73,15 @@ pub fn passage_end(text: &str, complete: bool, every_line: bool) -> Option<usize
     complete.then_some(text.len())
 }
 
-/// The length of the printable ASCII that `bytes` start with, less its last spaces. No passage ends
-/// in it, and this scan is the serial part of a run.
-fn plain_stretch(bytes: &[u8]) -> usize {
-    let length = bytes.iter().position(|byte| !(b' '..=b'~').contains(byte)).unwrap_or(bytes.len());
-    bytes[..length].trim_ascii_end().len()
+/// The length of a start of `text` without a line break, of at `most` so many bytes, less its last spaces. No
+/// passage ends in it, and this scan is the serial part of a run.
+fn plain_stretch(text: &str, most: usize) -> usize {
+    // These are the last bytes of the line breaks.
+    let may_break = |byte: &u8| matches!(byte, b'\n' | b'\r' | 0x85 | 0xa8 | 0xa9);
+    let bytes = &text.as_bytes()[..most.min(text.len())];
+    let is_clear = |block: &&[u8; 16]| !block.iter().fold(false, |found, byte| found | may_break(byte));
+    let clear = 16 * bytes.as_chunks().0.iter().take_while(is_clear).count();
+    let length = bytes[clear..].iter().position(may_break).map_or(bytes.len(), |at| clear + at);
+    let end = (0..=length).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0);
+    text[..end].trim_end_matches(is_space).len()
 }

@@ -32,6 +32,8 @@ pub struct SentenceWriter {
     base: usize,
     /// The bytes of the passage that the offset has been counted over.
     counted: usize,
+    /// From there up to this byte, the passage is known to be ASCII.
+    ascii_until: usize,
     is_ascii: bool,
     /// The open sentence's bytes, and the index of its `# text` line.
     open: Option<(Range<usize>, usize)>,
@@ -50,9 +52,14 @@ fn runs(text: &str) -> impl Iterator<Item = &str> {
 fn push_collapsed(target: &mut String, text: &str) {
     // Most text needs no change, which a loop without branches tells quickly.
     let (is_plain, last) = text.bytes().fold((true, b' '), |(is_plain, last), byte| {
-        (is_plain & (b' '..=b'~').contains(&byte) & ((byte != b' ') | (last != b' ')), byte)
+        (is_plain & (byte >= b' ') & ((byte != b' ') | (last != b' ')), byte)
     });
-    if is_plain && last != b' ' {
+    // These are the first bytes of the other spaces, but for the Ogham one.
+    let has_other_space = || {
+        let mut starts = memchr::memchr3_iter(0xc2, 0xe2, 0xe3, text.as_bytes());
+        starts.any(|start| text[start..].starts_with(is_space)) || text.contains('\u{1680}')
+    };
+    if is_plain && last != b' ' && (text.is_ascii() || !has_other_space()) {
         return target.push_str(text);
     }
     for (index, run) in runs(text).enumerate() {
@@ -83,16 +90,20 @@ impl SentenceWriter {
         self.base = batch.store(text).range().start;
         self.no_space = batch.store(NO_SPACE);
         (self.counted, self.is_ascii, self.open) = (0, text.is_ascii(), None);
+        self.ascii_until = if self.is_ascii { text.len() } else { 0 };
     }
 
     pub fn finish(&mut self, text: &str, place: &mut Place) {
         self.offset_at(text, text.len(), place);
     }
 
+    #[inline]
     fn offset_at(&mut self, text: &str, byte: usize, place: &mut Place) -> u32 {
-        let characters = if self.is_ascii || byte <= self.counted + 1 {
+        let characters = if byte <= self.ascii_until.max(self.counted + 1) {
             byte - self.counted
         } else {
+            let rest = &text.as_bytes()[byte..];
+            self.ascii_until = byte + rest.iter().take_while(|byte| byte.is_ascii()).count();
             text[self.counted..byte].chars().count()
         };
         place.offset = place.offset.wrapping_add(characters as u32);
@@ -100,8 +111,9 @@ impl SentenceWriter {
         place.offset
     }
 
+    #[inline]
     fn offsets_of(&mut self, text: &str, bytes: Range<usize>, place: &mut Place) -> [u32; 2] {
-        [bytes.start, bytes.end].map(|byte| self.offset_at(text, byte, place))
+        [self.offset_at(text, bytes.start, place), self.offset_at(text, bytes.end, place)]
     }
 
     /// A span for these bytes of the passage, with any white space inside as single spaces.
@@ -114,6 +126,7 @@ impl SentenceWriter {
         Span::new(start..batch.text.len())
     }
 
+    #[inline]
     fn push_word(&self, form: Span, offsets: [u32; 2], no_space: bool, batch: &mut Batch) {
         let mut spans = [Span::default(); 9];
         spans[Column::Form as usize] = form;
@@ -136,14 +149,15 @@ impl SentenceWriter {
         self.push_word(self.form(text, bytes, batch), offsets, no_space, batch);
     }
 
-    pub fn push_token(
+    /// Lets the open sentence take in these bytes, or opens one. Returns whether the next token touches them.
+    #[inline(always)]
+    fn extend_sentence(
         &mut self,
         text: &str,
-        bytes: Range<usize>,
-        expansions: Option<Expander>,
+        bytes: &Range<usize>,
         place: &mut Place,
         batch: &mut Batch,
-    ) {
+    ) -> bool {
         let (sentence, _) = self.open.get_or_insert_with(|| {
             for (opens, comment) in
                 [(&mut place.new_document, "# newdoc"), (&mut place.new_paragraph, "# newpar")]
@@ -157,16 +171,33 @@ impl SentenceWriter {
             (bytes.clone(), batch.extra_lines.len() - 1)
         });
         sentence.end = bytes.end;
-        let token = &text[bytes.clone()];
-        let no_space = text[bytes.end..].starts_with(|c| !is_space(c));
-        // Most tokens are in their normal form, and are one word.
-        let is_normal = token.bytes().all(|byte| byte.is_ascii_lowercase() || matches!(byte, b',' | b'.'));
-        if is_normal && expansions.is_none_or(|own| own.expand(token, &mut Vec::new()).is_none()) {
-            let start = self.offset_at(text, bytes.start, place);
-            (place.offset, self.counted) = (start.wrapping_add(token.len() as u32), bytes.end);
-            let form = Span::new(self.base + bytes.start..self.base + bytes.end);
-            return self.push_word(form, [start, place.offset], no_space, batch);
-        }
+        text[bytes.end..].starts_with(|c| !is_space(c))
+    }
+
+    /// Adds a token that is one word, and has no white space inside. Most are such.
+    #[inline]
+    pub fn push_whole_token(
+        &mut self,
+        text: &str,
+        bytes: Range<usize>,
+        place: &mut Place,
+        batch: &mut Batch,
+    ) {
+        let no_space = self.extend_sentence(text, &bytes, place, batch);
+        let form = Span::new(self.base + bytes.start..self.base + bytes.end);
+        let offsets = self.offsets_of(text, bytes, place);
+        self.push_word(form, offsets, no_space, batch);
+    }
+
+    pub fn push_token(
+        &mut self,
+        text: &str,
+        bytes: Range<usize>,
+        expansions: Option<Expander>,
+        place: &mut Place,
+        batch: &mut Batch,
+    ) {
+        let (token, no_space) = (&text[bytes.clone()], self.extend_sentence(text, &bytes, place, batch));
         let mut parts = Vec::new();
         let variants = expansions.and_then(|expansions| expansions.variants).filter(|_| !self.is_ascii);
         let multiword = expansions.and_then(|expansions| {

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use deprs_document::characters::{is_alphabetic, is_alphanumeric, is_own_grapheme};
 use deprs_document::spelling::{is_invisible, is_written_without_spaces};
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -30,13 +31,15 @@ pub fn is_space(c: char) -> bool {
 
 #[inline]
 fn joins_letters(c: char) -> bool {
-    c.is_alphabetic() && !is_written_without_spaces(c)
+    is_alphabetic(c) && !is_written_without_spaces(c)
 }
 
 /// Replaces `atoms` by those of `text`: the ones that it would have without its invisible characters.
 /// Each of those goes with the atom before it or, after a space, with the next.
 pub fn split(text: &str, atoms: &mut Vec<Atom>) {
-    if text.is_ascii() || !text.contains(is_invisible) {
+    // These are the first bytes of the invisible characters.
+    let mut starts = memchr::memchr3_iter(0xc2, 0xe2, 0xef, text.as_bytes());
+    if !starts.any(|start| text[start..].starts_with(is_invisible)) {
         return split_as_written(text, atoms);
     }
     // For each byte of `shown` and for its end, the place in `text`.
@@ -107,8 +110,9 @@ fn split_run(run: &str, start: usize, atoms: &mut Vec<Atom>) {
 /// The length of the first grapheme.
 #[inline]
 fn grapheme_length(text: &str) -> usize {
-    match text.as_bytes() {
-        [first, rest @ ..] if first.is_ascii() && rest.first().is_none_or(u8::is_ascii) => 1,
+    let mut characters = text.chars();
+    match (characters.next(), characters.next()) {
+        (Some(first), next) if is_own_grapheme(first) && next.is_none_or(is_own_grapheme) => first.len_utf8(),
         _ => text.graphemes(true).next().map_or(0, str::len),
     }
 }
@@ -121,8 +125,9 @@ fn is_digit(c: char) -> bool {
 
 fn atom_length(text: &str) -> usize {
     let (is_word, is_number) = (text.starts_with(joins_letters), text.starts_with(is_digit));
-    // ASCII letters are a grapheme each, but for the last, which an accent may follow.
-    let mut length = text.bytes().take_while(u8::is_ascii_alphabetic).count().saturating_sub(1);
+    // Most letters are a grapheme each, but for the last, which an accent may follow.
+    let plain_letters = text.char_indices().take_while(|&(_, c)| joins_letters(c) && is_own_grapheme(c));
+    let mut length = plain_letters.last().map_or(0, |(start, _)| start);
     length += grapheme_length(&text[length..]);
     loop {
         let rest = &text[length..];
@@ -153,7 +158,7 @@ fn address_length(text: &str) -> Option<usize> {
         let length = text.chars().take(most).take_while(|&c| is_name(c)).map(char::len_utf8).sum();
         text[..length].trim_end_matches(['.', '-']).len()
     };
-    if !text.starts_with(|c: char| c.is_alphanumeric()) {
+    if !text.starts_with(|c: char| is_alphanumeric(c)) {
         return None;
     }
     let (name, rest) = text.split_at(name_length(text, "._+-%", 64));
@@ -207,7 +212,7 @@ fn url_length(text: &str) -> usize {
             open_brackets -= 1;
             open_brackets < 0
         }
-        _ => matches!(c, '<' | '>' | '"') || !(c.is_ascii() || c.is_alphanumeric() || c == '’'),
+        _ => matches!(c, '<' | '>' | '"') || !(c.is_ascii() || is_alphanumeric(c) || c == '’'),
     });
     text[..end.unwrap_or(text.len())].trim_end_matches(['.', ',', ';', ':', '!', '?', '\'', '’']).len()
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use deprs_document::characters::{is_alphabetic, is_alphanumeric, is_lowercase};
 use deprs_document::spelling::{hash, is_personal, key, prefix, suffix};
 use deprs_document::variants::Variants;
 use foldhash::HashMap;
@@ -67,7 +68,7 @@ impl Clitic {
     /// Whether it is of a script without case. Arabic treebanks write their clitics as tokens without a
     /// space, where in others those are a writer's slips.
     fn is_caseless(&self) -> bool {
-        self.spelling.chars().all(|c| c.is_alphabetic() && !c.is_lowercase())
+        self.spelling.chars().all(|c| is_alphabetic(c) && !is_lowercase(c))
     }
 
     /// A hash of all of it.
@@ -97,7 +98,7 @@ impl Clitic {
             && match self.stem {
                 Side::First => {
                     letters.rev().zip(spelling.rev()).all(|(a, b)| a == b)
-                        && token[..token.len() - self.spelling.len()].contains(char::is_alphanumeric)
+                        && token[..token.len() - self.spelling.len()].contains(is_alphanumeric)
                 }
                 Side::Last => letters.zip(spelling).all(|(a, b)| a == b),
             }
@@ -167,6 +168,12 @@ impl<'a> Expander<'a> {
         multiword
     }
 
+    /// Whether the token whose normal form has this hash was lately found to be one word.
+    #[inline]
+    pub fn is_known_whole(self, hash: u64) -> bool {
+        self.rules.whole_words.contains(hash)
+    }
+
     /// Whether a token with its accents apart expands as its composed form does. In format 1 it does not.
     pub fn composes(self) -> bool {
         self.rules.nested
@@ -191,7 +198,7 @@ impl<'a> Expander<'a> {
             clitic.expansion.push_parts(&clitic.spelling, parts);
         }
         // "shouldn't've" has two clitics, but "Wont's" has one.
-        let may_nest = clitics > 1 && !stem.chars().all(char::is_alphabetic);
+        let may_nest = clitics > 1 && !stem.chars().all(is_alphabetic);
         if !may_nest || self.expand_within(stem, clitics - 1, parts).is_none() {
             parts.push(Part::Spelled(stem.chars().count()));
         }
@@ -230,8 +237,7 @@ impl Expansions {
                 let is_slip = count < 2
                     && (is_typo || (is_large && expansion.words.is_empty() && token.contains('\'')));
                 // That another corpus has a token whole may only mean that it expands none.
-                let is_contraction =
-                    has_multiword && expansion.multiword && token.chars().all(char::is_alphabetic);
+                let is_contraction = has_multiword && expansion.multiword && token.chars().all(is_alphabetic);
                 let is_foreign = !(leads || is_contraction);
                 let is_doubtful = expansion.words.is_empty() && is_in_doubt(token);
                 if !(is_slip || is_foreign || is_doubtful) {
@@ -252,8 +258,7 @@ impl Expansions {
             let is_known = self.clitics.iter().any(is_same) || self.ambiguous_clitics.contains(&clitic);
             // A single letter starts or ends too many words for any treebank to vouch for it.
             let is_sure = share >= CLITIC_SHARE
-                && clitic.spelling.chars().count()
-                    > usize::from(clitic.spelling.starts_with(char::is_alphabetic));
+                && clitic.spelling.chars().count() > usize::from(clitic.spelling.starts_with(is_alphabetic));
             if is_sure && !is_known {
                 self.clitics.push(clitic);
             } else if share >= AMBIGUOUS_SHARE
@@ -292,7 +297,7 @@ impl Expansions {
     /// Forgets the endings of letters alone, for which [`Enclitics`] know better.
     pub fn forget_plain_endings(&mut self) {
         let is_other =
-            |clitic: &Clitic| clitic.stem == Side::Last || !clitic.spelling.chars().all(char::is_alphabetic);
+            |clitic: &Clitic| clitic.stem == Side::Last || !clitic.spelling.chars().all(is_alphabetic);
         self.clitics.retain(is_other);
         self.ambiguous_clitics.retain(is_other);
     }
@@ -337,9 +342,7 @@ impl Clitic {
             let spelling = spelling.filter(|spelling| !spelling.is_empty())?;
             // "I" is the host of "I'll", "I'm" and "I've", not their clitic.
             let stem_is_clitic = stem == Side::Last
-                && (last.len() < spelling.len()
-                    || !last.starts_with(char::is_alphanumeric)
-                    || last.contains('\''));
+                && (last.len() < spelling.len() || !last.starts_with(is_alphanumeric) || last.contains('\''));
             let expansion = Expansion { words: words.to_vec(), multiword: expansion.multiword };
             (!stem_is_clitic).then(|| Self { spelling: spelling.to_owned(), stem, expansion })
         });
