@@ -2,14 +2,13 @@ import builtins
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypedDict, final, overload, type_check_only
+from typing import Any, TypeAlias, TypedDict, final, overload, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .evaluation.metrics import Tally
 from .jobs.inputs import Input
-from .jobs.journal import Part
 from .jobs.store import BucketStore
 from .reports import Observer
 from .sources import OpenSource
@@ -35,6 +34,7 @@ __all__ = [
     "Models",
     "Opinion",
     "Parser",
+    "Part",
     "Pattern",
     "Sentence",
     "Sentences",
@@ -63,7 +63,6 @@ __all__ = [
     "matching_columns",
     "mst",
     "normalize",
-    "part_path",
     "register_rules",
     "sibling_eisner",
     "tally",
@@ -139,7 +138,6 @@ class TreebankReader:
 # Runs
 
 def matching_columns(wanted: str, names: Sequence[str]) -> list[int]: ...
-def part_path(stem: str, number: int, is_last: bool, ending: str) -> str: ...
 def annotate_docs(
     job: Job,
     texts: list[str],
@@ -150,17 +148,21 @@ def annotate_docs(
 ) -> tuple[NDArray[np.uint64], list[tuple[str, bool]]]: ...
 def token_offsets(job: Job, text: str) -> list[list[int]]: ...
 
-@type_check_only
-class Stats(TypedDict):
-    rows: int
-    words: int
-    written: int
-    failures: int
-    guessed: int
-    guarded: int
-    unparsed: dict[str, int]
-    failed_files: list[str]
-    resumed_files: int
+#: The keywords of `deprs.Summary`.
+Stats: TypeAlias = dict[str, Any]
+
+@final
+class Part:
+    @staticmethod
+    def of_marker(marker: str) -> Part | None: ...
+    @property
+    def marker(self) -> str: ...
+    @property
+    def number(self) -> int: ...
+    @property
+    def size(self) -> int: ...
+    def with_size(self, size: int) -> Part: ...
+    def path(self, stem: str, ending: str) -> str: ...
 
 @final
 class Parser:
@@ -216,8 +218,8 @@ class Job:
     def write_folder(
         self,
         inputs: Inputs,
-        store: tuple[BucketStore | None, Callable[[int, dict[str, Any]], None]],
-        places: list[tuple[str, Part | None]],
+        bucket: BucketStore | None,
+        places: list[tuple[str, str, Part | None]],
         form: tuple[str, str],
         observer: Observer,
     ) -> Stats: ...

@@ -12,7 +12,6 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
-from typing import Any
 
 from .. import _core
 from ..buckets import is_url
@@ -21,7 +20,7 @@ from ..options import Options, ReadOptions
 from ..reports import Observer
 from ..targets import open_target
 from .inputs import Input, absolute, find_inputs, partitions
-from .journal import Journal, Key, Part, digest
+from .journal import Entry, Journal, Key, digest
 from .output import Output
 from .plan import Plan
 from .store import BucketStore, LocalStore, Store
@@ -50,14 +49,13 @@ def write_folder(plan: Plan, inputs: Sequence[Input], output: Output, stack: Exi
     folder.refuse_other_files(keys)
     folder.journal.record(settings)
     folder.remove_temporary_files(stems)
-    places = [(store.prefix + stem, folder.last_sound_part(stem, key)) for stem, key in keys.items()]
-
-    def on_part(index: int, fields: dict[str, Any]) -> None:
-        folder.journal.add(Part(keys[stems[index]], **fields))
-
+    places = [
+        (store.prefix + stem, store.prefix + key.marker_stem, folder.last_sound_part(stem, key))
+        for stem, key in keys.items()
+    ]
     bucket = store if isinstance(store, BucketStore) else None
     form = (output.format, output.compression)
-    return job.write_folder(typed_inputs, (bucket, on_part), places, form, plan.observer)
+    return job.write_folder(typed_inputs, bucket, places, form, plan.observer)
 
 
 class _Folder:
@@ -74,20 +72,18 @@ class _Folder:
         self._names = store.names()
         self.journal = Journal(store, self._names)
 
-    def _name(self, stem: str, part: Part) -> str:
-        return _core.part_path(stem, part.number, part.is_last, self._ending)
-
     def refuse_other_files(self, keys: dict[str, Key]) -> None:
         """Refuse the parts of inputs that are not this run's, and others' files where its own would go."""
-        parts = [(stem, part) for stem, key in keys.items() for part in self.journal.parts.get(key.name, ())]
-        if len(parts) < sum(map(len, self.journal.parts.values())):
+        known = self.journal.entries
+        entries = [(stem, entry) for stem, key in keys.items() for entry in known.get(key.name, ())]
+        if len(entries) < sum(map(len, known.values())):
             raise self.journal.cannot_resume("had inputs that this one lacks, or names otherwise")
-        if any((part.key.on_error, keys[stem].on_error) == ("skip", "fail") for stem, part in parts):
+        if any((entry.key.on_error, keys[stem].on_error) == ("skip", "fail") for stem, entry in entries):
             raise self.journal.cannot_resume("differs in: on_error")
         sizes: dict[str, set[int]] = {}
-        for stem, part in parts:
+        for stem, (_, part) in entries:
             # A loss of power can leave a file empty.
-            sizes.setdefault(self._name(stem, part), {0}).add(part.size)
+            sizes.setdefault(part.path(stem, self._ending), {0}).add(part.size)
         for name in sorted(name for name in self._names if name.endswith(self._ending)):
             stem = name.removesuffix(self._ending)
             if name in sizes and self._store.size(name) not in sizes[name]:
@@ -109,24 +105,24 @@ class _Folder:
             ):
                 self._store.remove(found[0])
 
-    def last_sound_part(self, stem: str, key: Key) -> Part | None:
+    def last_sound_part(self, stem: str, key: Key) -> _core.Part | None:
         """An input's last part that is whole and up to date. Later ones are removed."""
-        sound: dict[str, Part] = {}
-        for part in self.journal.parts.get(key.name, ()):
-            name, kept = self._name(stem, part), None
-            is_next = part.key.version == key.version and part.number == len(sound) + 1
+        sound: dict[str, _core.Part] = {}
+        for entry in self.journal.entries.get(key.name, ()):
+            part, name, kept = entry.part, entry.part.path(stem, self._ending), None
+            is_next = entry.key.version == key.version and part.number == len(sound) + 1
             if is_next and name in self._names and self._store.size(name) == part.size:
-                kept = part if part.key == key else self._with_error_column(name, part, key)
+                kept = part if entry.key == key else self._with_error_column(name, part, key)
             if kept:
                 sound[name] = kept
             elif name in self._names and name not in sound:
                 self._store.remove(name)
                 self._names.remove(name)
-            if kept != part:
-                self.journal.remove(part.marker)
+            if not kept or entry.key != key:
+                self.journal.remove(entry)
         return next(reversed(sound.values()), None)
 
-    def _with_error_column(self, name: str, part: Part, key: Key) -> Part | None:
+    def _with_error_column(self, name: str, part: _core.Part, key: Key) -> _core.Part | None:
         """Turn a part of a run that stopped at errors into one of a run that skips them.
 
         The result is None if its format cannot be read back as it was written.
@@ -136,9 +132,9 @@ class _Folder:
             return None
         with ExitStack() as stack:
             copy = None if format == "conllu" else self._copy(path, stack)
-            changed = part._replace(key=key, size=part.size if copy is None else os.path.getsize(copy))
+            changed = part if copy is None else part.with_size(os.path.getsize(copy))
             # The new marker comes first, so that the file is known to be this job's at every moment.
-            self.journal.add(changed)
+            self.journal.add(Entry(key, changed))
             if copy is not None:
                 with open_target(path) as target, open(copy, "rb") as file:
                     while block := file.read(1 << 20):

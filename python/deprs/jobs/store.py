@@ -22,8 +22,8 @@ class Store(Protocol):
 
     def size(self, name: str) -> int: ...
 
-    def mark(self, marker: str) -> None:
-        """Add an empty file to the journal."""
+    def mark(self, path: str) -> None:
+        """Make an empty file. Its `path` starts with the prefix."""
 
     def remove(self, name: str) -> None: ...
 
@@ -61,9 +61,9 @@ class LocalStore:
         with system_faults(self.prefix + name):
             return os.stat(self.prefix + name).st_size
 
-    def mark(self, marker: str) -> None:
+    def mark(self, path: str) -> None:
         with system_faults(self.prefix):
-            os.close(os.open(f"{self.prefix}{JOURNAL}/{marker}", os.O_CREAT | os.O_WRONLY, 0o666))
+            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o666))
 
     def remove(self, name: str) -> None:
         with system_faults(self.prefix + name):
@@ -84,9 +84,9 @@ class BucketStore:
         with buckets.bucket_faults(self.prefix + name):
             return int(self._filesystem.size(f"{self._root}/{name}"))
 
-    def mark(self, marker: str) -> None:
+    def mark(self, path: str) -> None:
         with buckets.bucket_faults(self.prefix):
-            self._filesystem.pipe_file(f"{self._root}/{JOURNAL}/{marker}", b"")
+            self._filesystem.pipe_file(f"{self._root}/{path.removeprefix(self.prefix)}", b"")
 
     def remove(self, name: str) -> None:
         with buckets.bucket_faults(self.prefix + name):

@@ -123,7 +123,7 @@ mod _core {
         decode::{eisner, mst, sibling_eisner, viterbi},
         evaluation::tally,
         files::{AtomicFile, BlockReader, FileLock, compress},
-        folder::part_path,
+        folder::Part,
         formats, has_word_lists, is_encoding, kernels, language_code, language_features, language_name,
         matching_columns, normalize,
         parser::{Models, Parser},

@@ -1,22 +1,21 @@
 //! A job, and the ways to run it: on files, on tables, on texts and on lists of tokens.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::sync::Arc;
 
 use deprs_batch::io::{Format, Location, OwnedValue, RowValues, TableColumns, Target};
 use deprs_batch::options::{ReadOptions, WriteOptions};
 use deprs_batch::run;
-use deprs_batch::run::{Folder, Input, Output, Report, Reporter, Rows, RunStats};
+use deprs_batch::run::{Folder, Input, LocalStore, Output, Place, Report, Reporter, Rows, RunStats, Store};
 use deprs_document::{Batch, Workers};
 use deprs_model::ParseOptions;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyList, PyString};
+use pyo3::types::{IntoPyDict, PyDict, PyList, PyString};
 use pyo3_arrow::PyTable;
 
 use crate::document::Sentence;
 use crate::files::{AtomicFile, PyOpener, PyTarget};
-use crate::folder::{self, PartFields, PyStore};
+use crate::folder::{BucketStore, Part};
 use crate::interpreter::{bad_json, call_back, detached, exception, named};
 use crate::parser::Models;
 use crate::views::{View, python_value};
@@ -78,34 +77,20 @@ impl Inputs {
 }
 
 /// The keywords of `deprs.Summary`.
-#[derive(IntoPyObject)]
-pub struct Stats {
-    rows: usize,
-    words: usize,
-    written: usize,
-    failures: usize,
-    guessed: usize,
-    guarded: usize,
-    unparsed: BTreeMap<String, usize>,
-    failed_files: Vec<OsString>,
-    resumed_files: usize,
-}
+pub struct Stats(RunStats);
 
-impl From<RunStats> for Stats {
-    fn from(stats: RunStats) -> Self {
-        let RunStats {
-            rows,
-            words,
-            written,
-            failures,
-            guessed,
-            guarded,
-            unparsed,
-            failed_files,
-            resumed_files,
-        } = stats;
-        let unparsed = unparsed.into_iter().map(|(language, rows)| (language.into(), rows)).collect();
-        Self { rows, words, written, failures, guessed, guarded, unparsed, failed_files, resumed_files }
+impl<'py> IntoPyObject<'py> for Stats {
+    type Target = PyDict;
+    type Output = Bound<'py, PyDict>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        let keywords = self.0.counts().into_py_dict(py)?;
+        let unparsed = self.0.unparsed.iter().map(|(language, rows)| (language.code(), rows));
+        keywords.set_item("unparsed", unparsed.into_py_dict(py)?)?;
+        keywords.set_item("failed_files", self.0.failed_files)?;
+        keywords.set_item("resumed_files", self.0.resumed_files)?;
+        Ok(keywords)
     }
 }
 
@@ -172,7 +157,7 @@ impl Job {
         self.observed(observer, |job, workers, report| {
             job.write(&inputs.0, output(), form, &inputs.1, workers, report)
         })
-        .map(Stats::from)
+        .map(Stats)
     }
 }
 
@@ -232,17 +217,23 @@ impl Job {
         self.write(inputs, || Output::File(target, name), (&form.0, &form.1), observer)
     }
 
-    /// `store` is a bucket's store or None, and a function that is told of each finished part.
+    /// `bucket` is None for a folder on this machine. Each of `places` has the fields of a [`Place`].
     fn write_folder(
         &self,
         inputs: &Inputs,
-        store: (Option<Py<PyAny>>, Py<PyAny>),
-        places: Vec<(OsString, Option<PartFields>)>,
+        bucket: Option<Py<PyAny>>,
+        places: Vec<(OsString, OsString, Option<PyRef<Part>>)>,
         form: (String, String),
         observer: &Bound<PyAny>,
     ) -> PyResult<Stats> {
-        let (store, places) = (PyStore { bucket: store.0, on_part: store.1 }, folder::places(places)?);
-        let folder = Folder { store: &store, ending: format!(".{}{}", form.0, form.1), places };
+        let bucket = bucket.map(BucketStore);
+        let store = bucket.as_ref().map_or(&LocalStore as &dyn Store, |bucket| bucket);
+        let places = places.into_iter().map(|(stem, marker_stem, done)| Place {
+            stem,
+            marker_stem,
+            done: done.map(|part| part.0.clone()),
+        });
+        let folder = Folder { store, ending: format!(".{}{}", form.0, form.1), places: places.collect() };
         self.write(inputs, || Output::Folder(folder), (&form.0, &form.1), observer)
     }
 
@@ -265,7 +256,7 @@ impl Job {
             })
         };
         self.observed(observer, |job, workers, report| job.to_values(&inputs.0, workers, report, take))
-            .map(Stats::from)
+            .map(Stats)
     }
 
     /// Calls `take` with each sentence, or each in which the view finds anything, and with the `sent_id` that
@@ -293,7 +284,7 @@ impl Job {
             })
         };
         self.observed(observer, |job, workers, report| job.to_sentences(&inputs.0, workers, report, take))
-            .map(Stats::from)
+            .map(Stats)
     }
 
     /// Messages count the table's rows from `first_row`.
@@ -306,7 +297,7 @@ impl Job {
         let input = arrow::table_input(table, first_row);
         let (schema, batches, stats) =
             self.observed(observer, |job, workers, report| job.to_columns(input, workers, report))?;
-        Ok((PyTable::try_new(batches, schema)?, stats.into()))
+        Ok((PyTable::try_new(batches, schema)?, Stats(stats)))
     }
 
     fn parse_texts(&self, texts: &Bound<PyList>, observer: &Bound<PyAny>) -> PyResult<(Documents, Stats)> {
@@ -329,7 +320,7 @@ impl Job {
         };
         let stats = self
             .observed(observer, |job, workers, report| job.to_sentences(&[input], workers, report, take))?;
-        Ok((documents, stats.into()))
+        Ok((documents, Stats(stats)))
     }
 
     /// Each of `given` is a `Sentence` or a list of tokens. A bad one gives an empty sentence with an `error`.
@@ -364,6 +355,6 @@ impl Job {
             None => parsed.next().expect("one for each that was pushed"),
             Some(_) => Sentence::empty(fault),
         });
-        Ok((sentences.collect(), stats.into()))
+        Ok((sentences.collect(), Stats(stats)))
     }
 }

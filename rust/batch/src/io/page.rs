@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use deprs_document::{Batch, Check, Error, Language, Result};
+use deprs_document::{Batch, Check, Error, Language, Result, Sentence};
 use deprs_model::identify::Choice;
 
 use super::arrow::Carried;
+use super::lazy_text::{LazyText, TakeSentences};
 use super::names::{ERROR, LANGUAGE, WORDS};
 use super::payload::Payload;
 use super::records::Member;
@@ -26,6 +27,8 @@ pub(crate) struct Row<'a> {
     pub sentences: Option<Range<usize>>,
     /// Its sentences if they are in such a language. Only CoNLL-U shows them, with nothing but their forms.
     pub unparsed: Range<usize>,
+    /// Its text, if that is too long to be parsed beforehand. The ranges above are then empty.
+    pub lazy: Option<Box<dyn LazyText + 'a>>,
     /// What its offsets count from.
     pub origin: u32,
     pub line: Option<u64>,
@@ -50,6 +53,7 @@ pub(crate) enum Origin {
 /// One chunk, parsed.
 #[derive(Default)]
 pub(crate) struct Page<'a> {
+    /// It may also hold the sentences of other small inputs.
     pub batch: Batch,
     pub rows: Vec<Row<'a>>,
     /// The columns to carry, if they are Arrow's and not in each row.
@@ -111,14 +115,63 @@ impl Notes {
 }
 
 impl Page<'_> {
-    /// The sentences of a row that have words, and are parsed.
-    pub fn located(&self, row: &Row) -> impl Iterator<Item = Located<'_>> + use<'_> {
-        let (batch, origin) = (&self.batch, row.origin);
-        let sentences = &batch.sentences()[row.sentences.clone().unwrap_or_default()];
-        let with_words =
-            sentences.iter().filter(|sentence| !sentence.words.is_empty() && !sentence.is_unparsed);
-        with_words.zip(0..).map(move |(sentence, number)| Located { batch, sentence, number, origin })
+    /// The number of its rows' words that are in the batch.
+    pub fn words(&self) -> usize {
+        self.rows.iter().flat_map(|row| self.held(row)).map(|sentence| sentence.words.len()).sum()
     }
+
+    fn held(&self, row: &Row) -> &[Sentence] {
+        &self.batch.sentences()[row.sentences.clone().unwrap_or(row.unparsed.clone())]
+    }
+
+    /// Whether a view may have anything to say of a row.
+    pub fn has_parsed_words(&self, row: &Row) -> bool {
+        row.lazy.is_some() || self.held(row).iter().any(is_parsed)
+    }
+
+    /// The sentences of a row that is not lazy, if they have words and are parsed.
+    pub fn located(&self, row: &Row) -> impl Iterator<Item = Located<'_>> + use<'_> {
+        located(&self.batch, self.held(row), 0, row.origin)
+    }
+
+    /// Gives `take` all the sentences of a row, parsed or not, some at a time.
+    pub fn each_batch(&self, row: &Row, notes: &mut Notes, check: Check, take: TakeSentences) -> Result<()> {
+        match row.lazy.as_ref().filter(|_| row.error.is_none()) {
+            Some(text) => text.parse(notes, check, take),
+            None => take(&self.batch, self.held(row), notes),
+        }
+    }
+
+    /// Gives `take` the sentences of a row that have words, and are parsed.
+    pub fn each_located(
+        &self,
+        row: &Row,
+        notes: &mut Notes,
+        check: Check,
+        mut take: impl FnMut(Located, &mut Notes) -> Result<()>,
+    ) -> Result<()> {
+        let mut count = 0;
+        self.each_batch(row, notes, check, &mut |batch, sentences, notes| {
+            located(batch, sentences, count, row.origin).try_for_each(|located| {
+                count += 1;
+                take(located, notes)
+            })
+        })
+    }
+}
+
+fn is_parsed(sentence: &Sentence) -> bool {
+    !sentence.words.is_empty() && !sentence.is_unparsed
+}
+
+fn located<'a>(
+    batch: &'a Batch,
+    sentences: &'a [Sentence],
+    first_number: i32,
+    origin: u32,
+) -> impl Iterator<Item = Located<'a>> {
+    let parsed = sentences.iter().filter(|sentence| is_parsed(sentence));
+    parsed.zip(first_number..).map(move |(sentence, number)| Located { batch, sentence, number, origin })
 }
 
 impl RowPlan {
@@ -142,9 +195,11 @@ impl RowPlan {
         [self.fields(), if self.is_flat { self.last_fields() } else { Vec::new() }].concat()
     }
 
-    /// A row's values for [`Self::last_fields`].
+    /// A row's values for [`Self::last_fields`], once its other rows have been pushed.
     pub fn last_values<'a>(&self, row: &'a Row) -> impl Iterator<Item = Value<'a>> + use<'a> {
-        let language = row.language.as_ref().filter(|choice| !choice.is_guess).map(|choice| &choice.language);
+        let outline = row.lazy.as_ref().and_then(|text| text.outline());
+        let choice = outline.map(|outline| &outline.language).or(row.language.as_ref());
+        let language = choice.filter(|choice| !choice.is_guess).map(|choice| &choice.language);
         self.values_of(row.error.as_deref(), language)
     }
 
@@ -211,12 +266,13 @@ impl RowPlan {
         check: Check,
     ) -> Result<()> {
         let (row, before) = (&page.rows[index], target.count());
-        for located in page.located(row) {
+        let mut has_failed = false;
+        page.each_located(row, notes, check, |located, notes| {
             // A search can take long, so it must be possible to stop between sentences.
             if self.selects {
                 check()?;
             }
-            let Some(view) = &self.view else { break };
+            let Some(view) = self.view.as_ref().filter(|_| !has_failed) else { return Ok(()) };
             let pushed = if self.is_flat && (self.has_errors || self.has_languages) {
                 // A cell may have several languages, so a flat row gets that of its own sentence.
                 let language = located.sentence.language.as_ref().filter(|_| !located.sentence.is_guess);
@@ -229,9 +285,10 @@ impl RowPlan {
             };
             if let Err(cause) = pushed {
                 notes.failed_rows.push((index, cause));
-                break;
+                has_failed = true;
             }
-        }
+            Ok(())
+        })?;
         if self.is_flat && target.count() == before && (!self.selects || row.error.is_some()) {
             target.push(&Vec::from_iter(
                 self.fields().iter().map(|_| Value::Null).chain(self.last_values(row)),

@@ -7,6 +7,8 @@ use std::ops::Range;
 const BLOCK_BYTES: usize = 1 << 20;
 /// Up to this size, the bytes that a row shares with the one before it are copied by the worker.
 const MOST_COPIED_BYTES: usize = 512;
+/// The bytes of one row are held compressed, this many at a time, if there are more.
+const PACKED_BYTES: usize = 48 << 20;
 
 /// What belongs in a gap.
 #[derive(Clone, Debug)]
@@ -17,7 +19,12 @@ pub(crate) enum Gap {
     RowNumber(u64),
     /// A copy of earlier bytes. A long text beside each of its words would not fit the memory.
     Copy(Range<usize>),
+    /// Bytes under zstd, and their own gaps. The parse of a long cell would not fit the memory.
+    Packed(Vec<u8>, Gaps),
 }
+
+/// In order, each with its place in the bytes.
+type Gaps = Vec<(usize, Gap)>;
 
 /// How much an output holds so far.
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,8 +39,9 @@ pub(crate) struct Numbering {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Rendered {
     pub(crate) bytes: Vec<u8>,
-    /// In order, each with its place in `bytes`.
-    gaps: Vec<(usize, Gap)>,
+    gaps: Gaps,
+    /// Whether any gap is packed.
+    pub has_packed: bool,
     /// How many sentences get a `sent_id`.
     pub numbered: u64,
 }
@@ -69,21 +77,58 @@ impl Rendered {
         }
     }
 
+    /// Compresses the bytes from `start` on, if they are many. No copy may refer to them.
+    #[inline]
+    pub(crate) fn pack_if_large(&mut self, start: usize) {
+        if self.bytes.len() - start >= PACKED_BYTES {
+            self.pack(start);
+        }
+    }
+
+    #[cold]
+    fn pack(&mut self, start: usize) {
+        let is_earlier = |(at, gap): &(usize, Gap)| *at < start || matches!(gap, Gap::Packed(..));
+        let first = self.gaps.iter().rposition(is_earlier).map_or(0, |last| last + 1);
+        let gaps = self.gaps.drain(first..).map(|(at, gap)| (at - start, gap)).collect();
+        let mut packed = zstd::bulk::compress(&self.bytes[start..], 1).expect("compressing to memory");
+        packed.shrink_to_fit();
+        self.bytes.truncate(start);
+        self.push_gap(Gap::Packed(packed, gaps));
+        self.has_packed = true;
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.bytes.is_empty() && !self.has_packed
+    }
+
     /// Writes all but the first `skipped` bytes, with their gaps filled, to an output that holds `before`.
     pub fn write(&self, skipped: usize, before: Numbering, target: impl Write) -> std::io::Result<()> {
-        // Without gaps, the bytes need no copy.
-        let capacity = if self.gaps.is_empty() { 0 } else { BLOCK_BYTES.min(2 * self.bytes.len()) };
+        let capacity = match self.gaps.len() {
+            // Without gaps, the bytes need no copy.
+            0 => 0,
+            _ if self.has_packed => BLOCK_BYTES,
+            _ => BLOCK_BYTES.min(2 * self.bytes.len()),
+        };
         let mut target = std::io::BufWriter::with_capacity(capacity, target);
-        let result = self.write_parts(skipped, before, &mut target).and_then(|()| target.flush());
+        let result = self
+            .write_parts(&self.bytes, &self.gaps, skipped, before, &mut target)
+            .and_then(|()| target.flush());
         // A dropped writer would try again what has just failed.
         drop(target.into_parts());
         result
     }
 
-    fn write_parts(&self, skipped: usize, before: Numbering, target: &mut impl Write) -> std::io::Result<()> {
+    fn write_parts(
+        &self,
+        bytes: &[u8],
+        gaps: &Gaps,
+        skipped: usize,
+        before: Numbering,
+        target: &mut impl Write,
+    ) -> std::io::Result<()> {
         let (mut copied, mut digits) = (skipped, itoa::Buffer::new());
-        for (at, gap) in &self.gaps {
-            target.write_all(&self.bytes[copied..*at])?;
+        for (at, gap) in gaps {
+            target.write_all(&bytes[copied..*at])?;
             copied = *at;
             match gap {
                 Gap::SentenceNumber(index) => {
@@ -93,8 +138,33 @@ impl Rendered {
                     target.write_all(digits.format(before.rows + index + 1).as_bytes())?
                 }
                 Gap::Copy(range) => target.write_all(&self.bytes[range.clone()])?,
+                Gap::Packed(packed, gaps) => {
+                    self.write_parts(&zstd::decode_all(&packed[..])?, gaps, 0, before, target)?
+                }
             }
         }
-        target.write_all(&self.bytes[copied..])
+        target.write_all(&bytes[copied..])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn packed_bytes_are_written_with_their_gaps_in_place() {
+        let (mut rendered, mut written) = (Rendered::default(), Vec::new());
+        rendered.push("xrow ");
+        for index in 0..3 {
+            rendered.push_gap(Gap::Copy(1..5));
+            rendered.push("sentence ");
+            rendered.push_gap(Gap::SentenceNumber(index));
+            rendered.push(", ");
+            rendered.pack(5);
+        }
+        rendered.push("end");
+        rendered.write(1, Numbering { sentences: 10, rows: 0 }, &mut written).unwrap();
+        assert_eq!(rendered.bytes, b"xrow end");
+        assert_eq!(written, b"row row sentence 11, row sentence 12, row sentence 13, end");
     }
 }

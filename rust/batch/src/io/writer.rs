@@ -51,6 +51,20 @@ impl Write for Counted {
     }
 }
 
+/// Compresses each write as a stream of its own.
+struct Streams(Compression, Vec<u8>);
+
+impl Write for Streams {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.1.extend(self.0.compress(bytes)?);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
 /// What a format of text has around its rows.
 #[derive(Default)]
 pub(super) struct Frame {
@@ -88,9 +102,13 @@ impl TextWriter {
         Ok(text)
     }
 
-    fn encode_task(&mut self) -> Option<EncodeTask> {
-        let (compression, block) = (self.compression?, std::mem::take(&mut self.block));
+    fn take_block(&mut self) -> Vec<u8> {
         self.has_packed = true;
+        std::mem::take(&mut self.block)
+    }
+
+    fn encode_task(&mut self) -> Option<EncodeTask> {
+        let (compression, block) = (self.compression?, self.take_block());
         Some(Box::new(move || Ok(compression.compress(&block)?.into())))
     }
 }
@@ -98,10 +116,22 @@ impl TextWriter {
 impl Writer for TextWriter {
     fn gather(&mut self, payload: Payload, before: Numbering) -> Result<Option<EncodeTask>> {
         let Payload::Text(rendered) = payload else { unreachable!("a format of text encodes to text") };
-        if !rendered.bytes.is_empty() {
-            let skipped = std::mem::take(&mut self.frame.separator_bytes);
-            rendered.write(skipped, before, self.text()?)?;
+        if rendered.is_empty() {
+            return Ok(None);
         }
+        let skipped = std::mem::take(&mut self.frame.separator_bytes);
+        if let Some(compression) = self.compression.filter(|_| rendered.has_packed) {
+            // So much text must not be unpacked all at once.
+            self.text()?;
+            let earlier = self.take_block();
+            return Ok(Some(Box::new(move || {
+                let mut streams = Streams(compression, Vec::new());
+                streams.write_all(&earlier)?;
+                rendered.write(skipped, before, &mut streams)?;
+                Ok(streams.1.into())
+            })));
+        }
+        rendered.write(skipped, before, self.text()?)?;
         Ok(if self.block.len() >= BLOCK_BYTES { self.encode_task() } else { None })
     }
 

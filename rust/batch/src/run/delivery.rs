@@ -20,7 +20,7 @@ pub(super) enum Event {
     Chunk(usize, u64, Result<Box<Finished>>),
     End(usize, Option<Error>),
     Packed(Bytes),
-    File(usize, Vec<Report>, Result<RunStats>),
+    Files(Range<usize>, Vec<Report>, Result<RunStats>),
 }
 
 /// Whether a bad row, and a bad file, fail alone.
@@ -84,7 +84,7 @@ impl<'a, 'b> Delivery<'a, 'b> {
             _ if self.failure.is_some() => Ok(()),
             Event::Chunk(input, position, finished) => self.chunk(input, position, finished),
             Event::End(input, fault) => self.end(input, fault),
-            Event::File(input, reports, stats) => self.whole_file(input, reports, stats),
+            Event::Files(inputs, reports, stats) => self.whole_files(inputs, reports, stats),
         };
         match self.failure.take().or(result.err()) {
             Some(error) if error.is_about_a_file() && self.sink.awaits_encoding() => {
@@ -181,14 +181,19 @@ impl<'a, 'b> Delivery<'a, 'b> {
         self.leave(input)
     }
 
-    /// Takes an input that a worker, or an earlier run, has done from start to end.
-    fn whole_file(&mut self, input: usize, reports: Vec<Report>, stats: Result<RunStats>) -> Result<()> {
+    /// Takes inputs that a worker, or an earlier run, has done from start to end.
+    fn whole_files(
+        &mut self,
+        mut inputs: Range<usize>,
+        reports: Vec<Report>,
+        stats: Result<RunStats>,
+    ) -> Result<()> {
         reports
             .into_iter()
             .filter(|report| !matches!(report, Report::Progress(_)))
             .try_for_each(&mut self.report)?;
         self.stats += &stats?;
-        self.leave(input)
+        inputs.try_for_each(|input| self.leave(input))
     }
 
     /// `error` with its file's name, if that file may fail alone. Otherwise it stops the run.

@@ -23,20 +23,28 @@ const FEWEST_CHUNK_WORDS: usize = 1000;
 pub trait Store: Sync {
     /// A file that will be at `path`, unless its commit names another in the same folder.
     fn create(&self, path: &Path) -> std::io::Result<Box<dyn Target>>;
-    /// Notes that `part` of the input with this index is whole. The file gets its name afterwards.
-    fn record(&self, input: usize, part: &Part) -> std::io::Result<()>;
+    /// Makes the empty file at `path`, which says that a part is whole. The part gets its name afterwards.
+    fn mark(&self, path: &Path) -> std::io::Result<()>;
 }
 
-/// A file on this machine, in a folder that is made if it is missing.
-pub fn create_local(path: &Path) -> std::io::Result<Box<dyn Target>> {
-    let file = match AtomicFile::new(path.to_owned()) {
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            std::fs::create_dir_all(path.parent().unwrap_or(path))?;
-            AtomicFile::new(path.to_owned())?
-        }
-        file => file?,
-    };
-    Ok(Box::new(file))
+/// A folder on this machine.
+pub struct LocalStore;
+
+impl Store for LocalStore {
+    fn create(&self, path: &Path) -> std::io::Result<Box<dyn Target>> {
+        let file = match AtomicFile::new(path.to_owned()) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                std::fs::create_dir_all(path.parent().unwrap_or(path))?;
+                AtomicFile::new(path.to_owned())?
+            }
+            file => file?,
+        };
+        Ok(Box::new(file))
+    }
+
+    fn mark(&self, path: &Path) -> std::io::Result<()> {
+        std::fs::File::create(path).map(drop)
+    }
 }
 
 /// An output folder.
@@ -53,6 +61,8 @@ pub struct Folder<'a> {
 pub struct Place {
     /// Its path without the ending.
     pub stem: OsString,
+    /// The path of its parts' markers, up to what [`Part::marker`] adds.
+    pub marker_stem: OsString,
     /// The last part that an earlier run has finished.
     pub done: Option<Part>,
 }
@@ -161,17 +171,15 @@ impl<'a> FolderSink<'a> {
         while self.parts.front().is_some_and(|first| first.state != State::Open && first.file.awaited == 0) {
             let OpenPart { file, input, mut part, state, .. } = self.parts.pop_front().expect("just seen");
             if state == State::Finished {
-                let path = part_path(
-                    &self.folder.places[input].stem,
-                    part.number,
-                    part.is_last,
-                    &self.folder.ending,
-                );
+                let place = &self.folder.places[input];
+                let path = part_path(&place.stem, part.number, part.is_last, &self.folder.ending);
                 let target;
                 (target, part.size) = file.close()?;
+                let mut marker = place.marker_stem.clone();
+                marker.push(part.marker());
                 // The journal comes first, so that a file which it does not name is never this job's.
                 let committed =
-                    self.folder.store.record(input, &part).and_then(|()| target.commit(Some(path.as_ref())));
+                    self.folder.store.mark(marker.as_ref()).and_then(|()| target.commit(Some(path.as_ref())));
                 committed.map_err(|error| Error::from(error).in_file(&path))?;
             }
         }

@@ -1,12 +1,15 @@
 //! A chunk's records become one batch of sentences with their languages, and rows that point into it.
 
+use std::cell::OnceCell;
+
 use deprs_document::error::quoted;
-use deprs_document::{Check, Error, Language, MAX_RECORD_BYTES, Result, Sentence, too_large};
+use deprs_document::{Batch, Check, Error, Language, MAX_RECORD_BYTES, Result, Sentence, too_large};
 use deprs_model::identify::{Bar, Choice, heaviest};
-use deprs_model::segment::{Place, Prose, push_given_tokens, push_unparsed};
+use deprs_model::segment::{Place, Prose, TextOptions, push_given_tokens, push_unparsed};
 
 use super::annotate::Annotator;
-use super::router::{Stretch, set_language, sure};
+use super::long_cell::{LONG_CELL_BYTES, LongCell};
+use super::router::{Router, Stretch, set_language, sure};
 use super::stored;
 use crate::io::conllu::unwritable;
 use crate::io::{
@@ -30,18 +33,21 @@ pub(super) struct Wants {
     pub is_complete: bool,
     /// Whether a row's columns are repeated beside each of its words or answers.
     pub is_flat: bool,
+    /// Whether the sentences are needed only row by row, and not as one batch.
+    pub allows_lazy_rows: bool,
 }
 
 pub(super) struct PageBuilder<'a, 'b> {
     pub page: Page<'a>,
-    pub annotator: Annotator<'b>,
-    pub reading: &'b Reading,
+    pub annotator: Annotator<'a>,
+    pub reading: &'a Reading,
     pub wants: Wants,
     pub notes: &'b mut Notes,
     pub check: Check<'b>,
 }
 
 impl<'a> PageBuilder<'a, '_> {
+    /// Adds `records` after the sentences that the batch holds. A treebank's take the batch's place.
     pub fn push(&mut self, records: Records<'a>) -> Result<()> {
         match records {
             Records::Treebank { batch, faults, has_comments } => {
@@ -85,26 +91,20 @@ impl<'a> PageBuilder<'a, '_> {
         let home =
             router.language_of_file(if prose.has_markup() { prose.text() } else { &chunk.document_start });
         let mut place = Place { offset: 0, new_document: chunk.first, new_paragraph: chunk.first };
+        let (first, first_word) = (self.page.batch.sentences.len(), self.page.batch.words());
         self.push_stretches(&router.stretches_of_text(&prose, home, Bar::TEXT), &mut place)?;
-        prose.restore_offsets(&mut self.page.batch, 0);
+        prose.restore_offsets(&mut self.page.batch, first_word);
         // A sentence's text has lost its markup, so offsets into it would be of no use.
         let origin = (self.wants.offsets || prose.has_markup()).then(|| (chunk.offset as u32).wrapping_neg());
-        (0..self.page.batch.sentences.len()).for_each(|index| self.push_sentence_row(index, origin));
+        (first..self.page.batch.sentences.len()).for_each(|index| self.push_sentence_row(index, origin));
         Ok(())
     }
 
     fn push_stretches(&mut self, stretches: &[Stretch], place: &mut Place) -> Result<()> {
-        let batch = &mut self.page.batch;
-        for Stretch { text, choice, rivals } in stretches {
+        stretches.iter().try_for_each(|stretch| {
             (self.check)()?;
-            let first = batch.sentences.len();
-            match self.annotator.router.segmenter(choice.language)? {
-                Some(segmenter) => segmenter.push_passage(text, &self.reading.text, place, batch),
-                None => push_unparsed(text, place, batch),
-            }
-            (first..batch.sentences.len()).for_each(|index| set_language(batch, index, *choice, rivals));
-        }
-        Ok(())
+            push_stretch(self.annotator.router, stretch, &self.reading.text, place, &mut self.page.batch)
+        })
     }
 
     /// A file whose first lines are in one language is a document. In any other, each line stands alone.
@@ -201,18 +201,14 @@ impl<'a> PageBuilder<'a, '_> {
         });
         match pushed {
             Ok((Content::Null, _)) => {}
+            Ok((Content::Text(text), stated)) if self.is_lazy(&text) => {
+                let (annotator, options, outline) = (self.annotator, &self.reading.text, OnceCell::new());
+                row.lazy = Some(Box::new(LongCell { text, stated, annotator, options, outline }));
+                row.sentences = Some(first..first);
+            }
             Ok((_, stated)) => {
                 let sentences = &self.page.batch.sentences[first..];
-                let lengths = sentences.iter().filter_map(|own| Some((own.language?, own.words.len())));
-                let main = heaviest(lengths)
-                    .and_then(|main| sentences.iter().find(|own| own.language == Some(main)));
-                let of_nothing = || {
-                    stated.map_or_else(
-                        || self.annotator.router.alone("", self.annotator.router.usual).choice,
-                        sure,
-                    )
-                };
-                row.language = Some(main.and_then(choice_of).unwrap_or_else(of_nothing));
+                row.language = Some(language_of_cell(self.annotator.router, sentences, stated));
                 row.sentences = Some(first..self.page.batch.sentences.len());
             }
             Err(Error::Input { cause, .. }) => {
@@ -223,6 +219,10 @@ impl<'a> PageBuilder<'a, '_> {
         }
         self.page.rows.push(row);
         Ok(())
+    }
+
+    fn is_lazy(&self, text: &str) -> bool {
+        self.wants.allows_lazy_rows && text.len() > LONG_CELL_BYTES && !stored::is_spelled_words(text)
     }
 
     /// The table may have `stated` the row's language, and an `earlier` run may have found it.
@@ -244,6 +244,7 @@ impl<'a> PageBuilder<'a, '_> {
             Content::Text(text) if self.wants.is_conllu && text.contains('\0') => {
                 return Err(Error::input("the text holds a NUL, which CoNLL-U cannot"));
             }
+            Content::Text(text) if self.is_lazy(text) => return Ok(()),
             Content::Text(text) => {
                 let (prose, first_word) = (Prose::new(text, &self.reading.text), self.page.batch.words());
                 self.page.batch.pad_offsets();
@@ -285,6 +286,30 @@ impl<'a> PageBuilder<'a, '_> {
         self.page.batch.end_sentence().from_text = true;
         Ok(())
     }
+}
+
+/// Adds the sentences of a stretch to `batch`.
+pub(super) fn push_stretch(
+    router: Router,
+    Stretch { text, choice, rivals }: &Stretch,
+    options: &TextOptions,
+    place: &mut Place,
+    batch: &mut Batch,
+) -> Result<()> {
+    let first = batch.sentences.len();
+    match router.segmenter(choice.language)? {
+        Some(segmenter) => segmenter.push_passage(text, options, place, batch),
+        None => push_unparsed(text, place, batch),
+    }
+    (first..batch.sentences.len()).for_each(|index| set_language(batch, index, *choice, rivals));
+    Ok(())
+}
+
+/// The language of most of the words in a cell's `sentences`. The table may have `stated` it.
+pub(super) fn language_of_cell(router: Router, sentences: &[Sentence], stated: Option<Language>) -> Choice {
+    let lengths = sentences.iter().filter_map(|own| Some((own.language?, own.words.len())));
+    let main = heaviest(lengths).and_then(|main| sentences.iter().find(|own| own.language == Some(main)));
+    main.and_then(choice_of).or(stated.map(sure)).unwrap_or_else(|| router.alone("", router.usual).choice)
 }
 
 fn choice_of(sentence: &Sentence) -> Option<Choice> {

@@ -28,14 +28,31 @@ pub struct RunStats {
     pub resumed_files: usize,
 }
 
+impl RunStats {
+    /// Its counts of rows, words and cells, each with its name. Markers hold them in this order.
+    pub fn counts_mut(&mut self) -> [(&'static str, &mut usize); 6] {
+        [
+            ("rows", &mut self.rows),
+            ("words", &mut self.words),
+            ("written", &mut self.written),
+            ("failures", &mut self.failures),
+            ("guessed", &mut self.guessed),
+            ("guarded", &mut self.guarded),
+        ]
+    }
+
+    /// The values of [`Self::counts_mut`].
+    pub fn counts(&self) -> [(&'static str, usize); 6] {
+        let mut counts = Self { unparsed: BTreeMap::new(), failed_files: Vec::new(), ..*self };
+        counts.counts_mut().map(|(name, count)| (name, *count))
+    }
+}
+
 impl std::ops::AddAssign<&Self> for RunStats {
     fn add_assign(&mut self, other: &Self) {
-        self.rows += other.rows;
-        self.words += other.words;
-        self.written += other.written;
-        self.guessed += other.guessed;
-        self.guarded += other.guarded;
-        self.failures += other.failures;
+        for ((_, own), (_, count)) in self.counts_mut().into_iter().zip(other.counts()) {
+            *own += count;
+        }
         for (&language, rows) in &other.unparsed {
             *self.unparsed.entry(language).or_default() += rows;
         }

@@ -167,7 +167,7 @@ impl ArrowEncoder {
             None => {
                 // A row without words has no place in such an output, so its columns need not be known.
                 let is_written = |row: &&crate::io::Row| {
-                    !plan.selects || row.error.is_some() || page.located(row).next().is_some()
+                    !plan.selects || row.error.is_some() || page.has_parsed_words(row)
                 };
                 let members = page
                     .rows
@@ -194,8 +194,7 @@ impl ArrowEncoder {
     }
 
     pub fn encode(&self, plan: &RowPlan, page: &Page, notes: &mut Notes, check: Check) -> Result<Encoded> {
-        let mut of_view =
-            Columns::new(&plan.pushed_fields(), if plan.selects { 0 } else { page.batch.words() });
+        let mut of_view = Columns::new(&plan.pushed_fields(), if plan.selects { 0 } else { page.words() });
         let mut counts = Vec::with_capacity(page.rows.len());
         for index in 0..page.rows.len() {
             let before = of_view.rows;

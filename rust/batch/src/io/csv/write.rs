@@ -95,6 +95,7 @@ impl Rows for Lines {
             self.cells.push_value(&mut self.text.bytes, value);
         }
         end_line(&mut self.text.bytes);
+        self.text.pack_if_large(self.opening.end);
         self.pushed += 1;
     }
 
@@ -134,9 +135,7 @@ impl Encoder for CsvEncoder {
         let (mut values, mut written) = (vec![Vec::new(); self.places.len()], 0);
         // A row without words has no line here, so its columns need not be known.
         let has_lines = |index: &usize| {
-            !plan.selects
-                || page.rows[*index].error.is_some()
-                || page.located(&page.rows[*index]).next().is_some()
+            !plan.selects || page.rows[*index].error.is_some() || page.has_parsed_words(&page.rows[*index])
         };
         for index in (0..page.rows.len()).filter(has_lines) {
             let (row, start) = (&page.rows[index], lines.text.bytes.len());

@@ -97,6 +97,7 @@ impl Rows for Objects {
         } else {
             self.json.bytes.push(b'}');
         }
+        self.json.pack_if_large(self.opening.end);
         self.pushed += 1;
     }
 
@@ -140,7 +141,7 @@ impl Encoder for JsonEncoder {
             pushed: 0,
         };
         if !plan.selects {
-            objects.json.bytes.reserve(USUAL_WORD_BYTES * page.batch.words());
+            objects.json.bytes.reserve(USUAL_WORD_BYTES * page.words());
         }
         let mut written = 0;
         for (index, row) in page.rows.iter().enumerate() {

@@ -3,11 +3,12 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, RecordBatch};
-use arrow_schema::{DataType, SchemaRef};
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, ListArray, RecordBatch, StructArray};
+use arrow_schema::{DataType, Field, SchemaRef};
 use bytes::Bytes;
 use deprs_document::{Check, Error, Result};
-use parquet::arrow::arrow_writer::ArrowWriterOptions;
+use parquet::arrow::arrow_writer::{ArrowWriterOptions, compute_leaves};
 use parquet::arrow::{
     ARROW_SCHEMA_META_KEY, ArrowSchemaConverter, ArrowWriter, encode_arrow_schema, parquet_to_arrow_schema,
 };
@@ -178,11 +179,25 @@ impl FileLayout {
             .with_properties(self.properties.clone())
             .with_parquet_schema(self.parquet.clone())
             .with_skip_arrow_metadata(true);
-        let mut writer = ArrowWriter::try_new_with_options(Vec::new(), self.arrow.clone(), options)?;
-        for batch in batches {
-            writer.write(batch)?;
+        let (mut file, factory) = ArrowWriter::try_new_with_options(Vec::new(), self.arrow.clone(), options)?
+            .into_serialized_writer()?;
+        let (mut writers, mut group) =
+            (factory.create_column_writers(0)?.into_iter(), file.next_row_group()?);
+        // A leaf's levels and buffers take some twenty bytes a word, so only one leaf's are held at a time.
+        for (index, field) in self.arrow.fields().iter().enumerate() {
+            for part in 0..parts_in(field) {
+                let mut open = Vec::new();
+                for batch in batches {
+                    let (field, column) = part_of(field, batch.column(index), part);
+                    let leaves = compute_leaves(&field, &column)?;
+                    open.extend(writers.by_ref().take(leaves.len() - open.len()));
+                    open.iter_mut().zip(&leaves).try_for_each(|(writer, leaf)| writer.write(leaf))?;
+                }
+                open.into_iter().try_for_each(|writer| writer.close()?.append_to_row_group(&mut group))?;
+            }
         }
-        self.with_categories(writer.into_inner()?.into(), &categories::dictionaries_of(batches))
+        group.close()?;
+        self.with_categories(file.into_inner()?.into(), &categories::dictionaries_of(batches))
     }
 
     /// `small_file` with these `dictionaries` in the leaves that have any.
@@ -208,6 +223,25 @@ impl FileLayout {
         copy.close()?;
         Ok(file.into_inner()?.into())
     }
+}
+
+/// A list of structs, such as `words`, has a part for each of their fields. Any other column is one part.
+fn parts_in(field: &Field) -> usize {
+    let DataType::List(item) = field.data_type() else { return 1 };
+    if let DataType::Struct(fields) = item.data_type() { fields.len() } else { 1 }
+}
+
+fn part_of(field: &Field, column: &ArrayRef, part: usize) -> (Field, ArrayRef) {
+    if parts_in(field) == 1 {
+        return (field.clone(), column.clone());
+    }
+    let (item, offsets, structs, nulls) = column.as_list::<i32>().clone().into_parts();
+    let structs = structs.as_struct();
+    let (fields, values) = (vec![structs.fields()[part].clone()], vec![structs.column(part).clone()]);
+    let structs = StructArray::new(fields.into(), values, structs.nulls().cloned());
+    let item = (*item).clone().with_data_type(structs.data_type().clone());
+    let lists = ListArray::new(item.into(), offsets, Arc::new(structs), nulls);
+    (field.clone().with_data_type(lists.data_type().clone()), Arc::new(lists))
 }
 
 /// Adds the `column` of so many `rows` that lies in `bytes`.
