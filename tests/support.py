@@ -13,7 +13,7 @@ import pytest
 from typer.testing import CliRunner
 
 import deprs
-from deprs.cli import app
+from deprs.cli.commands import COMMANDS, app_with
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -21,6 +21,7 @@ TINY = FIXTURES / "tiny.conllu"
 GERMAN = FIXTURES / "tiny-de.conllu"
 NETWORKS = ["1-order-atomic", "1-order-phrase", "2-order-phrase", "context"]
 ARCHITECTURES = [*NETWORKS, "tagger"]
+APP = app_with(COMMANDS)
 COMMAND = [sys.executable, "-m", "deprs"]
 #: Settings at which training takes a moment.
 SMALL = {
@@ -44,7 +45,7 @@ def model_of(arch, format=deprs._core.FORMAT_VERSION):
 
 
 def invoke(*arguments, input=None):
-    return CliRunner().invoke(app, list(map(str, arguments)), input=input, catch_exceptions=False)
+    return CliRunner().invoke(APP, list(map(str, arguments)), input=input, catch_exceptions=False)
 
 
 def succeed(*arguments, input=None):

@@ -17,7 +17,8 @@ import pyarrow.parquet
 import pytest
 from support import FIXTURES, ROOT, TINY, require_large, require_ray, require_spark, succeed
 
-from deprs.cli import app
+from deprs.cli.commands import COMMANDS
+
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```(console|python)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.M | re.S)
@@ -71,7 +72,7 @@ def test_links_lead_somewhere(page):
         assert (page.parent / target).exists()
 
 
-@pytest.mark.parametrize("command", [command.name for command in app.registered_commands])
+@pytest.mark.parametrize("command", COMMANDS)
 def test_every_option_is_in_the_manual(command):
     manual = "".join(page.read_text("utf-8") for page in PAGES)
     options = set(re.findall(r"--[a-z][a-z0-9-]*[a-z0-9]", succeed(command, "--help"))) - {"--help"}

@@ -11,15 +11,6 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from ._core import VERSION, kernels
-from .batch import (
-    count_matches,
-    enhance_files,
-    entities_in_files,
-    find_in_files,
-    opinions_in_files,
-    parse_files,
-    triples_in_files,
-)
 from .document import Document, Opinion, Sentence, Span, Triple, Word
 from .errors import (
     ArgumentError,
@@ -43,6 +34,15 @@ if TYPE_CHECKING:
     from . import spacy as spacy
     from . import spark as spark
     from . import tables as tables
+    from .batch import (
+        count_matches,
+        enhance_files,
+        entities_in_files,
+        find_in_files,
+        opinions_in_files,
+        parse_files,
+        triples_in_files,
+    )
     from .evaluation import breakdown, compare, confusions, evaluate
     from .training import Epoch, Settings, distil, train
 
@@ -95,9 +95,10 @@ __all__ = [
 _NEEDS = {"ray": ["pyarrow", "ray"], "spark": ["pyarrow", "pyspark"], "tables": ["pyarrow"]}
 __all__ += [module for module, packages in _NEEDS.items() if all(map(find_spec, packages))]
 
-# What parsing does not need is imported on first use, which keeps start-up short.
-_MODULES = {"decode", "display", "inspection", "ray", "spacy", "spark", "tables"}
+# What parsing a text does not need is imported on first use, which keeps start-up short.
+_MODULES = {"batch", "decode", "display", "inspection", "ray", "spacy", "spark", "tables"}
 _HOMES = {
+    **dict.fromkeys(["count_matches", *(name for name in __all__ if name.endswith("_files"))], "batch"),
     **dict.fromkeys(["breakdown", "compare", "confusions", "evaluate"], "evaluation"),
     **dict.fromkeys(["Epoch", "Settings", "distil", "train"], "training"),
 }
@@ -110,3 +111,6 @@ if not TYPE_CHECKING:
         if name in _HOMES:
             return getattr(import_module(f".{_HOMES[name]}", __name__), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

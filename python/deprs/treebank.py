@@ -104,17 +104,13 @@ def batches(
             yield batch
 
 
-def gather(treebank: Treebank, *, format: str | None, encoding: str, trees: bool) -> list[Sentence]:
+def gather(
+    treebank: Treebank, *, format: str | None = None, encoding: str = "utf-8", trees: bool = False
+) -> _core.Gold:
     """The sentences with words, from a path or from any mix of paths, Sentences and Documents."""
-    sentences: list[Sentence] = []
-    for are_paths, items in _runs(treebank):
-        if are_paths:
-            for path in items:
-                sentences += read(path, format=format, encoding=encoding, trees=trees)
-            continue
-        given = list(flatten(items))
-        if trees:
-            for start in range(0, len(given), _BATCH_SENTENCES):
-                _core.Sentences(given[start : start + _BATCH_SENTENCES]).check_trees(len(sentences) + start)
-        sentences += given
-    return [sentence for sentence in sentences if sentence]
+    parts = [
+        _core.Gold(batches(source, format=format, encoding=encoding, trees=trees), are_paths)
+        for are_paths, items in _runs(treebank)
+        for source in (items if are_paths else [items])
+    ]
+    return _core.Gold.joined(parts)

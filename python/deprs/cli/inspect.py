@@ -48,7 +48,7 @@ def inspect(
     if phrase and corpus is None:
         raise ArgumentError("--phrase needs a --corpus to search")
     parser = load(path or model)
-    sentences = gather(corpus or [], format=format, encoding=encoding, trees=False)
+    sentences = list(gather(corpus or [], format=format, encoding=encoding))
     neighbours = {
         "words": {query: inspection.nearest_words(parser, query, count=count) for query in word or []},
         "tags": {query: inspection.nearest_tags(parser, query, count=count) for query in tag or []},

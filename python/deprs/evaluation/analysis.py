@@ -105,7 +105,7 @@ def repeatable(gold: Treebank, format: str | None, encoding: str) -> Treebank:
     """Gold that can be read twice: a file as it is, and anything else in memory."""
     if isinstance(gold, str | os.PathLike) and gold != "-" and Path(gold).is_file():
         return gold
-    return gather(gold, format=format, encoding=encoding, trees=True)
+    return list(gather(gold, format=format, encoding=encoding, trees=True))
 
 
 def changes_of(ours: list[Row], theirs: list[Row]) -> list[Change]:

@@ -170,6 +170,8 @@ def _stems(inputs: Sequence[Input]) -> list[str]:
             raise ArgumentError("a pipe cannot be written to a folder: name an output file", input.shown_path)
         names.append(os.path.splitext(input.name[: len(input.name) - len(input.compression)])[0])
     uses = Counter(map(_folded, names))
+    if len(uses) == len(names) and not any(".part-" in stem for stem in uses):
+        return names
     stems = [
         stem if uses[_folded(stem)] == 1 else str(input.name)
         for input, stem in zip(inputs, names, strict=True)

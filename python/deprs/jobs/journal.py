@@ -58,7 +58,9 @@ class Journal:
         self.entries: dict[str, list[Entry]] = defaultdict(list)
         for found in filter(None, map(_PART.fullmatch, markers)):
             if part := Part.of_marker(found["rest"]):
-                self.entries[found["name"]].append(Entry(Key(*found.group("name", "version", "on_error")), part))
+                self.entries[found["name"]].append(
+                    Entry(Key(*found.group("name", "version", "on_error")), part)
+                )
         for entries in self.entries.values():
             entries.sort(key=lambda entry: entry.part.number)
         self._options = {marker for marker in markers if marker.startswith("option.")}

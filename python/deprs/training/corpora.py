@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..document import Sentence
+from .._core import Gold
 from ..errors import ArgumentError
 from ..treebank import Treebank, gather
 from .treebank_folder import language_in_name, read_treebank_folder
 
 #: The language of data that names none.
 UNDETERMINED = "und"
-_ENTITY_LABEL = re.compile(r"(?:^|\|)NER=[BI]-([^|]+)")
 
 
 @dataclass(frozen=True)
@@ -26,26 +24,25 @@ class Corpus:
 
     name: str | None
     language: str
-    sentences: list[Sentence]
+    sentences: Gold
     #: None if some of `sentences` are yet to be held out.
-    dev: list[Sentence] | None
+    dev: Gold | None
     licence: str | None = None
     #: Whether it is a treebank, or else sentences that have only entities.
     has_trees: bool = True
 
-    @cached_property
+    @property
     def words(self) -> int:
-        return sum(map(len, self.sentences))
+        return self.sentences.words
 
     @cached_property
     def labels(self) -> set[str]:
-        """The entity labels that it has, once its sentences are final."""
-        return labels_in([*self.sentences, *(self.dev or ())])
+        """The entity labels that it has."""
+        return self.sentences.entity_labels() | (self.dev.entity_labels() if self.dev else set())
 
-
-def labels_in(sentences: Iterable[Sentence]) -> set[str]:
-    cells = {misc for sentence in sentences for misc in sentence.misc}
-    return {found[1] for cell in cells if cell and (found := _ENTITY_LABEL.search(cell))}
+    def changed(self, change: Callable[[Gold], Gold]) -> Corpus:
+        """The corpus with `change` made to its sentences and to its dev set."""
+        return replace(self, sentences=change(self.sentences), dev=self.dev and change(self.dev))
 
 
 @dataclass(frozen=True)
@@ -59,7 +56,7 @@ class Reading:
     #: The languages of the model to continue from, if there is one.
     known_languages: list[str]
 
-    def sentences(self, treebank: Treebank) -> list[Sentence]:
+    def sentences(self, treebank: Treebank) -> Gold:
         return gather(treebank, format=self.format, encoding=self.encoding, trees=True)
 
     def language_of(self, items: Iterable[Any]) -> str:
@@ -112,14 +109,12 @@ def read_treebanks(items: list[Any], dev: Treebank | None, reading: Reading) -> 
             "name its files as Universal Dependencies does, such as de_news-ud-train.conllu"
         )
     # Treebanks do not share their XPOS.
-    drop_xpos(corpora if len(languages) > 1 else corpora[1:])
-    return corpora
+    kept = 0 if len(languages) > 1 else 1
+    return corpora[:kept] + without_xpos(corpora[kept:])
 
 
-def drop_xpos(corpora: list[Corpus]) -> None:
-    for corpus in corpora:
-        for sentence in (*corpus.sentences, *(corpus.dev or ())):
-            sentence.xpos = [None] * len(sentence)
+def without_xpos(corpora: list[Corpus]) -> list[Corpus]:
+    return [corpus.changed(Gold.without_xpos) for corpus in corpora]
 
 
 def leads(corpora: Iterable[Corpus]) -> dict[str, Corpus]:

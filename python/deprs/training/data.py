@@ -9,8 +9,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
+from .._core import Gold
 from ..document import Sentence
 from ..errors import ArgumentError, DataWarning, TrainingError
+from ..treebank import gather
 from .corpora import Corpus, leads
 from .silver import Silver
 
@@ -37,8 +39,8 @@ class Data:
     corrects: bool = False
 
     @property
-    def sentences(self) -> list[Sentence]:
-        return [sentence for corpus in self.corpora for sentence in corpus.sentences]
+    def sentences(self) -> Gold:
+        return Gold.joined([corpus.sentences for corpus in self.corpora])
 
     @property
     def name(self) -> str | None:
@@ -48,18 +50,24 @@ class Data:
     def languages(self) -> list[str]:
         return list(leads(self.corpora))
 
+    @cached_property
+    def _scored(self) -> list[tuple[Corpus, list[Sentence]]]:
+        """The leading treebanks and the corpora of entities, each with views of its dev set."""
+        leading = leads(self.corpora)
+        scored = [*leading.values(), *(corpus for corpus in self.corpora if not corpus.has_trees)]
+        return [(corpus, list(corpus.dev or ())) for corpus in scored]
+
     @property
     def dev(self) -> dict[str, list[Sentence]]:
         """Per language, the dev set of its leading treebank and of its entities."""
-        dev = {language: list(lead.dev or ()) for language, lead in leads(self.corpora).items()}
-        for corpus in self.corpora:
-            if not corpus.has_trees:
-                dev[corpus.language] += corpus.dev or ()
+        dev: dict[str, list[Sentence]] = {}
+        for corpus, sentences in self._scored:
+            dev.setdefault(corpus.language, []).extend(sentences)
         return dev
 
     @cached_property
     def _dev_labels(self) -> dict[int, set[str]]:
-        return {id(sentence): corpus.labels for corpus in self.corpora for sentence in corpus.dev or ()}
+        return {id(sentence): corpus.labels for corpus, sentences in self._scored for sentence in sentences}
 
     def labels_for(self, sentence: Sentence) -> set[str] | None:
         """The entity labels that the corpus of a dev sentence has. None if corrections judge all labels."""
@@ -113,11 +121,11 @@ def split(corpora: list[Corpus], silver: Silver | None, *, continues: bool, may_
     held_out = 0
     if first.dev is None and len(first.sentences) < _FEWEST_TO_SPLIT:
         held_out = _held_out_count(silver.sentences)
-        first = replace(first, dev=list(islice(silver.first_sentences(), held_out or silver.sentences)))
+        first = replace(first, dev=gather(islice(silver.first_sentences(), held_out or silver.sentences)))
     first, has_gold = _with_dev(first), bool(first.sentences)
     if not (has_gold or continues):
         first = replace(
-            first, sentences=list(islice(silver.first_sentences(), held_out, held_out + _STAND_INS))
+            first, sentences=gather(islice(silver.first_sentences(), held_out, held_out + _STAND_INS))
         )
     return Data([first, *others], silver, range(held_out, silver.sentences), has_gold)
 
@@ -139,6 +147,6 @@ def _with_dev(corpus: Corpus) -> Corpus:
     if corpus.dev is not None:
         return corpus
     sentences = corpus.sentences
-    chosen = set(random.Random(0).sample(range(len(sentences)), _held_out_count(len(sentences))))
-    kept = [sentence for index, sentence in enumerate(sentences) if index not in chosen]
-    return replace(corpus, sentences=kept, dev=[sentences[index] for index in sorted(chosen)] or sentences)
+    chosen = random.Random(0).sample(range(len(sentences)), _held_out_count(len(sentences)))
+    kept, dev = sentences.split(set(chosen))
+    return replace(corpus, sentences=kept, dev=dev or sentences)

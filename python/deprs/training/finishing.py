@@ -65,7 +65,7 @@ def describe_data(
     return {
         "name": name,
         "license": licence or "; ".join(licences) or None,
-        "sentences": len(data.sentences) if data.has_gold else 0,
+        "sentences": sum(len(corpus.sentences) for corpus in data.corpora) if data.has_gold else 0,
         "words": data.gold_words,
         "silver_words": data.silver_words,
         "vectors": vectors,

@@ -24,7 +24,7 @@ from ..parser import Parser, load
 from ..targets import write_whole
 from ..treebank import Treebank
 from .checkpoint import Checkpoint
-from .corpora import Reading, drop_xpos, is_folder, is_path, name_of, read_treebanks
+from .corpora import Reading, is_folder, is_path, name_of, read_treebanks, without_xpos
 from .corrections import Corrections
 from .data import Data, split
 from .dev import DevSet
@@ -123,7 +123,7 @@ def train(
     corpora = with_entities(read_treebanks(files, dev, reading), entities, labels, reading)
     if teacher and not teacher._model.vocabulary("xpos"):
         # Its lemmatiser knows words by their tags, and has never seen an XPOS.
-        drop_xpos(corpora)
+        corpora = without_xpos(corpora)
     if start and not (files or silver):
         corpora = with_own_trees(corpora, start)
 
@@ -138,9 +138,12 @@ def train(
         )
         chosen = saved_settings or _choose_settings(arch, settings, data, start)
         _check_options(chosen, base=base, adapter_only=adapter_only, silver=silver, embeddings=embeddings)
-        vectors = None if embeddings is None else pretrained_vectors(embeddings, data.sentences, chosen)
+        gold = data.sentences
+        vectors = (
+            None if embeddings is None else pretrained_vectors(embeddings, gold.distinct_forms(), chosen)
+        )
         sources = Sources(
-            data.sentences,
+            gold,
             data.corpora_for_core(),
             data.silver.store if data.silver else None,
             vectors,
@@ -176,7 +179,7 @@ def train(
         schedule = Schedule(chosen, gold_shares, data.silver_range, getattr(trainer, "lengths", None))
         corrections = None
         if data.corrects:
-            taught = dev_set({data.languages[0]: data.sentences})
+            taught = dev_set({data.languages[0]: list(gold)})
             corrections = Corrections(taught, rate_rises=chosen.corrects_by_heart)
         # Corrections take seconds, most of which would go to writing checkpoints.
         saves = None if corrections else checkpoint

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import groupby
 
-from .. import _core
 from .corpora import Corpus, leads
 
 #: A language's share grows with this power of its words, as in XLM-R (Conneau et al., 2020).
@@ -48,7 +47,7 @@ def shares(corpora: list[Corpus], focus: Mapping[str, float]) -> list[Share]:
         return float(corpus.words**0.5 * (_LEAD if corpus is lead_of[corpus.language] else 1.0))
 
     for corpus in corpora:
-        size = sum(len(sentence) <= _core.MAX_WORDS for sentence in corpus.sentences)
+        size = corpus.sentences.trainable
         passes = 1.0
         if len(lead_of) > 1 and size:
             kin = [c for c in corpora if (c.language, c.has_trees) == (corpus.language, corpus.has_trees)]

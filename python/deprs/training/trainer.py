@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +31,7 @@ class Trainer(Protocol):
 class Sources:
     """What `_core.Trainer` learns from."""
 
-    gold: list[Any]
+    gold: _core.Gold
     #: Which of those sentences are in which language, as JSON.
     corpora: str
     silver: _core.Silver | None

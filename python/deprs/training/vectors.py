@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..document import Sentence
 from ..errors import ArgumentError, DataWarning, InputError
 from ..files import PathLike
 from ..sources import buffered, open_bytes
@@ -27,13 +26,11 @@ _MOST_DIMENSIONS = 16384
 _MOST_LINE_BYTES = 1 << 20
 
 
-def pretrained_vectors(
-    path: PathLike, sentences: list[Sentence], settings: Settings
-) -> tuple[list[str], Vectors]:
-    """The normal forms and vectors of the file's first words and the treebank's, ready to train with."""
+def pretrained_vectors(path: PathLike, forms: set[str], settings: Settings) -> tuple[list[str], Vectors]:
+    """The normal forms and vectors of the file's first words and the treebank's `forms`, ready to train with."""
     if settings.arch == "tagger":
         raise ArgumentError("the tagger does not use word vectors")
-    treebank = {_core.normalize(form) for form in {form for sentence in sentences for form in sentence.forms}}
+    treebank = set(map(_core.normalize, forms))
     words, vectors = read_vectors(path, settings.max_vectors, treebank)
     if treebank.isdisjoint(words):
         warnings.warn(f"{path} has no vector for any word of the treebank", DataWarning, stacklevel=3)

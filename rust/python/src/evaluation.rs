@@ -5,8 +5,8 @@ use deprs_document::evaluation::Count;
 use pyo3::prelude::*;
 use pyo3::types::PyIterator;
 
-use crate::interpreter::{call_back, detached};
-use crate::treebank::Sentences;
+use crate::interpreter::detached;
+use crate::treebank::next_batch;
 
 #[derive(IntoPyObject)]
 struct Group<K> {
@@ -30,14 +30,6 @@ fn groups<K>(counts: impl IntoIterator<Item = (K, Count)>) -> Vec<Group<K>> {
         .into_iter()
         .map(|(key, Count { gold, system, correct })| Group { key, gold, system, correct })
         .collect()
-}
-
-fn next_batch(side: &Py<PyIterator>) -> deprs_document::Result<Option<deprs_document::Batch>> {
-    call_back(|py| {
-        py.check_signals()?;
-        let Some(sentences) = side.bind(py).clone().next().transpose()? else { return Ok(None) };
-        Ok(Some(std::mem::take(&mut sentences.cast::<Sentences>()?.borrow_mut().0)))
-    })
 }
 
 /// Each side is an iterator of `Sentences`, which are emptied.

@@ -6,6 +6,7 @@ mod document;
 mod evaluation;
 mod files;
 mod folder;
+mod gold;
 mod interpreter;
 mod model;
 mod parser;

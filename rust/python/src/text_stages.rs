@@ -6,6 +6,7 @@ use deprs_model::{lexicon, segment, text_stages};
 use pyo3::prelude::*;
 
 use crate::document;
+use crate::gold::Gold;
 use crate::interpreter::{ArgumentError, detached};
 use crate::model::language_of;
 
@@ -44,8 +45,8 @@ impl TextCounts {
         py.detach(|| self.0.add(lines));
     }
 
-    fn contradicted_spaces(&self, treebank: Bound<PyAny>) -> PyResult<usize> {
-        Ok(self.0.contradicted_spaces(&document::gather(&treebank)?))
+    fn contradicted_spaces(&self, treebank: &Gold) -> usize {
+        self.0.contradicted_spaces(treebank.0.batch())
     }
 
     #[getter]
@@ -63,13 +64,13 @@ impl TextStages {
     fn learn(
         py: Python,
         language: &str,
-        corpora: Vec<Bound<PyAny>>,
+        corpora: Vec<PyRef<Gold>>,
         counts: PyRef<TextCounts>,
         lexicon: PyRef<Lexicon>,
         start: Option<PyRef<Self>>,
         seed: u64,
     ) -> PyResult<Self> {
-        let corpora = corpora.iter().map(document::gather).collect::<PyResult<Vec<_>>>()?;
+        let corpora = Vec::from_iter(corpora.iter().map(|gold| Batch::clone(gold.0.batch())));
         let (treebank, others) = corpora.split_first().ok_or_else(|| ArgumentError::new_err("no corpus"))?;
         let sources = Sources {
             language: language_of(language)?,

@@ -14,6 +14,7 @@ use pyo3::types::PyBytes;
 
 use crate::document;
 use crate::files::decompressed;
+use crate::gold::Gold;
 use crate::interpreter::{ArgumentError, bad_json, detached, exception};
 use crate::model::{Model, array_of, backend, matrix_of};
 
@@ -21,6 +22,7 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<AdapterData>()?;
     module.add_class::<Checkpoint>()?;
     module.add_class::<FrozenLinear>()?;
+    module.add_class::<Gold>()?;
     module.add_class::<Silver>()?;
     module.add_class::<Splitter>()?;
     module.add_class::<Trainer>()
@@ -93,7 +95,7 @@ impl Silver {
 /// `deprs.training.trainer.Sources`
 #[derive(FromPyObject)]
 struct GivenSources<'py> {
-    gold: Bound<'py, PyAny>,
+    gold: PyRef<'py, Gold>,
     /// The corpora's descriptions are JSON.
     corpora: String,
     silver: Option<PyRefMut<'py, Silver>>,
@@ -125,7 +127,7 @@ impl Trainer {
         });
         let corpora: Vec<Corpus> = serde_json::from_str(&given.corpora).map_err(bad_json)?;
         let sources = Sources {
-            gold: Corpora { batch: &document::gather(&given.gold)?, corpora: &corpora },
+            gold: Corpora { batch: given.gold.0.batch(), corpora: &corpora },
             silver: given.silver.and_then(|mut silver| silver.0.take()),
             vectors: vectors.as_ref(),
             start: given.start.as_ref().map(|start| &start.model),
@@ -236,7 +238,7 @@ impl AdapterData {
     fn new(given: GivenSources, spec: &str, base_hash: &str) -> PyResult<Self> {
         let spec = serde_json::from_str(spec).map_err(bad_json)?;
         let corpora: Vec<Corpus> = serde_json::from_str(&given.corpora).map_err(bad_json)?;
-        let data = Corpora { batch: &document::gather(&given.gold)?, corpora: &corpora };
+        let data = Corpora { batch: given.gold.0.batch(), corpora: &corpora };
         let start = given.start.as_ref().map(|start| &start.model);
         deprs_train::AdapterData::new(data, &spec, base_hash, start).map(Self).map_err(exception)
     }

@@ -5,11 +5,11 @@ use std::sync::{Mutex, PoisonError};
 use deprs_batch::io;
 use deprs_document::Batch;
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::types::{PyBytes, PyIterator};
 
 use crate::document;
 use crate::files::decompressed;
-use crate::interpreter::{InputError, detached, exception, named};
+use crate::interpreter::{InputError, call_back, detached, exception, named};
 
 /// A batch, which Python can pass on without an object per word.
 #[pyclass(module = "deprs._core")]
@@ -47,6 +47,15 @@ impl Sentences {
         let numbered = io::write_conllu(&self.0, sentences_before, &mut conllu).map_err(exception)?;
         Ok((PyBytes::new(py, &conllu), numbered))
     }
+}
+
+/// Empties the next of some `Sentences`.
+pub fn next_batch(batches: &Py<PyIterator>) -> deprs_document::Result<Option<Batch>> {
+    call_back(|py| {
+        py.check_signals()?;
+        let Some(sentences) = batches.bind(py).clone().next().transpose()? else { return Ok(None) };
+        Ok(Some(std::mem::take(&mut sentences.cast::<Sentences>()?.borrow_mut().0)))
+    })
 }
 
 #[pyclass(module = "deprs._core", frozen)]

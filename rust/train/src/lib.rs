@@ -13,6 +13,7 @@ mod dropout;
 mod example;
 mod external;
 mod frozen;
+mod gold;
 #[cfg(test)]
 mod gradient_tests;
 mod learner;
@@ -41,6 +42,7 @@ pub use checkpoint::Checkpoint;
 pub use corpus::{Corpora, Corpus};
 pub use example::Census;
 pub use frozen::FrozenLinear;
+pub use gold::Gold;
 pub use numbers::{Numbers, Outputs};
 pub use run::{Run, Sources};
 pub use settings::Settings;
