@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import csv
+import json
 import os
 import platform
 import statistics
@@ -80,6 +82,34 @@ def paragraphs(gold: Path) -> list[str]:
 def write_text(gold: Path, target: Path, copies: int = 1) -> Path:
     target.write_text("".join(f"{text}\n\n" for text in paragraphs(gold)) * copies, "utf-8")
     return target
+
+
+def write_tables(texts: Sequence[str], folder: Path, endings: Iterable[str]) -> None:
+    """A table of `id` and `text`, as `in.jsonl`, `in.parquet` and so on."""
+    import openpyxl  # type: ignore[import-untyped]
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    rows = [("id", "text"), *enumerate(texts)]
+    records = [{"id": id, "text": text} for id, text in enumerate(texts)]
+    for ending in endings:
+        path = folder / f"in.{ending}"
+        if ending == "parquet":
+            pq.write_table(pa.Table.from_pylist(records), path)
+        elif ending == "xlsx":
+            sheet = (workbook := openpyxl.Workbook()).active
+            for row in rows:
+                sheet.append(row)
+            # A paragraph that starts with = is no formula.
+            for cell in sheet["B"]:
+                cell.data_type = "s"
+            workbook.save(path)
+        elif ending in ("csv", "tsv"):
+            with path.open("w", encoding="utf-8", newline="") as file:
+                csv.writer(file, delimiter="," if ending == "csv" else "\t").writerows(rows)
+        else:
+            lines = [json.dumps(record, ensure_ascii=False) for record in records]
+            path.write_text("\n".join(lines) + "\n" if ending == "jsonl" else f"[{','.join(lines)}]", "utf-8")
 
 
 @dataclass(frozen=True)

@@ -3,24 +3,23 @@
 python benches/jobs.py work/ UD_English-EWT
 python benches/jobs.py work/ UD_English-EWT --only memory --only kills
 
-By default the timed parts run: `simulated`, `cores` and `scoring`. The first two time `parse_files`, which
-is `deprs parse` without its start-up. `simulated` builds and runs threads.rs, which describes its method.
+By default `simulated` and `scoring` run. The first builds and runs threads.rs, which describes its method.
+`interfaces.py` times the formats on real cores.
 """
 
 from __future__ import annotations
 
-import csv
-import json
 import random
+import re
 import shutil
 import subprocess
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import cycle, islice
+from functools import partial
 from pathlib import Path
-from timeit import timeit
-from typing import Any, NamedTuple
+from timeit import repeat, timeit
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -37,6 +36,7 @@ from common import (
     split,
     spread,
     write_blanked,
+    write_tables,
     write_text,
 )
 
@@ -53,30 +53,13 @@ ROUTES = [
     ("jsonl", "parquet"),
     ("parquet", "jsonl"),
 ]
-SMALL_FILES = 10_000
-
-
-class Timing(NamedTuple):
-    words: int
-    seconds: float
-    #: Of the calling thread.
-    cpu_seconds: float
-
-    @property
-    def speed(self) -> float:
-        return self.words / self.seconds
 
 
 def write_each_format(gold: Path, work: Path, copies: int = 1) -> None:
     """The same text as `in.conllu`, `in.txt`, `in.jsonl`, `in.csv` and `in.parquet`."""
-    texts = paragraphs(gold) * copies
     write_blanked(gold, work / "in.conllu", copies)
     write_text(gold, work / "in.txt", copies)
-    records = [{"id": id, "text": text} for id, text in enumerate(texts)]
-    (work / "in.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
-    with (work / "in.csv").open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
-    pq.write_table(pa.Table.from_pylist(records), work / "in.parquet")
+    write_tables(paragraphs(gold) * copies, work, ["jsonl", "csv", "parquet"])
 
 
 @dataclass
@@ -92,19 +75,12 @@ class Bench:
         write_each_format(self.gold, self.work, copies)
 
     def write_inputs_lasting(self, seconds: float) -> None:
-        """Inputs that take one thread about so long. The trial runs also warm up imports and the model."""
+        """Inputs that take one thread about so long. A first run warms up imports and the model."""
         self.write_inputs(1)
-        self.time("in.parquet", "parquet", threads=1)
-        self.write_inputs(max(round(seconds / self.time("in.conllu", "conllu", threads=1).cpu_seconds), 1))
-
-    def time(self, source: str, target: str, *, threads: int) -> Timing:
-        """A `target` that ends in a slash is a folder."""
-        shutil.rmtree(self.work / "out", ignore_errors=True)
-        (self.work / "out").mkdir()
-        parser, output = deprs.load(self.model, threads=threads), f"{self.work}/out/parsed.{target}"
-        start, cpu_start = time.perf_counter(), time.thread_time()
-        done = deprs.parse_files(parser, self.work / source, output)
-        return Timing(done.words, time.perf_counter() - start, time.thread_time() - cpu_start)
+        parse = partial(
+            deprs.parse_files, deprs.load(self.model), self.work / "in.conllu", self.work / "out.conllu"
+        )
+        self.write_inputs(max(round(seconds / min(repeat(parse, number=1, repeat=2))), 1))
 
 
 def simulated(bench: Bench) -> None:
@@ -113,42 +89,6 @@ def simulated(bench: Bench) -> None:
     model = registry.entries()[bench.model].path
     command = ["cargo", "bench", "--quiet", "--bench", "threads", "--", model, bench.rounds, *routes]
     print(output_of(list(map(str, command))))
-
-
-def cores(bench: Bench) -> None:
-    bench.write_inputs_lasting(bench.seconds)
-    (bench.work / "small").mkdir(exist_ok=True)
-    for number, text in enumerate(islice(cycle(paragraphs(bench.gold)), SMALL_FILES)):
-        (bench.work / "small" / f"{number:05}.txt").write_text(text, "utf-8")
-    routes = {f"{source} to {target}": (f"in.{source}", target) for source, target in ROUTES}
-    routes[f"{SMALL_FILES:,} files to conllu"] = "small", "conllu"
-    routes[f"{SMALL_FILES:,} files to a folder"] = "small", "conllu/"
-    speeds: dict[tuple[str, int], list[float]] = {
-        (name, threads): [] for name in routes for threads in (1, 2)
-    }
-    for _ in range(bench.rounds):
-        for name, (source, target) in routes.items():
-            one, two = (bench.time(source, target, threads=threads) for threads in (1, 2))
-            if one.words != two.words:
-                raise SystemExit(f"{name}: one thread found {one.words} words, and two found {two.words}")
-            speeds[name, 1].append(one.speed)
-            speeds[name, 2].append(two.speed)
-
-    def ratios(above: list[float], below: list[float]) -> str:
-        return spread([a / b for a, b in zip(above, below, strict=True)], 2)
-
-    rows = []
-    for name in routes:
-        alone = speeds[name, 1]
-        rows.append(
-            [
-                name,
-                spread(alone),
-                ratios(alone, speeds["conllu to conllu", 1]),
-                ratios(speeds[name, 2], alone),
-            ]
-        )
-    print_table(["Route", "Words/s, one thread", "Times CoNLL-U", "Two threads, times one"], rows)
 
 
 def views(bench: Bench) -> None:
@@ -200,7 +140,6 @@ def memory(bench: Bench) -> None:
     # The file stores the large cell once, so nothing warns the reader of it.
     repeats = pa.table({"text": ["She left."] * 1000, "cell": ["a"] * 341 + ["b" * (1 << 20)] * 659})
     pq.write_table(repeats, work / "repeats.parquet")
-    (work / "row.jsonl").write_text(json.dumps({"text": (prose * 100)[:10_000_000]}))
     bench.write_inputs(60)
     cases: dict[str, list[Any]] = {
         f"--explode on {len(articles):,} articles of 100 KB": [
@@ -211,7 +150,6 @@ def memory(bench: Bench) -> None:
         "1,500 cells of 1 MB in a carried column": ["cells.parquet", "out.parquet"],
         "One cell of 1 MB, repeated after small ones": ["repeats.parquet", "out.parquet"],
         "16 threads on JSONL": ["in.jsonl", "out.jsonl", "--threads", 16],
-        "One row of 10 MB, to JSONL": ["row.jsonl", "out.jsonl"],
     }
     rows = []
     for name, (source, target, *options) in cases.items():
@@ -220,11 +158,26 @@ def memory(bench: Bench) -> None:
     print_table(["Run", "Peak MB"], rows)
 
 
+def write_ever_new(gold: Path, target: Path, copies: int) -> None:
+    """Copies of the text in which every long word has a random ending."""
+    rng = random.Random(0)
+
+    def ending(_: object) -> str:
+        return "".join(rng.choices("aeioubdgklmnprst", k=6))
+
+    texts = [re.sub(r"(?<=[a-z]{7})\b", ending, text) for text in paragraphs(gold) * copies]
+    pq.write_table(pa.table({"text": texts}), target)
+
+
 def flatness(bench: Bench) -> None:
-    """Each route's peak memory on an input of about a million words, and on one of ten times that size."""
+    """Each route's peak memory on an input of about a million words, and on one of ten times that size.
+
+    The Parquet file has ever new words, which would fill any table that grows.
+    """
     peaks: dict[str, list[str]] = {}
     for copies in (COPIES, 10 * COPIES):
         bench.write_inputs(copies)
+        write_ever_new(bench.gold, bench.work / "in.parquet", copies)
         for source, target in (("conllu", "conllu"), ("jsonl", "jsonl"), ("parquet", "parquet")):
             files = bench.work / f"in.{source}", "-o", bench.work / f"out.{target}"
             cost = run_deprs("parse", *files, "-m", bench.model)
@@ -269,12 +222,12 @@ def kills(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (simulated, cores, views, scoring, memory, flatness, kills)}
+    parts = {part.__name__: part for part in (simulated, views, scoring, memory, flatness, kills)}
     arguments = command_line(__doc__)
     arguments.add_argument("treebank", type=Path, help="the folder of UD English-EWT")
     arguments.add_argument("--only", choices=list(parts), action="append")
     arguments.add_argument("--model", default="default")
-    arguments.add_argument("--rounds", type=int, default=2, help="of `simulated` and `cores`")
+    arguments.add_argument("--rounds", type=int, default=2, help="of `simulated` and `views`")
     arguments.add_argument("--seconds", type=float, default=3, help="of each run on one thread")
     arguments.add_argument("--articles", type=int, default=1000, help="for `memory`")
     given = arguments.parse_args()
@@ -282,7 +235,7 @@ def main() -> None:
     print_machine()
     gold = split(given.treebank, "test")
     bench = Bench(gold, given.work, given.model, given.rounds, given.seconds, given.articles)
-    for name in given.only or ("simulated", "cores", "scoring"):
+    for name in given.only or ("simulated", "scoring"):
         parts[name](bench)
 
 

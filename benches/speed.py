@@ -1,6 +1,8 @@
 """Time dep-rs, spaCy and UDPipe side by side, and score the very output that is timed.
 
 python benches/speed.py work/ UD_English-EWT --spacy spacy-ewt/ --udpipe ewt.udpipe
+
+A run of the bundled models also draws their accuracy against their speed, as docs/accuracy-speed.svg.
 """
 
 from __future__ import annotations
@@ -28,6 +30,8 @@ from common import (
 )
 
 from deprs import registry
+
+PICTURE = Path(__file__).parent.parent / "docs" / "accuracy-speed.svg"
 
 
 @dataclass
@@ -84,19 +88,34 @@ def draw(rows: list[Peer | Ours], las: dict[str, float], path: Path) -> None:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(7, 3.8), layout="constrained")
+    # The picture keeps its own white ground, since a page may be dark.
+    figure = Figure(figsize=(7, 3.8), layout="constrained", facecolor="white")
     axes = figure.subplots()
     for row in rows:
-        point, is_ours = (statistics.median(row.speeds), las[row.name]), isinstance(row, Ours)
-        axes.scatter(*point, color="#1f5fa8" if is_ours else "#888888", zorder=2)
-        label = f"deprs -m {row.name}" if is_ours else row.name
-        axes.annotate(label, point, xytext=(7, -3), textcoords="offset points")
-    axes.set(xscale="log", xlabel="words per second on one thread", ylabel="LAS on EWT test")
-    axes.set_xlim(right=3 * axes.get_xlim()[1])
+        speed, is_ours = statistics.median(row.speeds), isinstance(row, Ours)
+        axes.scatter(speed, las[row.name], color="#1f5fa8" if is_ours else "#666666", zorder=2)
+        label = f"dep-rs {row.name}" if is_ours else row.name
+        # The two fast models are close together, so the faster one's label goes below it.
+        is_below = row.name == "fast"
+        axes.annotate(
+            f"{label}\n{las[row.name]:.1f} at {round(speed, -2):,.0f}",
+            (speed, las[row.name]),
+            xytext=(0, -7 if is_below else 7),
+            textcoords="offset points",
+            ha="center",
+            va="top" if is_below else "bottom",
+            fontsize=9,
+        )
+    axes.set(
+        xscale="log",
+        xlabel="Words per second on one thread (logarithmic)",
+        ylabel="LAS on English-EWT test, given the words",
+    )
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.margins(y=0.1)
+    axes.margins(x=0.12, y=0.2)
+    axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.3)
-    with rc_context({"svg.fonttype": "none"}):
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "deprs"}):
         figure.savefig(path, metadata={"Date": None} if path.suffix == ".svg" else None)
 
 
@@ -107,7 +126,7 @@ def main() -> None:
     arguments.add_argument("--udpipe", type=Path, help="a UDPipe 1 model trained on EWT")
     arguments.add_argument("--model", type=Path, action="append", help="time these, not the bundled ones")
     arguments.add_argument("--rounds", type=int, default=5)
-    arguments.add_argument("--plot", type=Path, help="where to draw accuracy against speed")
+    arguments.add_argument("--plot", type=Path, default=PICTURE, help="where to draw the picture")
     given = arguments.parse_args()
 
     gold, work = split(given.treebank, "test"), given.work
@@ -146,7 +165,7 @@ def main() -> None:
     if not filecmp.cmp(one.output(work), two.output(work), shallow=False):
         raise SystemExit(f"{one.name} wrote other bytes on two threads")
     print(f"{one.name}: two threads are {spread(ratios(two.speeds, one.speeds), 2)} times one")
-    if given.plot:
+    if not given.model:
         drawn = [row for row in everyone if row in peers or row.name in registry.ENGLISH_MODELS]
         draw(drawn, {name: found["LAS"] for name, found in scores.items()}, given.plot)
 

@@ -4,9 +4,13 @@ import json
 import os
 import random
 import shutil
+import socket
 import subprocess
 import sys
 import sysconfig
+import time
+import urllib.request
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -33,6 +37,7 @@ SMALL = {
     "batch_size": 4,
 }
 SMALL_FLAGS = [word for name, value in SMALL.items() for word in (f"--{name.replace('_', '-')}", value)]
+KEY, SECRET = "made-up-key", "made-up-secret"
 TEXTS = [
     "She didn't go. He did.",
     "The soup was very hot!\n\nBirds sing, and frogs jump.",
@@ -110,6 +115,62 @@ def require_ray(patch, home):
     save(home / "ray_bootstrap_config.yaml", "provider: {type: local}")
     patch.setenv("HOME", str(home))
     return pytest.importorskip("ray", reason="needs the ray extra")
+
+
+@contextmanager
+def minio_server(root):
+    """The port of a server on loopback, whose files are in `root`."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    address = f"127.0.0.1:{port}"
+    settings = {
+        "MINIO_ROOT_USER": KEY,
+        "MINIO_ROOT_PASSWORD": SECRET,
+        "MINIO_BROWSER": "off",
+        "MINIO_UPDATE": "off",
+    }
+    command = ["minio", "server", "--quiet", "--address", address, root / "data"]
+    with subprocess.Popen(
+        command, env={"PATH": os.environ["PATH"], "HOME": str(root), **settings}, stdout=subprocess.DEVNULL
+    ) as server:
+        try:
+            wait_until_ready(server, f"http://{address}/minio/health/cluster")
+            yield port
+        finally:
+            server.kill()
+
+
+def wait_until_ready(server, url):
+    deadline, opener = time.monotonic() + 60, urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    while True:
+        assert server.poll() is None and time.monotonic() < deadline
+        try:
+            return opener.open(url).close()
+        except OSError:
+            time.sleep(0.1)
+
+
+def empty_bucket(patch, port, folder):
+    """An empty bucket, `s3://test`, which the usual variables lead to. Returns its file system."""
+    s3fs = pytest.importorskip("s3fs", reason="needs the buckets extra")
+    for name in [name for name in os.environ if name.startswith(("AWS_", "FSSPEC_"))]:
+        patch.delenv(name)
+    variables = {
+        "ENDPOINT_URL": f"http://127.0.0.1:{port}",
+        "ACCESS_KEY_ID": KEY,
+        "SECRET_ACCESS_KEY": SECRET,
+        "EC2_METADATA_DISABLED": "true",
+    }
+    for name, value in (
+        variables | dict.fromkeys(["CONFIG_FILE", "SHARED_CREDENTIALS_FILE"], str(folder / "none"))
+    ).items():
+        patch.setenv(f"AWS_{name}", value)
+    patch.setenv("no_proxy", "127.0.0.1")
+    s3fs.S3FileSystem.clear_instance_cache()
+    filesystem = s3fs.S3FileSystem(use_listings_cache=False, skip_instance_cache=True)
+    filesystem.mkdir("test")
+    return filesystem
 
 
 def records_of(jsonl):

@@ -4,14 +4,10 @@ import gzip
 import json
 import os
 import shutil
-import socket
-import subprocess
-import time
-import urllib.request
 from pathlib import Path
 
 import pytest
-from support import TINY, invoke, refusal, save, succeed
+from support import TINY, empty_bucket, invoke, minio_server, refusal, save, succeed
 
 import deprs
 
@@ -19,62 +15,18 @@ s3fs = pytest.importorskip("s3fs", reason="needs the buckets extra")
 fsspec = pytest.importorskip("fsspec")
 pytestmark = pytest.mark.skipif(not shutil.which("minio"), reason="needs the minio server")
 
-KEY, SECRET = "made-up-key", "made-up-secret"
 ROWS = "".join(json.dumps({"id": id, "text": f"Dogs chase {id} cats."}) + "\n" for id in range(3000)).encode()
 
 
 @pytest.fixture(scope="module")
-def endpoint(tmp_path_factory):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        address = f"127.0.0.1:{probe.getsockname()[1]}"
-    root = tmp_path_factory.mktemp("minio")
-    settings = {
-        "MINIO_ROOT_USER": KEY,
-        "MINIO_ROOT_PASSWORD": SECRET,
-        "MINIO_BROWSER": "off",
-        "MINIO_UPDATE": "off",
-    }
-    command = ["minio", "server", "--quiet", "--address", address, root / "data"]
-    with subprocess.Popen(
-        command, env={"PATH": os.environ["PATH"], "HOME": str(root), **settings}, stdout=subprocess.DEVNULL
-    ) as server:
-        try:
-            wait_until_ready(server, f"http://{address}/minio/health/cluster")
-            yield f"http://{address}"
-        finally:
-            server.kill()
-
-
-def wait_until_ready(server, url):
-    deadline, opener = time.monotonic() + 60, urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    while True:
-        assert server.poll() is None and time.monotonic() < deadline
-        try:
-            return opener.open(url).close()
-        except OSError:
-            time.sleep(0.1)
+def port(tmp_path_factory):
+    with minio_server(tmp_path_factory.mktemp("minio")) as port:
+        yield port
 
 
 @pytest.fixture
-def bucket(endpoint, monkeypatch, tmp_path):
-    """An empty bucket, `s3://test`, which the usual variables lead to."""
-    for name in [name for name in os.environ if name.startswith(("AWS_", "FSSPEC_"))]:
-        monkeypatch.delenv(name)
-    variables = {
-        "ENDPOINT_URL": endpoint,
-        "ACCESS_KEY_ID": KEY,
-        "SECRET_ACCESS_KEY": SECRET,
-        "EC2_METADATA_DISABLED": "true",
-    }
-    for name, value in (
-        variables | dict.fromkeys(["CONFIG_FILE", "SHARED_CREDENTIALS_FILE"], str(tmp_path / "none"))
-    ).items():
-        monkeypatch.setenv(f"AWS_{name}", value)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    s3fs.S3FileSystem.clear_instance_cache()
-    filesystem = s3fs.S3FileSystem(use_listings_cache=False, skip_instance_cache=True)
-    filesystem.mkdir("test")
+def bucket(port, monkeypatch, tmp_path):
+    filesystem = empty_bucket(monkeypatch, port, tmp_path)
     yield filesystem
     filesystem.rm("test", recursive=True)
 

@@ -19,7 +19,6 @@ from support import FIXTURES, ROOT, TINY, require_large, require_ray, require_sp
 
 from deprs.cli.commands import COMMANDS
 
-
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```(console|python)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.M | re.S)
 SECTIONS = {

@@ -27,7 +27,7 @@ _MOST_LINE_BYTES = 1 << 20
 
 
 def pretrained_vectors(path: PathLike, forms: set[str], settings: Settings) -> tuple[list[str], Vectors]:
-    """The normal forms and vectors of the file's first words and the treebank's `forms`, ready to train with."""
+    """The normal forms and vectors of the file's first words and of `forms`, ready to train with."""
     if settings.arch == "tagger":
         raise ArgumentError("the tagger does not use word vectors")
     treebank = set(map(_core.normalize, forms))
