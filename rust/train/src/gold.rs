@@ -1,9 +1,10 @@
 //! Sentences that people have labelled, and the ways in which a run divides and combines them.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 use std::sync::Arc;
 
-use deprs_document::{Batch, Column, NER, Result, Sentence, entries};
+use deprs_document::{Batch, Column, NER, Result, entries};
 
 const OUTSIDE: &str = "O";
 
@@ -11,18 +12,22 @@ const OUTSIDE: &str = "O";
 #[derive(Clone, Default)]
 pub struct Gold(Arc<Batch>);
 
-/// A sentence where it lies.
+/// A batch, and the index of one of its sentences.
 #[derive(Clone, Copy)]
-struct Stored<'a>(&'a Batch, &'a Sentence);
+struct Stored<'a>(&'a Batch, usize);
 
 impl<'a> Stored<'a> {
+    fn words(self) -> Range<usize> {
+        self.0.sentences()[self.1].words.clone()
+    }
+
     fn forms(self) -> Vec<&'a str> {
-        self.1.words.clone().map(|word| self.0.get(Column::Form, word)).collect()
+        self.words().map(|word| self.0.get(Column::Form, word)).collect()
     }
 
     /// Each word's entity tag, which is empty if it has none.
     fn tags(self) -> impl Iterator<Item = &'a str> {
-        self.1.words.clone().map(|word| self.0.entity_tag(word).unwrap_or(""))
+        self.words().map(|word| self.0.entity_tag(word).unwrap_or(""))
     }
 
     fn has_tags(self) -> bool {
@@ -36,8 +41,8 @@ impl<'a> Stored<'a> {
         tags: Option<&[&str]>,
         target: &mut Batch,
     ) -> Result<()> {
-        let Self(batch, sentence) = self;
-        for (index, word) in sentence.words.clone().enumerate() {
+        let batch = self.0;
+        for (index, word) in self.words().enumerate() {
             let is_text = |column| column != Column::Head && kept(column);
             let mut cells =
                 Column::ALL.map(|column| if is_text(column) { batch.get(column, word) } else { "" });
@@ -69,9 +74,9 @@ impl Gold {
         let mut all = Batch::default();
         for batch in batches {
             let batch = batch?;
-            for sentence in batch.sentences() {
+            for (index, sentence) in batch.sentences().iter().enumerate() {
                 if !sentence.words.is_empty() {
-                    Stored(&batch, sentence).push(None, &mut all)?;
+                    Stored(&batch, index).push(None, &mut all)?;
                 } else if is_file {
                     batch.extra_lines(sentence).try_for_each(|(before, line)| all.push_line(before, line))?;
                 }
@@ -95,7 +100,7 @@ impl Gold {
     }
 
     fn stored(&self) -> impl Iterator<Item = Stored<'_>> {
-        self.0.sentences().iter().map(|sentence| Stored(&self.0, sentence))
+        (0..self.0.sentences().len()).map(|index| Stored(&self.0, index))
     }
 
     fn of<'a>(sentences: impl Iterator<Item = Stored<'a>>) -> Result<Self> {
@@ -129,7 +134,7 @@ impl Gold {
     pub fn entities_alone(&self) -> Result<Self> {
         Self::made(self.stored().filter(|sentence| sentence.has_tags()), |sentence, target| {
             sentence.push_words(|column| matches!(column, Column::Form | Column::Misc), None, target)?;
-            target.end_sentence_like(sentence.0, &Sentence::default());
+            target.end_sentence();
             Ok(())
         })
     }

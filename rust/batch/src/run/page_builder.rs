@@ -49,6 +49,7 @@ pub(super) struct PageBuilder<'a, 'b> {
 impl<'a> PageBuilder<'a, '_> {
     /// Adds `records` after the sentences that the batch holds. A treebank's take the batch's place.
     pub fn push(&mut self, records: Records<'a>) -> Result<()> {
+        self.page.batch.begin_document(None);
         match records {
             Records::Treebank { batch, faults, has_comments } => {
                 self.page.batch = *batch;
