@@ -1,5 +1,7 @@
 //! Hints for large tables that are read at random. They change no result.
 
+const CACHE_LINE: usize = 64;
+
 /// Starts to load the cache line of `value`.
 #[inline(always)]
 pub fn prefetch<T>(value: &T) {
@@ -11,6 +13,17 @@ pub fn prefetch<T>(value: &T) {
         );
     }
     let _ = value;
+}
+
+/// Starts to load all the cache lines of `values`, which need not start where one does.
+#[inline(always)]
+pub fn prefetch_all<T>(values: &[T]) {
+    for line in values.chunks((CACHE_LINE / size_of::<T>()).max(1)) {
+        prefetch(&line[0]);
+    }
+    if let Some(last) = values.last() {
+        prefetch(last);
+    }
 }
 
 /// Asks for huge pages under memory that has not been touched yet, which saves page faults and walks.

@@ -24,7 +24,7 @@ mod tiles;
 pub use activation::Activation;
 pub use backend::Backend;
 pub use backend::{Isa, called_once};
-pub use hints::{prefer_huge_pages, prefetch};
+pub use hints::{prefer_huge_pages, prefetch, prefetch_all};
 pub use int8::{Int8Matrix, Int8Rows};
 pub use lanes::{Lanes, vectors, vectors_mut};
 pub use lstm::{Fixed, GateInput, LstmCell};

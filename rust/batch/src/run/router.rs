@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use deprs_document::language::WordClass;
+use deprs_document::spelling::key;
 use deprs_document::{Batch, Column, Language, Result, Sentence, Span, WordLists};
 use deprs_model::identify::{self, Bar, Choice, Ranking, rank_text, rank_words, rough_sentences};
 use deprs_model::segment::{Prose, Segmenter};
@@ -11,6 +12,8 @@ use super::models::Models;
 
 /// So many of a file's first sentences or lines tell its language.
 const FIRST_SENTENCES: usize = 32;
+/// Among so many sentences, a sample tells whether any leaves their language.
+const FEWEST_TO_SAMPLE: usize = 192;
 const NEGATIONS: [WordClass; 2] = [WordClass::Negation, WordClass::NegativeVerb];
 
 #[derive(Clone, Copy)]
@@ -162,6 +165,14 @@ impl<'a> Router<'a> {
             let rank = |&(index, _): &(usize, _)| {
                 rank_words(batch, batch.sentences[index].words.clone(), home.or(Some(self.usual)), self.among)
             };
+            if let Some(home) = home
+                && same.len() >= FEWEST_TO_SAMPLE
+                && let mut sample = same.iter().filter(|&&(index, _)| is_sampled(&batch.sentences[index]))
+                && sample.all(|sentence| rank(sentence).leaves(home, Bar::TREEBANK).is_none())
+            {
+                same.iter().for_each(|&(index, _)| set_language(batch, index, sure(home), &[]));
+                continue;
+            }
             let rankings: Vec<_> = same.iter().map(rank).collect();
             let choices: Vec<_> = match home {
                 Some(home) => identify::languages_at_home(&rankings, home, Bar::TREEBANK)
@@ -204,6 +215,12 @@ impl<'t> Stretch<'t> {
         self.rivals.sort_unstable();
         self.rivals.dedup();
     }
+}
+
+/// A long sentence may leave its treebank's language alone. Shorter ones leave only where many do, which a quarter of
+/// them shows. The choice has no period, as the languages of a parallel corpus may.
+fn is_sampled(sentence: &Sentence) -> bool {
+    sentence.words.len() >= Bar::TREEBANK.words_alone || key([sentence.words.start as u64]).is_multiple_of(4)
 }
 
 /// Gives a sentence its language, and marks it if one of the `rivals` would read a negation in it.

@@ -3,9 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::activation::{rough_tanh_fraction, tanh_fractions};
-use crate::lanes::{Vector, each, nearest};
+use crate::lanes::{Vector, nearest};
 use crate::matrix::BLOCK;
-use crate::{Backend, Lanes, Matrix, prefetch, vectorize, vectors};
+use crate::{Backend, Lanes, Matrix, prefetch_all, vectorize, vectors};
 
 /// The inputs of so many rows ahead are fetched into the cache.
 const LOOKAHEAD: usize = 8;
@@ -47,11 +47,8 @@ impl Backend {
     /// Rounds each row of `values` into the start of one of `targets`.
     pub fn round_to_fixed<'a>(self, values: &Matrix, targets: impl Iterator<Item = &'a mut [Fixed]>) {
         vectorize!(self, |_| for (row, target) in targets.enumerate() {
-            for (cells, values) in
-                target.as_chunks_mut::<BLOCK>().0.iter_mut().zip(values.row(row).as_chunks::<BLOCK>().0)
-            {
-                *cells =
-                    each!(BLOCK, |lane| Fixed(nearest(values[lane].clamp(-31.9, 31.9) / Fixed::STEP) as i16));
+            for (cell, value) in target.iter_mut().zip(values.row(row)) {
+                *cell = Fixed(nearest(value.clamp(-31.9, 31.9) / Fixed::STEP) as i16);
             }
         })
     }
@@ -61,9 +58,7 @@ impl Backend {
 #[inline(always)]
 pub(super) fn row_of<'a, T>(inputs: &[&'a [T]], row: usize, columns: usize) -> &'a [T] {
     if let Some(upcoming) = inputs.get(row + LOOKAHEAD) {
-        for line in upcoming[..columns].chunks_exact(64 / size_of::<T>()) {
-            prefetch(&line[0]);
-        }
+        prefetch_all(&upcoming[..columns]);
     }
     &inputs[row][..columns]
 }

@@ -7,7 +7,7 @@ use deprs_kernel::TILE_ROWS;
 use crate::layer::Input;
 
 /// Enough rows to share each pass over the weights, and few enough for the second-level cache.
-const SMALL_GROUP_ROWS: usize = 128;
+const SMALL_GROUP_ROWS: usize = 224;
 
 /// Sentences that are encoded together, longest first. Each takes a row for ROOT and then one per word.
 #[derive(Debug, Default)]

@@ -49,7 +49,7 @@ pub struct Bar {
     plain_words: usize,
     lead: i16,
     /// The plain words that it takes where hardly any other sentence leaves.
-    pub(super) words_alone: usize,
+    pub words_alone: usize,
 }
 
 impl Bar {

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use deprs_document::Language;
+use deprs_kernel::prefetch_all;
 use unicode_script::Script;
 
 /// Scores are logarithms, of which so many make 1.
@@ -86,7 +87,10 @@ impl Table {
         }
         let row_of =
             |feature: u32| ((u64::from(feature) * self.rows as u64) >> 32) as usize * (self.width / LANES);
-        // A block's sums stay in registers, and the rows of a word are fetched side by side.
+        for &feature in features {
+            prefetch_all(&self.weights[row_of(feature)..][..self.width / LANES]);
+        }
+        // A block's sums stay in registers.
         for (block, sums) in logits.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
             let mut own = [0; LANES];
             for &feature in features {

@@ -6,7 +6,9 @@
 use std::ops::Range;
 
 use deprs_document::Result;
-use deprs_kernel::{Backend, GateInput, Int8Rows, Lanes, LstmCell, Matrix, vectorize};
+use deprs_kernel::{
+    Backend, GateInput, Int8Rows, Lanes, LstmCell, Matrix, TILE_ROWS, prefetch_all, vectorize,
+};
 
 use super::{Arithmetic, Linear, Rows};
 use crate::store::Archive;
@@ -106,6 +108,8 @@ impl Lstm {
             order.extend(sentences[..count].iter().map(|rows| self.direction.row_at(rows, step)));
         }
         let inputs: Vec<_> = order.iter().map(|&row| from_input(row)).collect();
+        // A step fetches the inputs of the later ones.
+        inputs.iter().take(TILE_ROWS).for_each(|row| prefetch_all(&row[..self.input.outputs()]));
         gates.reset(sentences.len(), self.cell.gates() * self.units);
         cells.reset(sentences.len(), self.units);
         let mut done = 0;

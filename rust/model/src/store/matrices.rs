@@ -8,7 +8,7 @@
 //! | Packed for the integer product | `NAME.packed`, `NAME.packed.offsets`, `NAME.packed.scales` |
 
 use deprs_document::{Error, Result};
-use deprs_kernel::{Int8Matrix, Matrix, Shared, prefetch};
+use deprs_kernel::{Int8Matrix, Matrix, Shared, prefetch, prefetch_all};
 use half::slice::HalfFloatSliceExt;
 use half::{bf16, f16};
 use safetensors::Dtype;
@@ -88,8 +88,8 @@ impl ByteRows {
     pub fn prefetch(&self, row: usize) {
         prefetch(&self.scales[row]);
         match self.coarse_row(row) {
-            Some(nibbles) => [&nibbles[0], &nibbles[nibbles.len() - 1]].into_iter().for_each(prefetch),
-            None => self.bytes[row * self.columns..][..self.columns].iter().step_by(64).for_each(prefetch),
+            Some(nibbles) => prefetch_all(nibbles),
+            None => prefetch_all(&self.bytes[row * self.columns..][..self.columns]),
         }
     }
 

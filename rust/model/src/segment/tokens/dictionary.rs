@@ -29,6 +29,17 @@ pub struct Matches {
 #[derive(Clone, Debug, Default)]
 pub struct Dictionary(pub KeyTable);
 
+/// The keys of the runs of atoms from `start` that may be words, shortest first.
+#[inline]
+fn words_from(passage: &Passage, start: isize) -> impl Iterator<Item = u64> {
+    let mut word = None;
+    (start..passage.end().min(start + LONGEST)).map(move |last| {
+        let atom = passage[last].word;
+        let longer = word.map_or(atom, |before| key([before, atom]));
+        *word.insert(longer)
+    })
+}
+
 impl Dictionary {
     /// A word keeps the class that it came with first.
     pub fn add(&mut self, word: u64, class: Class, fold: usize) {
@@ -49,13 +60,13 @@ impl Dictionary {
         matches.resize(passage.end() as usize + 1, Matches::default());
         let hidden = hidden_fold.map_or(0, |fold| 1 << fold);
         for start in 0..passage.end() {
-            let mut word = 0;
-            for end in start + 1..=passage.end().min(start + LONGEST) {
-                let last = passage[end - 1].word;
-                word = if end == start + 1 { last } else { key([word, last]) };
-                let Some(entry) = self.0.get(word).filter(|entry| entry >> 8 & !hidden != 0) else {
+            // The misses of one start's words overlap with the work on the start before it.
+            words_from(passage, start + 1).for_each(|word| self.0.prefetch(word));
+            for (end, word) in (start + 1..).zip(words_from(passage, start)) {
+                let entry = self.0.get_or_zero(word);
+                if entry >> 8 & !hidden == 0 {
                     continue;
-                };
+                }
                 let (class, length) = (Class(entry as u8), 1 << (end - start));
                 let (start, end) = (start as usize, end as usize);
                 matches[start].starting |= length;
