@@ -11,6 +11,7 @@ import deprs
 from deprs import _core
 from deprs.training.settings import Settings
 from deprs.training.trainer import Sources
+from deprs.treebank import gather
 
 
 def averaged(old: deprs.Parser, new: deprs.Parser, new_share: float) -> _core.Model:
@@ -20,7 +21,7 @@ def averaged(old: deprs.Parser, new: deprs.Parser, new_share: float) -> _core.Mo
     [sentence] = new.parse([["."]], language=language)
     corpora = json.dumps([{"language": language, "treebank": None, "sentences": {"start": 0, "end": 1}}])
     settings = json.dumps(Settings(**info["settings"]).for_core())
-    run = _core.Trainer(Sources([sentence], corpora, None, None, new._model), settings, None, 1)
+    run = _core.Trainer(Sources(gather([sentence]), corpora, None, None, new._model), settings, None, 1)
     weights = run.matrices()
     for name in (name for name in weights if not name.startswith(("entities", "word_dropout"))):
         before = old._model.weights(name)

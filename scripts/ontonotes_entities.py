@@ -13,7 +13,6 @@ from pathlib import Path
 
 import deprs
 from deprs.training.copies import copies_of
-from deprs.training.entities import with_tags
 
 #: A sentence is its forms and their IOB2 tags.
 Tagged = list[tuple[str, str]]
@@ -80,8 +79,8 @@ def with_trees(silver: Path, words: int) -> Iterator[deprs.Sentence]:
         random.Random(0),
     )
     for sentence, tree in zip(chosen, trees, strict=True):
-        tagged = with_tags(tree, [tag for _, tag in sentence])
-        yield from (tagged, *copies_of(tagged, "en", chance))
+        tree.misc = [f"NER={tag}" if tag else None for _, tag in sentence]
+        yield from (tree, *copies_of(tree, "en", chance))
 
 
 def convert(silver: Path, folder: Path, per_label: int) -> None:

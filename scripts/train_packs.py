@@ -10,13 +10,15 @@ from __future__ import annotations
 
 import argparse
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from corpora import language_of, treebanks_in
 
 from deprs.targets import write_whole
-from deprs.training.corpora import Corpus, Reading, drop_xpos, read_treebanks
+from deprs.training.corpora import Corpus, Reading, read_treebanks, without_xpos
 from deprs.training.text_stages import TextSources, learn_text_stages
+from deprs.treebank import gather
 
 #: What marks the seam of a compound in a treebank's lemmas.
 SEAMS = {"nl": "_", "fi": "#"}
@@ -72,13 +74,17 @@ class Lexicon:
 def corpora_of(code: str, treebanks: Path, lexicon: Lexicon | None) -> list[Corpus]:
     folders = [folder for folder in treebanks_in(treebanks) if language_of(folder) == code]
     corpora = read_treebanks(folders, None, Reading(None, "utf-8", code, []))
+
+    def with_plain_lemmas(corpus: Corpus) -> Corpus:
+        sentences = list(corpus.sentences)
+        for sentence in sentences:
+            for word, (form, upos) in enumerate(zip(sentence.forms, sentence.upos, strict=True)):
+                lemma = plain_lemma(code, form, sentence.lemmas[word], upos)
+                sentence.lemmas[word] = lexicon.vetted(form, lemma, upos) if lexicon else lemma
+        return replace(corpus, sentences=gather(sentences))
+
     # The network gives no XPOS.
-    drop_xpos(corpora)
-    for sentence in (sentence for corpus in corpora for sentence in corpus.sentences):
-        for word, (form, upos) in enumerate(zip(sentence.forms, sentence.upos, strict=True)):
-            lemma = plain_lemma(code, form, sentence.lemmas[word], upos)
-            sentence.lemmas[word] = lexicon.vetted(form, lemma, upos) if lexicon else lemma
-    return corpora
+    return list(map(with_plain_lemmas, without_xpos(corpora)))
 
 
 def main() -> None:

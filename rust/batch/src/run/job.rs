@@ -141,7 +141,7 @@ impl<'a> Job<'a> {
             offsets: self.write.offsets,
             is_complete: !plan.selects,
             is_flat: plan.is_flat,
-            allows_lazy_rows: !matches!(rendering, Rendering::Sentences) && !is_conllu,
+            allows_lazy_rows: !matches!(rendering, Rendering::Sentences),
         };
         Ok(Worker { annotator: self.annotator()?, plan, wants, rendering, stand_in: self.stand_in })
     }

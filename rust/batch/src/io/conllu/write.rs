@@ -22,10 +22,12 @@ pub(in crate::io) struct ConlluEncoder;
 
 impl Encoder for ConlluEncoder {
     fn encode(&self, plan: &RowPlan, page: &mut Page, notes: &mut Notes, check: Check) -> Result<Encoded> {
-        let (batch, view) = (&page.batch, plan.view.as_ref().filter(|_| plan.selects));
-        if matches!(page.origin, Origin::Treebank) && view.is_none() {
+        if matches!(page.origin, Origin::Treebank) && !plan.selects {
             // Skipped sentences and stray comments are in no row's range.
-            return Ok(Encoded { payload: Payload::Text(Rendered::conllu(batch)), written: page.rows.len() });
+            return Ok(Encoded {
+                payload: Payload::Text(Rendered::conllu(&page.batch)),
+                written: page.rows.len(),
+            });
         }
         let (mut conllu, mut written) = (Rendered::default(), 0);
         conllu.bytes.reserve(if view.is_none() { USUAL_LINE_BYTES * batch.words() } else { 0 });
@@ -35,21 +37,27 @@ impl Encoder for ConlluEncoder {
             if matches!(page.origin, Origin::Table) {
                 opens = Some(DocumentId::Row(index));
             }
-            if view.is_none() {
-                for sentence in &batch.sentences()[row.sentences.clone().unwrap_or(row.unparsed.clone())] {
-                    if !sentence.words.is_empty() {
-                        conllu.push_sentence(batch, sentence, opens.take());
-                        written += 1;
+            let start = conllu.bytes.len();
+            let mut push = |conllu: &mut Rendered, batch: &Batch, sentence: &Sentence| {
+                conllu.push_sentence(batch, sentence, opens.take());
+                conllu.pack_if_large(start);
+                written += 1;
+            };
+            if plan.selects {
+                page.each_located(row, notes, check, |located, notes| {
+                    if plan.finds_any(located, index, notes, check)? {
+                        push(&mut conllu, located.batch, located.sentence);
+                    } else {
+                        conllu.number_sentence(located.batch, located.sentence);
                     }
-                }
-            }
-            for located in page.located(row).filter(|_| view.is_some()) {
-                if plan.finds_any(located, index, notes, check)? {
-                    conllu.push_sentence(batch, located.sentence, opens.take());
-                    written += 1;
-                } else {
-                    conllu.number_sentence(batch, located.sentence);
-                }
+                    Ok(())
+                })?;
+            } else {
+                page.each_batch(row, notes, check, &mut |batch, sentences, _| {
+                    let with_words = sentences.iter().filter(|sentence| !sentence.words.is_empty());
+                    with_words.for_each(|sentence| push(&mut conllu, batch, sentence));
+                    Ok(())
+                })?;
             }
         }
         Ok(Encoded { payload: Payload::Text(conllu), written })
