@@ -25,7 +25,8 @@ ln -s "$(python3 -c 'import deprs; print(deprs.__path__[0])')" "$scratch/package
 for extra in ${*:-${!tests[@]}}; do
     echo "The lowest versions of $extra"
     export VIRTUAL_ENV="$scratch/$extra"
-    uv=("$scratch/tools/bin/uv" --quiet)
+    # A cache would keep eight gigabytes of old versions.
+    uv=("$scratch/tools/bin/uv" --quiet --no-cache)
     "${uv[@]}" venv --python "$(command -v python3)" "$VIRTUAL_ENV"
     "${uv[@]}" pip install --resolution lowest-direct -r pyproject.toml --extra "$extra"
     "${uv[@]}" pip install pytest hypothesis polars
