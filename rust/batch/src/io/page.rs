@@ -129,6 +129,11 @@ impl Page<'_> {
         row.lazy.is_some() || self.held(row).iter().any(is_parsed)
     }
 
+    /// The sentences of a row that is not lazy, if they have words and are parsed.
+    pub fn located(&self, row: &Row) -> impl Iterator<Item = Located<'_>> + use<'_> {
+        located(&self.batch, self.held(row), 0, row.origin)
+    }
+
     /// Gives `take` all the sentences of a row, parsed or not, some at a time.
     pub fn each_batch(&self, row: &Row, notes: &mut Notes, check: Check, take: TakeSentences) -> Result<()> {
         match row.lazy.as_ref().filter(|_| row.error.is_none()) {

@@ -30,7 +30,7 @@ impl Encoder for ConlluEncoder {
             });
         }
         let (mut conllu, mut written) = (Rendered::default(), 0);
-        conllu.bytes.reserve(if view.is_none() { USUAL_LINE_BYTES * batch.words() } else { 0 });
+        conllu.bytes.reserve(if plan.selects { 0 } else { USUAL_LINE_BYTES * page.words() });
         let starts_file = matches!(page.origin, Origin::Text { starts_file: true, .. });
         let mut opens = page.file.filter(|_| starts_file).map(DocumentId::File);
         for (index, row) in page.rows.iter().enumerate() {
