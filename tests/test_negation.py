@@ -9,8 +9,22 @@ from trees import tree
 
 from deprs import _core, registry
 
-LINES = (FIXTURES / "negation.txt").read_text("utf-8").splitlines()
+PAIRS = [line for line in (FIXTURES / "negation.txt").read_text("utf-8").splitlines() if line[:2].isalpha()]
 DENIAL, TWIN = r"\1", r"\2"
+#: The model finds no subject or no verb in these, so they give no triple.
+MISPARSED = {
+    "No recomiendo este restaurante.",
+    "Recomiendo este restaurante.",
+    "El tren tampoco para en Sevilla.",
+    "El tren también para en Sevilla.",
+    "فروشگاه بسته را نفرستاد.",
+    "فروشگاه بسته را فرستاد.",
+    "होटल में बगीचा नहीं है।",
+    "होटल में बगीचा है।",
+    "Mağaza paketi gönderdi.",
+    "Öğretmen cevabı bilmez.",
+    "Öğretmen cevabı bilir.",
+}
 #: Whether each triple is negated, where the tagger has missed the negation or the tree hides it.
 TREES = {
     "cs Al/PROPN/2/nsubj nenese/VERB/0/root/nenést dopis/NOUN/2/obj": [True],
@@ -27,11 +41,18 @@ TREES = {
     "th แอป/NOUN/2/nsubj ใช้/VERB/0/root ไม่/ADV/4/advmod ได้/AUX/2/compound": [True],
     "tr Al/PROPN/2/nsubj kabul/NOUN/0/root etmedi/VERB/2/compound:lvc/et": [True],
     "tr Al/PROPN/2/nsubj umuyor/VERB/0/root/um": [False],
+    "pl Pokój/NOUN/4/nsubj nie/PART/3/advmod był/VERB/4/acl/być czysty/ADJ/0/root": [True],
+    "he אין/VERB/0/root ל/ADP/3/case מלון/NOUN/1/obl גינה/NOUN/3/compound": [True],
+    "tr Al/NOUN/2/nmod:poss//Case=Nom evi/NOUN/3/obj/ev/Case=Acc|Person[psor]=3 satmadı/VERB/0/root/sat": [True],
+    "tr Al/NOUN/2/nmod:poss//Case=Nom evini/NOUN/3/obj/ev/Case=Acc|Person[psor]=3 satmadı/VERB/0/root/sat": [],
+    "en No/DET/2/det party/NOUN/3/compound leaders/NOUN/4/nsubj came/VERB/0/root": [True],
+    "zh 他/PRON/2/nsubj 听/VERB/0/root 不/ADV/4/advmod 懂/VERB/2/xcomp": [True],
+    "zh 他/PRON/2/nsubj 买不起/VERB/0/root 房子/NOUN/2/obj": [True],
     "zh 他/PRON/2/nsubj 不吃/VERB/0/root 鱼/NOUN/2/obj": [True],
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("language", sorted({line[:2] for line in LINES if line[:2].isalpha()}))
+@pytest.mark.parametrize("language", sorted({pair[:2] for pair in PAIRS}))
 def test_each_language_has_rules_that_can_be_read(language):
     assert _core.has_word_lists(language)
 
@@ -41,18 +62,13 @@ def test_a_negation_is_found_in_an_affix_or_a_second_verb(words):
     assert [triple.negated for triple in tree(words[3:], words[:2]).triples] == TREES[words]
 
 
-@pytest.mark.parametrize("language", registry.small_languages())
-def test_denied_sentences_are_negated_and_their_twins_are_not(parser, language):
-    """A wrong parse may leave a sentence without a triple, so five pairs of ten or twenty may fail."""
-    pairs = [line[3:] for line in LINES if line.startswith(f"{language} ")]
-    assert len(pairs) >= 10
+def test_each_bundled_language_has_ten_pairs():
+    assert [code for code in registry.small_languages() if sum(pair[:2] == code for pair in PAIRS) < 10] == []
 
-    def negated(choice):
-        texts = [re.sub(r"\[(.*?)\|(.*?)\]", choice, pair) for pair in pairs]
-        documents = parser.parse_text(texts, language=language)
-        return [{triple.negated for triple in document.triples} for document in documents]
 
-    denials, twins = negated(DENIAL), negated(TWIN)
-    assert list(zip(denials, twins, strict=True)).count(({True}, {False})) >= len(pairs) - 5
-    assert denials.count({False}) <= 2
-    assert [pair for pair, found in zip(pairs, twins, strict=True) if True in found] == []
+@pytest.mark.parametrize("pair", PAIRS, ids=[f"{pair[:2]}{place}" for place, pair in enumerate(PAIRS)])
+def test_a_denied_sentence_is_negated_and_its_twin_is_not(parser, pair):
+    for choice, negated in ((DENIAL, True), (TWIN, False)):
+        text = re.sub(r"\[(.*?)\|(.*?)\]", choice, pair[3:])
+        found = {triple.negated for triple in parser(text, language=pair[:2]).triples}
+        assert found == (set() if text in MISPARSED else {negated}), text

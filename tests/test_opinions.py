@@ -86,6 +86,18 @@ CASES = {
         "'Tea', 'too weak'",
     ],
     "Is/AUX/4/cop n't/PART/4/advmod it/PRON/4/nsubj lovely/ADJ/0/root ?/PUNCT/4/punct": [],
+    "It/PRON/5/nsubj is/AUX/5/cop a/DET/5/det total/ADJ/5/amod waste/NOUN/0/root of/ADP/7/case money/NOUN/5/nmod": [
+        "'It', 'waste of money'"
+    ],
+    "It/PRON/4/nsubj is/AUX/4/cop no/DET/4/det bargain/NOUN/0/root": ["'It', 'bargain', negated=True"],
+    "It/PRON/5/nsubj is/AUX/5/cop in/ADP/5/case the/DET/5/det trash/NOUN/0/root": [],
+    "I/PRON/2/nsubj had/VERB/0/root/have better/ADJ/4/amod tea/NOUN/2/obj": [],
+    "the/DET/4/det least/ADV/3/advmod helpful/ADJ/4/amod staff/NOUN/0/root": [
+        "'staff', 'helpful', negated=True"
+    ],
+    "I/PRON/3/nsubj didnt/AUX/3/aux get/VERB/0/root the/DET/6/det//Definite=Def best/ADJ/6/amod//Degree=Sup room/NOUN/3/obj": [
+        "'room', 'best', negated=True"
+    ],
 }
 #: Each row's `aspect_phrase_lemma`, `opinion_lemma` and `negated`.
 ROWS = {
@@ -112,7 +124,23 @@ ROWS = {
     "es Sala/NOUN/4/nsubj al/ADP/3/case menos/ADV/4/advmod limpia/ADJ/0/root/limpio": ("sala", "limpio", False),
     "fi Akkukesto/NOUN/3/nsubj/akku#kesto on/AUX/3/cop hyvä/ADJ/0/root": ("akkukesto", "hyvä", False),
     "fa برنامه/NOUN/3/nsubj کار/NOUN/3/compound:lvc نکرد/VERB/0/root/کرد": ("برنامه", "کار کرد", True),
+    "id Rasa/NOUN/4/nsubj kurang/ADV/4/advmod begitu/ADV/4/advmod enak/ADJ/0/root": ("rasa", "enak", True),
+    "ko 재미가/NOUN/2/nsubj/재미+가 없다/ADJ/0/root/없+다": ("재미", "없", False),
+    "ko 영화가/NOUN/2/nsubj/영화+가 최고/ADJ/0/root 아닌가요/ADJ/2/cop/아니+ㄴ가요": ("영화", "최고", False),
 }  # fmt: skip
+#: Each would give an empty aspect, or an opinion that may be the reverse of its text.
+SILENT = [
+    "fr Pas/ADV/2/advmod terrible/ADJ/0/root",
+    "id Kesal/ADJ/0/root bukan/PART/1/advmod karena/ADP/4/case mu/PRON/1/obl",
+    "ja 甘い/ADJ/2/acl もの/NOUN/0/root",
+    "ja あまり/ADV/2/advmod 得意/ADJ/0/root だ/AUX/2/aux",
+    "ja 特別/ADJ/2/acl 砂/NOUN/4/obl に/ADP/2/case 見え/VERB/0/root/見える ない/AUX/4/aux",
+    "ko 말이/NOUN/2/nsubj/말+이 없다/ADJ/0/root/없+다",
+    "ko 영화가/NOUN/2/nsubj/영화+가 재밌을까/ADJ/0/root",
+    "th น้ำ/NOUN/0/root หนัก/ADJ/1/amod",
+    "th ความ/NOUN/0/root สะอาด/ADJ/1/amod",
+    "zh 他/PRON/3/nsubj 不/ADV/3/advmod 小/ADJ/0/root 吧/PART/3/discourse ？/PUNCT/4/punct",
+]
 
 
 @pytest.mark.parametrize("words", CASES, ids=lambda words: "_".join(w.split("/")[0] for w in words.split()))
@@ -126,6 +154,17 @@ def test_rows_group_by_lemmas_that_mean_what_the_text_does(words):
     row = opinion.to_dict()
     assert (row["aspect_phrase_lemma"], row["opinion_lemma"], row["negated"]) == ROWS[words]
     assert opinion.aspect_phrase_lemma == row["aspect_phrase_lemma"]
+
+
+@pytest.mark.parametrize("words", SILENT, ids=range(len(SILENT)))
+def test_a_doubtful_sentence_gives_no_opinion(words):
+    assert tree(words[3:], words[:2]).opinions == []
+
+
+def test_a_question_that_names_both_answers_denies_nothing():
+    [opinion] = tree("菜/NOUN/4/nsubj 贵/ADJ/4/dep 不/ADV/4/advmod 贵/ADJ/0/root", "zh").opinions
+    assert not opinion.negated
+    assert opinion.qualifier is not None
 
 
 def test_a_verb_is_shown_without_the_negation_that_is_written_onto_it():

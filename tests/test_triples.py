@@ -272,8 +272,44 @@ CASES = {
     ],
     "Al/PROPN/3/nsubj never/ADV/3/advmod saw/VERB/0/root any/DET/5/det//PronType=Ind harm/NOUN/3/obj that/PRON/7/nsubj//PronType=Rel lasted/VERB/5/acl:relcl": [
         "'Al', 'never saw', 'any harm that lasted', negated=True",
-        "'any harm', 'lasted', None, qualifier='saw'",
     ],
+    "We/PRON/2/nsubj came/VERB/6/ccomp and/CCONJ/4/cc paid/VERB/2/conj Al/PROPN/6/nsubj said/VERB/0/root/say today/NOUN/6/obl": [
+        "'We', 'came', None, qualifier='said'",
+        "'We', 'paid', None, qualifier='said'",
+        "'Al', 'said', 'We came and paid'",
+    ],
+    "It/PRON/6/nsubj ,/PUNCT/4/punct Al/PROPN/4/nsubj said/VERB/6/parataxis/say ,/PUNCT/4/punct leaks/VERB/0/root": [
+        "'Al', 'said', 'It leaks'",
+        "'It', 'leaks', None, qualifier='said'",
+    ],
+    "It/PRON/2/nsubj leaks/VERB/3/ccomp said/VERB/0/root/say mayor/NOUN/3/obj Lee/PROPN/3/nsubj///B-PER": [
+        "'It', 'leaks', None, qualifier='said'",
+        "'Lee', 'said', 'It leaks'",
+        "'Lee', 'is', 'mayor'",
+    ],
+    "Al/PROPN/2/nsubj confirmed/VERB/0/root talks/NOUN/2/obj ended/VERB/2/ccomp//VerbForm=Fin": [
+        "'Al', 'confirmed', 'talks ended'",
+        "'talks', 'ended', None, qualifier='confirmed'",
+    ],
+    "bikes/NOUN/0/root//Number=Plur on/ADP/3/case it/NOUN/1/nmod//Number=Sing which/PRON/5/nsubj//PronType=Rel moves/VERB/1/acl:relcl//Number=Sing|Tense=Pres": [
+        "'it', 'moves', None"
+    ],
+    "It/PRON/3/nsubj must/AUX/3/aux rest/VERB/0/root and/CCONJ/6/cc be/AUX/6/aux:pass//VerbForm=Inf fed/VERB/3/conj": [
+        "'It', 'must rest', None, qualifier='must'",
+        "'It', 'be fed', None, passive=True, qualifier='must'",
+    ],
+    "Pay/NOUN/2/nsubj fell/VERB/0/root rather/ADV/5/cc than/ADP/3/fixed rose/VERB/2/conj": [
+        "'Pay', 'fell', None"
+    ],
+    "Pay/NOUN/3/nsubj tea/NOUN/3/nsubj fell/VERB/0/root": [],
+    "anyone/PRON/0/root//PronType=Ind who/PRON/3/nsubj//PronType=Rel pays/VERB/1/acl:relcl": [],
+    "plans/NOUN/0/root Al/PROPN/3/nsubj says/VERB/1/acl:relcl/say failed/VERB/3/ccomp": [
+        "'plans', 'failed', None, qualifier='says'"
+    ],
+    "Al/PROPN/2/nsubj left/VERB/0/root with/SCONJ/5/mark eyes/NOUN/5/nsubj open/ADJ/2/advcl": [
+        "'Al', 'left', 'with eyes open'"
+    ],
+    "mayor/NOUN/0/root of/ADP/3/case Leeds/PROPN/1/nmod///B-LOC ,/PUNCT/6/punct a/DET/6/det city/NOUN/1/appos": [],
     "Al/PROPN/2/nsubj said/VERB/0/root/say it/PRON/4/nsubj leaks/VERB/2/ccomp ,/PUNCT/6/punct wasting/VERB/2/advcl//VerbForm=Ger oil/NOUN/6/obj": [
         "'Al', 'said', 'it leaks'",
         "'it', 'leaks', None, qualifier='said'",

@@ -9,6 +9,7 @@ mod opinions;
 mod pattern;
 mod phrases;
 mod recast;
+mod repairs;
 mod stance;
 mod surface;
 mod tree;

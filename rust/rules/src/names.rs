@@ -9,8 +9,8 @@ use super::tree::{Relation, Tree};
 
 /// Makes the conjuncts inside each name parts of it, so that the rules do not take them apart.
 pub(crate) fn join_names(tree: &mut Tree) {
-    for id in tree.ids() {
-        if tree.relation(id) == Relation::Conj && is_inside_name(tree, id) {
+    for id in tree.ids_with(&[Relation::Conj]) {
+        if is_inside_name(tree, id) {
             tree.set_relation(id, Relation::Flat);
             if let Some(conjunction) = tree.dependent_by(id, Relation::Cc) {
                 tree.set_relation(conjunction, Relation::Flat);

@@ -19,7 +19,20 @@ pub(crate) fn is_negation(tree: &Tree, id: usize) -> bool {
 }
 
 fn is_in_idiom(tree: &Tree, id: usize) -> bool {
-    tree.phrase_around(id, Idiom).is_some()
+    tree.phrase_around(id, Idiom).is_some() || asks_both_ways(tree, id)
+}
+
+/// The "不" of Chinese "是不是" and "贵不贵", which asks and denies nothing.
+pub(crate) fn asks_both_ways(tree: &Tree, id: usize) -> bool {
+    let (before, rest) = (tree.form(id - 1), tree.form(id + 1));
+    let repeats = |prefix| match tree.form(id).strip_prefix(prefix) {
+        Some("") => rest.starts_with(before),
+        Some(verb) => verb.starts_with(before),
+        None => false,
+    };
+    tree.lists().adjectives_are_verbs
+        && before.contains(char::is_alphabetic)
+        && tree.lists().negative_prefixes.iter().any(repeats)
 }
 
 fn has_negative_feature(tree: &Tree, id: usize) -> bool {
@@ -128,7 +141,13 @@ pub(crate) fn affirmed_lemma<'a>(tree: &Tree<'a>, id: usize) -> Cow<'a, str> {
     let rests = lists.negative_prefixes.iter().filter_map(|prefix| stem.strip_prefix(prefix));
     match rests.filter(|rest| is_negative && !rest.is_empty()).min_by_key(|rest| rest.len()) {
         Some(rest) => rest.to_owned().into(),
-        None => stem,
+        // Chinese "找不到", "cannot find", has its negation inside.
+        None => {
+            match lists.negative_prefixes.iter().filter(|&infix| is_negative && stem.contains(infix)).min() {
+                Some(infix) if infix != stem => stem.replacen(infix, "", 1).into(),
+                _ => stem,
+            }
+        }
     }
 }
 
@@ -140,11 +159,18 @@ pub(crate) fn inverted_auxiliary(tree: &Tree, clause: usize) -> Option<usize> {
 }
 
 pub(crate) fn has_negative_determiner(tree: &Tree, noun: usize) -> bool {
-    tree.dependents(noun).iter().any(|&word| {
-        matches!(tree.relation(word), Relation::Det | Relation::Amod | Relation::Nummod | Relation::Advmod)
-            && tree.is(word, NegativeDeterminer)
+    let is_denial = |word: usize| {
+        tree.is(word, NegativeDeterminer)
             // "no more than ten" counts, and denies nothing.
-            && !tree.is(word + 1, NegativeComplement) | (word + 1 == noun)
+            && (!tree.is(word + 1, NegativeComplement) || word + 1 == noun)
+    };
+    tree.dependents(noun).iter().any(|&word| match tree.relation(word) {
+        Relation::Det | Relation::Amod | Relation::Nummod | Relation::Advmod => is_denial(word),
+        // The "no" of "no party leaders" may hang on "party", but that of "a no parking sign" belongs there.
+        Relation::Compound if word < noun && !tree.has(noun, Relation::Det) => {
+            tree.dependents_by(word, Relation::Det).any(|det| is_denial(det) && tree.form(det + 1) != "-")
+        }
+        _ => false,
     })
 }
 

@@ -97,6 +97,10 @@ impl<'a> Phrases<'a> {
         while self.tree.continues_entity(last + 1) && last + 1 != verb {
             last += 1;
         }
+        // Nor is a word that has a hyphen.
+        while first > 2 && self.is_inner_hyphen(first - 1) && first - 2 != verb {
+            first -= 2;
+        }
         self.between(first, last, root)
     }
 
@@ -159,14 +163,17 @@ impl<'a> Phrases<'a> {
 
     /// From `first` to `last`, less the punctuation at the ends that pairs with nothing inside.
     pub fn between(&self, mut first: usize, mut last: usize, root: usize) -> Phrase {
-        let form = |id| if id <= self.tree.words() { self.tree.get(Column::Form, id) } else { "" };
+        let form = |id| self.tree.form(id);
         while first < root && self.tree.relation(first) == Relation::Punct {
             first += 1;
         }
         while last > root && self.tree.relation(last) == Relation::Punct {
             last -= 1;
         }
-        for (opening, closing) in BRACKETS {
+        let may_be_bracket =
+            |id| form(id).starts_with(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '.' | ','));
+        let has_bracket_near = [first - 1, last + 1, last + 2].into_iter().any(may_be_bracket);
+        for &(opening, closing) in if has_bracket_near { &BRACKETS[..] } else { &[] } {
             let count = |mark| (first..=last).filter(|&id| form(id) == mark).count();
             let is_unpaired =
                 || (count(opening) != count(closing)) || (opening == closing && count(opening) % 2 == 1);
@@ -198,7 +205,7 @@ impl<'a> Phrases<'a> {
             Advcl if id < root || tree.has(id, Nsubj) => false,
             Obl if id < root => !tree.has(id, Case) && !self.follows_mark(self.extents[id].1 + 2),
             // The year in "May 3, 2020".
-            Nmod if tree.label(id) == "nmod:unmarked" && tree.get(Column::Form, id - 1) == "," => true,
+            Nmod if tree.label(id) == "nmod:unmarked" && tree.form(id - 1) == "," => true,
             _ => id < root || !self.is_aside(id),
         }
     }
@@ -218,14 +225,14 @@ impl<'a> Phrases<'a> {
 
     pub(crate) fn ends_at_comma(&self, id: usize) -> bool {
         let last = self.extents[id].1;
-        (last..=self.tree.words()).take(2).any(|word| self.tree.get(Column::Form, word) == ",")
+        (last..=self.tree.words()).take(2).any(|word| self.tree.form(word) == ",")
     }
 
     fn follows_mark(&self, id: usize) -> bool {
         let mark = id - 1;
         mark <= self.tree.words()
             && self.tree.relation(mark) == Relation::Punct
-            && ASIDE_MARKS.contains(&self.tree.get(Column::Form, mark))
+            && ASIDE_MARKS.contains(&self.tree.form(mark))
             && !self.is_inner_hyphen(mark)
     }
 

@@ -5,6 +5,8 @@ use deprs_document::language::WordClass::*;
 
 use super::amounts::is_restated;
 use super::names::join_names;
+use super::negation::is_negation;
+use super::repairs::repair;
 use super::tree::{Relation, Tree};
 
 const SPACY_LABELS: [&str; 15] = [
@@ -29,11 +31,14 @@ const OTHER_SCHEME: &str = "this tree has spaCy's labels, such as dobj, but trip
 
 /// It fails for a tree in spaCy's scheme, whose answers would be wrong.
 pub(crate) fn recast(tree: &mut Tree) -> Result<(), &'static str> {
-    if tree.ids().any(|id| tree.relation(id) == Relation::Other && SPACY_LABELS.contains(&tree.label(id))) {
+    use Relation::*;
+    if tree.ids_with(&[Other]).iter().any(|&id| SPACY_LABELS.contains(&tree.label(id))) {
         return Err(OTHER_SCHEME);
     }
     join_names(tree);
-    for id in tree.ids() {
+    for id in
+        tree.ids_with(&[Acl, Advcl, Advmod, Aux, Ccomp, Compound, Conj, Csubj, Nmod, Obj, Obl, Other, Xcomp])
+    {
         let Some(head) = tree.head(id).filter(|&head| head != 0) else { continue };
         if let Some(label) = usual_label(tree, id, head) {
             tree.relabel(id, label);
@@ -45,7 +50,9 @@ pub(crate) fn recast(tree: &mut Tree) -> Result<(), &'static str> {
         } else if is_quoting_verb(tree, id, head) {
             tree.promote(id, "ccomp", id);
         } else if let Some(verb) = verb_of_participle(tree, id, head) {
-            tree.raise(id, verb, "advcl");
+            tree.attach(id, verb, "advcl");
+        } else if let Some((head, label)) = repair(tree, id, head) {
+            tree.attach(id, head, label);
         }
     }
     Ok(())
@@ -72,6 +79,12 @@ fn usual_label(tree: &Tree, id: usize, head: usize) -> Option<&'static str> {
             (is_subject && id < head && lacks_subject(head) && !tree.is(id, Locative)).then_some("nsubj")
         }
         Aux | Advcl | Compound if id > head && is_copula() => Some("cop"),
+        // Polish "nie był czysty", "was not clean".
+        Acl if id < head && tree.upos(head) == "ADJ" && is_copula() => Some("cop"),
+        // Chinese "听不懂", "does not understand".
+        Xcomp if id == head + 2 && lists.adjectives_are_verbs && tree.is(id, Direction) => {
+            is_negation(tree, id - 1).then_some("compound:vv")
+        }
         // Korean "볼 수 있다", "can see".
         Obl | Advcl | Advmod if id == head + 1 && !lists.endings.is_empty() && tree.is(id, Modal) => {
             Some("aux")

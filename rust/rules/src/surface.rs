@@ -1,6 +1,7 @@
 //! How a sentence's words stand in its text: the spaces between them, and their offsets.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use deprs_document::spelling::is_written_without_spaces;
 use deprs_document::view::{Located, Value};
@@ -12,8 +13,7 @@ use super::tree::Tree;
 pub struct Surface<'a> {
     /// Per id, with nothing at 0.
     forms: Vec<&'a str>,
-    /// Per id, whether it is a preposition or a postposition.
-    is_adposition: Vec<bool>,
+    located: Located<'a>,
     /// Per id, whether the next word follows without a space.
     touches_next: Vec<bool>,
     /// Per id, in code points of the row's text.
@@ -34,12 +34,12 @@ impl<'a> Surface<'a> {
         let offsets: Vec<_> = std::iter::once(None).chain(given).collect();
         let touches = |id: usize| {
             let next = offsets.get(id + 1).copied().flatten();
-            has_no_space(cell(Column::Misc, id))
-                || offsets[id].zip(next).is_some_and(|([_, end], [start, _])| end == start)
+            offsets[id].zip(next).is_some_and(|([_, end], [start, _])| end == start)
+                || has_no_space(cell(Column::Misc, id))
         };
         let mut surface = Self {
             touches_next: (0..=words).map(touches).collect(),
-            is_adposition: (0..=words).map(|id| cell(Column::Upos, id) == "ADP").collect(),
+            located,
             forms,
             offsets,
             whole: "".into(),
@@ -50,7 +50,9 @@ impl<'a> Surface<'a> {
         for token in batch.multiword_tokens(sentence).filter(|token| *token.ids.end() <= words) {
             let (first, last) = (*token.ids.start(), *token.ids.end());
             surface.touches_next[last] |= has_no_space(token.misc);
-            if surface.forms[first..=last].concat() == token.form {
+            if surface.forms[first..=last].iter().try_fold(token.form, |rest, form| rest.strip_prefix(form))
+                == Some("")
+            {
                 surface.touches_next[first..last].fill(true);
             } else {
                 unspelled.push(token);
@@ -63,6 +65,11 @@ impl<'a> Surface<'a> {
         surface.whole =
             batch.comment(sentence, "text").map_or_else(|| surface.text(1..=words).into(), Cow::from);
         surface
+    }
+
+    fn is_adposition(&self, id: usize) -> bool {
+        let Located { batch, sentence, .. } = self.located;
+        batch.get(Column::Upos, sentence.words.start + id - 1) == "ADP"
     }
 
     /// The sentence's text, with each run of white space as one space.
@@ -80,14 +87,20 @@ impl<'a> Surface<'a> {
 
     /// The words as the sentence has them. A contraction stays whole if all its words are among them.
     pub fn text(&self, ids: impl IntoIterator<Item = usize>) -> String {
-        let (mut text, mut before) = (String::new(), None);
+        let mut text = String::new();
+        self.push_words(&mut text, ids);
+        text
+    }
+
+    fn push_words(&self, text: &mut String, ids: impl IntoIterator<Item = usize>) {
+        let mut before = None;
         // The place in `text` of a contraction's first word, while its others follow.
         let mut open: Option<(usize, &MultiwordToken)> = None;
         for id in ids {
-            self.push_word(&mut text, before, id);
+            self.push_word(text, before, id);
             let start = text.len() - self.forms[id].len();
             // "In 2017 she left" gives "left in": the capital belongs to the start of the sentence.
-            if self.is_adposition[id] && before.is_some_and(|before| id < before) {
+            if before.is_some_and(|before| id < before) && self.is_adposition(id) {
                 text.replace_range(start.., &self.forms[id].to_lowercase());
             }
             open = match self.contractions.iter().find(|token| *token.ids.start() == id) {
@@ -99,19 +112,27 @@ impl<'a> Surface<'a> {
             }
             before = Some(id);
         }
-        text
     }
 
     /// The text of a phrase, with its unsaid word.
     pub fn phrase_text(&self, phrase: &Phrase) -> String {
-        if let Some(text) = &phrase.respelled {
-            return text.clone();
-        }
-        let mut text = self.text(phrase.words.iter().copied());
-        if let Some(word) = phrase.implied {
-            text.extend([if text.is_empty() { "" } else { " " }, &word.form]);
-        }
+        let mut text = String::new();
+        self.push_phrase(&mut text, phrase);
         text
+    }
+
+    /// Adds the text of a phrase to `text`, and gives its place there.
+    pub fn push_phrase(&self, text: &mut String, phrase: &Phrase) -> Range<usize> {
+        let start = text.len();
+        if let Some(respelled) = &phrase.respelled {
+            text.push_str(respelled);
+        } else {
+            self.push_words(text, phrase.words.iter().copied());
+            if let Some(word) = phrase.implied {
+                text.extend([if text.len() == start { "" } else { " " }, &word.form]);
+            }
+        }
+        start..text.len()
     }
 
     /// The start of the earliest of `ids` and the end of the latest; nulls if they have none.
@@ -145,7 +166,7 @@ pub(crate) fn spaced<'a>(
 }
 
 pub(crate) fn has_no_space(misc: &str) -> bool {
-    entries(misc).any(|entry| entry == NO_SPACE)
+    misc.len() >= NO_SPACE.len() && entries(misc).any(|entry| entry == NO_SPACE)
 }
 
 /// Each id's place in a treebank's `# text`, if the forms spell it.

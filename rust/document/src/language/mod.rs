@@ -7,5 +7,5 @@ mod word_lists;
 
 pub use code::Language;
 pub use word_class::WordClass;
-pub use word_classes::Classes;
+pub use word_classes::{Classes, Listing};
 pub use word_lists::{ImpliedWord, TokenLists, WordLists, from_toml, register_rules};

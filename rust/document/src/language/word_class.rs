@@ -23,6 +23,8 @@ pub enum WordClass {
     Never,
     /// A phrase whose negation denies nothing, or whose adjective judges nothing: "not to mention", "good luck".
     Idiom,
+    /// An adverb that is used only with a negation: Japanese "あまり".
+    Concord,
     /// "nobody", "nothing".
     NegativePronoun,
     /// "no", "neither".
@@ -54,7 +56,7 @@ pub enum WordClass {
     Using,
     /// An adverb that withholds a claim: "allegedly", "hardly".
     Doubt,
-    /// "if", "unless".
+    /// "if", "unless", or such a phrase.
     Condition,
     /// The shape of a verb that has its "if" as an affix: Korean "*면".
     ConditionalForm,
@@ -102,7 +104,7 @@ pub enum WordClass {
     LightVerb,
     /// The "part" of "take part in".
     LightObject,
-    /// An adverb that acts as a verb's particle: "apart".
+    /// An adverb or verb that acts as a verb's particle: "apart", the "懂" of Chinese "听不懂".
     Direction,
     /// A preposition that completes a verb with a gerund: "insists on paying".
     BeforeGerund,
@@ -150,6 +152,8 @@ pub enum WordClass {
     Subordinator,
     /// A noun that says when, where, how or why: "the day we met" has no object.
     Circumstance,
+    /// A `Circumstance` that says why or how, and so takes no "in": "reason".
+    Cause,
     /// Its preposition is no marker of a relation: the "least" of "at least".
     Unmarked,
 
@@ -196,8 +200,44 @@ pub enum WordClass {
     Compounding,
     /// An adjective that judges for sure, whatever its ending or, in a row of a few words, its tag: "great".
     Judging,
+    /// A noun that is a judgement: "waste", "gem".
+    Verdict,
+    /// A noun for what a good thing has, so that its lack is a complaint: Korean "재미", "fun".
+    Merit,
+    /// A noun that only holds a place in the grammar, and so is no aspect: Japanese "こと".
+    Placeholder,
     /// Before a noun and without an adverb, it only says of what kind that is: "wooden", "*ical".
     Classifying,
     /// An adjective that orders or counts, and judges nothing: "other", "first".
     Neutral,
+}
+
+/// Some classes, as a bit for each.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ClassSet(u128);
+
+// `Neutral` is the last class.
+const _: () = assert!((WordClass::Neutral as u32) < u128::BITS);
+
+impl ClassSet {
+    /// Whether `class` is among them.
+    #[inline]
+    pub fn contains(self, class: &WordClass) -> bool {
+        self.0 & (1 << *class as u32) != 0
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// The classes that are in either set.
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub(super) fn insert(&mut self, class: WordClass) {
+        self.0 |= 1 << class as u32;
+    }
 }

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use serde::Deserialize;
 
 use super::WordClass;
+use super::word_class::ClassSet;
 use super::word_lists::Words;
 
 /// An entry with a `*`, which stands for any letters at its start, its end or both.
@@ -45,13 +46,24 @@ struct Patterns {
     phrases: Vec<Vec<String>>,
 }
 
+/// Where a language's lists have one word.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Listing {
+    /// The classes that list the word itself.
+    pub alone: ClassSet,
+    /// The classes that have it in a phrase.
+    pub in_phrase: ClassSet,
+}
+
 /// All entries are in lower case.
 #[derive(Debug, Default, Deserialize)]
 #[serde(from = "HashMap<WordClass, Words>")]
 pub struct Classes {
-    of_word: HashMap<String, Vec<WordClass>>,
+    of_word: HashMap<String, Listing>,
     /// By the number of the class; none for a class without entries.
     patterns: Vec<Option<Patterns>>,
+    with_entries: ClassSet,
+    with_shapes: ClassSet,
 }
 
 impl From<HashMap<WordClass, Words>> for Classes {
@@ -71,15 +83,20 @@ impl Classes {
         let number = class as usize;
         self.patterns.resize_with(self.patterns.len().max(number + 1), || None);
         let patterns = self.patterns[number].get_or_insert_default();
+        self.with_entries.insert(class);
         if let Some(exception) = entry.strip_prefix('!') {
             patterns.exceptions.push(Shape::new(exception));
         } else if entry.contains('*') {
             patterns.shapes.push(Shape::new(&entry));
+            self.with_shapes.insert(class);
         } else {
             if entry.contains(' ') {
                 patterns.phrases.push(entry.split(' ').map(str::to_owned).collect());
+                for word in entry.split(' ') {
+                    self.of_word.entry(word.to_owned()).or_default().in_phrase.insert(class);
+                }
             }
-            self.of_word.entry(entry).or_default().push(class);
+            self.of_word.entry(entry).or_default().alone.insert(class);
         }
     }
 
@@ -91,31 +108,37 @@ impl Classes {
     /// Whether the language lists anything in `class`.
     #[inline]
     pub fn has_any(&self, class: WordClass) -> bool {
-        self.patterns(class).is_some()
+        self.with_entries.contains(&class)
     }
 
     /// Whether `class` has entries with a `*`.
     #[inline]
     pub fn has_shapes(&self, class: WordClass) -> bool {
-        self.patterns(class).is_some_and(|patterns| !patterns.shapes.is_empty())
+        self.with_shapes.contains(&class)
     }
 
     /// The classes that list `word` itself.
-    pub fn of(&self, word: &str) -> &[WordClass] {
-        self.of_word.get(&*Self::spelled(word)).map_or(&[], Vec::as_slice)
+    pub fn of(&self, word: &str) -> ClassSet {
+        self.listing(word).alone
     }
 
-    /// Whether `word` has one of the shapes of `class`.
-    pub fn has_shape(&self, word: &str, class: WordClass) -> bool {
+    /// Where the lists have `word`.
+    pub fn listing(&self, word: &str) -> Listing {
+        self.of_word.get(&*Self::spelled(word)).copied().unwrap_or_default()
+    }
+
+    /// Whether one of a word's `spellings` has a shape of `class`, and none is an exception.
+    pub fn has_shape<const N: usize>(&self, spellings: [&str; N], class: WordClass) -> bool {
         let Some(patterns) = self.patterns(class) else { return false };
-        let word = Self::spelled(word);
-        let fits = |shapes: &[Shape]| shapes.iter().any(|shape| shape.fits(&word));
+        let spellings = spellings.map(Self::spelled);
+        let fits =
+            |shapes: &[Shape]| shapes.iter().any(|shape| spellings.iter().any(|word| shape.fits(word)));
         fits(&patterns.shapes) && !fits(&patterns.exceptions)
     }
 
     /// Whether `class` lists `word` or its shape.
     pub fn contains(&self, word: &str, class: WordClass) -> bool {
-        self.of(word).contains(&class) || self.has_shape(word, class)
+        self.of(word).contains(&class) || self.has_shape([word], class)
     }
 
     /// The entries of `class` that have several words.
@@ -128,7 +151,8 @@ impl Classes {
     pub fn spelled(word: &str) -> Cow<'_, str> {
         const APOSTROPHES: [char; 6] = ['’', '´', '`', 'ʼ', '‘', '\u{92}'];
         let is_vowel_mark = |c| matches!(c, '\u{64b}'..='\u{652}');
-        if !word.chars().any(|c| c.is_uppercase() || APOSTROPHES.contains(&c) || is_vowel_mark(c)) {
+        let differs = |c: char| c.is_uppercase() || APOSTROPHES.contains(&c) || is_vowel_mark(c);
+        if word.bytes().all(|byte| byte.is_ascii_lowercase()) || !word.contains(differs) {
             word.into()
         } else if word.bytes().all(|byte| byte.is_ascii() && byte != b'`') {
             word.to_ascii_lowercase().into()

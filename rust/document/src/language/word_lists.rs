@@ -134,6 +134,11 @@ pub struct WordLists {
     pub topics_are_subjects: bool,
     /// Whether a negation comes after its word, as in Japanese.
     pub negation_follows: bool,
+    /// Whether a clause always shows its subject, its copula and its conjunction, as in English. One that lacks
+    /// any of them has then been parsed wrongly.
+    pub clauses_are_explicit: bool,
+    /// Whether only the words in `judging` judge, because the tags do not tell an adjective well, as in Thai.
+    pub only_listed_words_judge: bool,
     /// Where a lemma lists its morphemes with `+`, as in Korean, those that are no part of the stem.
     pub endings: Words,
     /// What negates a word when it is written onto its front: Czech "ne".

@@ -6,22 +6,25 @@ use deprs_document::language::WordClass;
 use super::Edge;
 use crate::tree::{Relation, Tree};
 
-/// Gives each id the word that marks it, or 0.
-pub(super) fn find(tree: &Tree, markers: &mut Vec<usize>) {
-    markers.clear();
-    markers.resize(tree.words() + 1, 0);
-    for id in tree.ids() {
-        if let Some(marker) = own_marker(tree, id, tree.label(id)) {
-            markers[id] = marker;
-        }
+/// A list's conjunction is looked for among so many later words, which keeps a huge list's cost linear.
+const FARTHEST_CONJUNCTION: usize = 1000;
+
+/// The word that marks the arc from `head` to `id`.
+pub(super) fn of(tree: &Tree, id: usize, head: usize) -> Option<usize> {
+    match tree.relation(id) {
         // In "a, b and c", b takes the conjunction of c.
-        let mut conjunction = 0;
-        for conjunct in tree.dependents_by(id, Relation::Conj).rev() {
-            conjunction = tree.dependent_by(conjunct, Relation::Cc).unwrap_or(conjunction);
-            if tree.label(conjunct) == "conj" {
-                markers[conjunct] = conjunction;
-            }
+        Relation::Conj if tree.label(id) == "conj" => {
+            let siblings = tree.dependents(head);
+            let later =
+                siblings[siblings.partition_point(|&word| word < id)..].iter().take(FARTHEST_CONJUNCTION);
+            later
+                .filter(|&&word| tree.relation(word) == Relation::Conj)
+                .find_map(|&conjunct| tree.dependent_by(conjunct, Relation::Cc))
         }
+        Relation::Nmod | Relation::Obl | Relation::Acl | Relation::Advcl => {
+            own_marker(tree, id, tree.label(id))
+        }
+        _ => None,
     }
 }
 

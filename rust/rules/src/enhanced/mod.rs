@@ -23,7 +23,7 @@ pub fn enhance(batch: &mut Batch, chosen: impl Fn(usize) -> bool) {
     let (mut tree, mut graph) = (Tree::new(batch), Graph::default());
     for (_, sentence) in batch.sentences().iter().enumerate().filter(|&(index, _)| chosen(index)) {
         tree.load(sentence);
-        graph.build(&tree);
+        graph.build(&tree, tree.ids());
         let mut edges = graph.edges().iter().peekable();
         for id in tree.ids() {
             let start = cells.len();
@@ -47,27 +47,32 @@ pub fn enhance(batch: &mut Batch, chosen: impl Fn(usize) -> bool) {
 #[derive(Default)]
 pub(super) struct Graph<'a> {
     edges: Vec<Edge<'a>>,
-    /// Per id, the word whose lemma extends its label, or 0.
-    markers: Vec<usize>,
     /// Per id, its subject, whether its own or one that it is given.
     subjects: Vec<Option<usize>>,
 }
 
 impl<'a> Graph<'a> {
     pub fn of(tree: &Tree<'a>) -> Self {
+        Self::of_words(tree, tree.ids())
+    }
+
+    /// The part of the graph that comes of the arcs into `ids`, with all shared subjects.
+    pub fn of_words(tree: &Tree<'a>, ids: impl IntoIterator<Item = usize>) -> Self {
         let mut graph = Self::default();
-        graph.build(tree);
+        graph.build(tree, ids);
         graph
     }
 
-    fn build(&mut self, tree: &Tree<'a>) {
-        markers::find(tree, &mut self.markers);
+    fn build(&mut self, tree: &Tree<'a>, ids: impl IntoIterator<Item = usize>) {
+        let ids = ids.into_iter();
         self.edges.clear();
-        for id in tree.ids() {
+        self.edges.reserve(ids.size_hint().0 + 4);
+        for id in ids {
             if let Some(head) = tree.head(id) {
                 let label = Some(tree.label(id)).filter(|label| !label.is_empty());
                 let label = label.unwrap_or(if head == 0 { "root" } else { "dep" });
-                self.edges.push(Edge { marker: self.markers[id], ..Edge::new(head, id, label) });
+                let (marker, relation) = (markers::of(tree, id, head).unwrap_or(0), tree.relation(id));
+                self.edges.push(Edge { head, dependent: id, label, marker, relation });
             }
         }
         sharing::share_subjects(tree, &mut self.subjects, &mut self.edges);

@@ -10,13 +10,15 @@ use crate::tree::{Relation, Tree};
 const MOST_DEPTH: usize = 6;
 
 pub(super) fn resolve<'a>(tree: &Tree<'a>, edges: &mut Vec<Edge<'a>>) {
-    if !tree.ids().any(|id| is_relative_clause(tree, id)) {
+    if !tree.ids_with(&[Relation::Acl, Relation::Advcl]).iter().any(|&id| is_relative_clause(tree, id)) {
         return;
     }
     // Per id of a pronoun, its clause; and per id of a clause, whether it has a pronoun.
     let mut clauses = vec![None; tree.words() + 1];
     let mut has_pronoun = vec![false; tree.words() + 1];
-    for pronoun in tree.ids().filter(|&id| is_pronoun(tree, id)) {
+    for pronoun in
+        tree.ids().filter(|&id| !matches!(tree.upos(id), "NOUN" | "VERB" | "PUNCT") && is_pronoun(tree, id))
+    {
         let Some(clause) = clause_of(tree, pronoun) else { continue };
         // Only a conjunct has a second one: "who sings and who dances".
         let is_in_conjunct = tree.head(pronoun).is_some_and(|head| tree.relation(head) == Relation::Conj);

@@ -12,9 +12,12 @@ pub(super) fn share_subjects<'a>(
     subjects: &mut Vec<Option<usize>>,
     edges: &mut Vec<Edge<'a>>,
 ) {
+    if !tree.has_anywhere(&[Relation::Conj, Relation::Xcomp]) {
+        return;
+    }
     subjects.clear();
     subjects.resize(tree.words() + 1, None);
-    for &id in tree.top_down() {
+    for id in tree.top_down_with(&[Relation::Conj, Relation::Xcomp], &[Relation::Nsubj, Relation::Csubj]) {
         subjects[id] = tree.dependents(id).iter().copied().rfind(|&word| tree.relation(word).is_subject());
         let (None, Some(head)) = (subjects[id], tree.head(id)) else { continue };
         let edge = match tree.relation(id) {
@@ -64,7 +67,10 @@ fn controlled<'a>(tree: &Tree, predicate: usize, subject: usize) -> Edge<'a> {
 
 /// In "buys and sells cars", an object or agent that follows both verbs belongs to both.
 pub(super) fn share_objects<'a>(tree: &Tree<'a>, edges: &mut Vec<Edge<'a>>) {
-    for object in tree.ids() {
+    if !tree.has_anywhere(&[Relation::Conj]) {
+        return;
+    }
+    for object in tree.ids_with(&[Relation::Obj, Relation::Obl]) {
         let is_shared = tree.relation(object) == Relation::Obj || tree.label(object) == "obl:agent";
         let Some(first) = tree.head(object).filter(|_| is_shared) else { continue };
         for conjunct in tree.dependents_by(first, Relation::Conj).take_while(|&conjunct| conjunct < object) {
@@ -80,6 +86,9 @@ pub(super) fn share_objects<'a>(tree: &Tree<'a>, edges: &mut Vec<Edge<'a>>) {
 
 /// Gives each conjunct the edges that enter the first.
 pub(super) fn share_heads<'a>(tree: &Tree<'a>, edges: &mut Vec<Edge<'a>>) {
+    if !tree.has_anywhere(&[Relation::Conj]) {
+        return;
+    }
     // New edges are visited too, which reaches the conjuncts of conjuncts.
     let mut next = 0;
     while next < edges.len() && edges.len() < most_edges(tree) {

@@ -1,5 +1,7 @@
 //! Which words judge which things.
 
+use std::ops::RangeInclusive;
+
 use deprs_document::language::WordClass::{self, *};
 
 use super::wording::{adverbs_of, judging_ending, verb_lemma, verb_parts};
@@ -37,7 +39,8 @@ pub(super) struct Judgement {
 }
 
 pub(super) fn find(tree: &Tree) -> Vec<Judgement> {
-    let graph = Graph::of(tree);
+    use Relation::*;
+    let graph = Graph::of_words(tree, tree.ids_with(&[Acl, Advmod, Amod, Iobj, Nmod, Nsubj, Obj, Obl]));
     let edges = graph.edges().iter().filter(|edge| edge.head != 0);
     let mut found: Vec<_> = edges.filter_map(|edge| along(tree, edge)).collect();
     let is_short = words(tree).nth(MOST_WORDS_WITHOUT_SUBJECT).is_none();
@@ -51,9 +54,30 @@ pub(super) fn find(tree: &Tree) -> Vec<Judgement> {
     if found.iter().all(|one| one.thing.is_none())
         && let Some(one) = fragment(tree).filter(|one| one.thing.is_some() || found.is_empty())
     {
-        return vec![one];
+        found = vec![one];
     }
+    found.retain(|one| one.thing.is_none_or(|thing| can_be_aspect(tree, thing, one.kind)));
     found
+}
+
+fn can_be_aspect(tree: &Tree, thing: usize, kind: Kind) -> bool {
+    let is_noun = || matches!(tree.upos(thing), "NOUN" | "PROPN" | "PRON" | "X") && !tree.is(thing, Time);
+    // In "a total waste" the noun judges, and is not judged.
+    let is_judgement = kind == Kind::Attribute && is_verdict(tree, thing);
+    // Japanese "飲み方", "way of drinking", is more than its "方".
+    let is_placeholder =
+        tree.is(thing, Placeholder) && tree.dependents_by(thing, Relation::Compound).all(|part| part > thing);
+    !is_placeholder && !is_judgement && (!tree.lists().only_listed_words_judge || is_noun())
+}
+
+/// The "waste" of "it is a waste" and of "What a waste", but not that of "in the waste" or "waste is collected".
+pub(super) fn is_verdict(tree: &Tree, id: usize) -> bool {
+    let first = tree.first_conjunct(id);
+    let is_predicate = |word| tree.has(word, Relation::Cop) || tree.head(word) == Some(0);
+    tree.upos(id) == "NOUN"
+        && tree.is(id, Verdict)
+        && (is_predicate(id) || is_predicate(first))
+        && tree.dependents_by(id, Relation::Case).all(|case| case > id)
 }
 
 /// The ids of all but punctuation and emoji.
@@ -144,16 +168,16 @@ fn main_predicates(tree: &Tree, root: usize) -> Vec<usize> {
 /// How `word` judges something that the sentence does not name: "Too slow", "Keeps crashing", "I recommend".
 fn alone(tree: &Tree, root: usize, word: usize) -> Option<Kind> {
     use Relation::*;
-    let has_any = |id, relations: &[Relation]| relations.iter().any(|&relation| tree.has(id, relation));
     if verb_is(tree, word, Liking) && tree.upos(word) == "VERB" {
-        let is_bare = !has_any(word, &[Obj, Iobj, Obl, Xcomp, Ccomp, Advcl]);
+        let is_bare = !tree.has_any(word, &[Obj, Iobj, Obl, Xcomp, Ccomp, Advcl]);
         let is_own = tree.dependents_by(root, Nsubj).all(|subject| tree.has_feature(subject, "Person=1"));
         return (is_bare && is_own).then_some(Kind::Liking);
     }
-    let finite = tree.dependent_by(root, Aux).or(tree.dependent_by(root, Cop)).unwrap_or(root);
+    let finite = tree.first_verb(root);
     let is_of_speaker = !tree.lists().implied.subjects.is_empty()
         && matches!(tree.feature(finite, "Person"), Some("1" | "2"));
-    let names_something = has_any(root, &[Nsubj, Csubj]) || has_any(word, &[Nsubj, Csubj, Xcomp, Ccomp]);
+    let names_something =
+        tree.has_any(root, &[Nsubj, Csubj]) || tree.has_any(word, &[Nsubj, Csubj, Xcomp, Ccomp]);
     // "Great food and friendly" is about the food.
     let is_listed_with_noun = word != root && matches!(tree.upos(root), "NOUN" | "PROPN");
     (!names_something && !is_listed_with_noun).then(|| of_subject(tree, word, is_of_speaker)).flatten()
@@ -166,6 +190,9 @@ fn fragment(tree: &Tree) -> Option<Judgement> {
     }
     let word =
         words(tree).find(|&id| [Judging, Failing, Pleasing].iter().any(|&class| tree.is(id, class)))?;
+    if tree.lists().only_listed_words_judge && tree.is(word, Neutral) {
+        return None;
+    }
     // Taggers take the noun of "Super appli" for a verb. The verbs that go with such a word are listed.
     let is_unlisted_verb = |id| {
         id == word + 1
@@ -200,12 +227,27 @@ fn is_judging(tree: &Tree, id: usize) -> bool {
     let is_listed_verb = || {
         tree.lists().adjectives_are_verbs && !matches!(tree.upos(id), "ADV" | "NOUN") && tree.is(id, Judging)
     };
-    (tree.upos(id) == "ADJ" || is_attributive_participle || is_listed_verb() || judging_ending(tree, id).is_some())
+    // The "far" of "far from clean" is no judgement, but that of "far from town" is.
+    let denies_quality = |ids: RangeInclusive<usize>| {
+        *ids.end() < tree.words() && matches!(tree.upos(ids.end() + 1), "ADJ" | "VERB")
+    };
+    let is_adjective = || {
+        // Korean "재미가 없다", "there is no fun".
+        let tells_merit = tree.is(id, Having) && tree.dependent_in(id, Relation::Nsubj, Merit).is_some();
+        tree.upos(id) == "ADJ"
+            && (!tree.lists().only_listed_words_judge || tells_merit || tree.is(id, Feeling))
+    };
+    (is_adjective()
+        || is_attributive_participle
+        || is_listed_verb()
+        || is_verdict(tree, id)
+        || judging_ending(tree, id).is_some())
         && ![Neutral, Modal, Predicative].iter().any(|&class| tree.is(id, class))
         && !tree.has_feature(id, "NumType=Ord")
         && !tree.form(id).starts_with(|c: char| c.is_numeric())
         && tree.entity_label(id).is_none()
         && tree.phrase_around(id, Idiom).is_none()
+        && !tree.phrase_around(id, Contrary).is_some_and(denies_quality)
         // Japanese "ない" says something only of its subject.
         && (tree.has(id, Relation::Nsubj) || !tree.is(id, Having))
 }

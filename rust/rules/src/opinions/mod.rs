@@ -10,7 +10,7 @@ use deprs_document::{Batch, Sentence};
 use super::negation::limiter;
 use super::phrases::Phrase;
 use super::recast::recast;
-use super::stance::stances;
+use super::stance::Stances;
 use super::tree::{Relation, Tree};
 
 pub use wording::aspect_phrase_lemma;
@@ -45,7 +45,7 @@ pub fn of_tree(tree: &mut Tree) -> Result<Vec<Opinion>, &'static str> {
     }
     recast_contraries(tree);
     let tree = &*tree;
-    let stances = stances(tree);
+    let stances = Stances::new(tree);
     let opinion = |judgement: judgements::Judgement| {
         let stance = polarity::stance_of(tree, &stances, judgement)?;
         let aspect = match judgement.thing {

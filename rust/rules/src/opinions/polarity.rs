@@ -7,56 +7,118 @@ use super::wording::{adverbs_of, is_lessening};
 use crate::negation::{
     denies, has_negative_determiner, is_denied_by_dependent, is_negation, is_negative, is_negative_verb,
 };
-use crate::stance::{Stance, is_question_mark, opener, passes_negation_down};
+use crate::stance::{Stance, Stances, is_question_mark, opener, passes_negation_down};
 use crate::tree::{Relation, Tree};
 
 /// How many words a rule climbs from a judgement towards the root.
 const MOST_STEPS: usize = 3;
+/// How many words before a judgement a wish may stand that the tree does not join to it.
+const FARTHEST_WISH: usize = 5;
 
 /// None if the judgement is no opinion after all, or might be the reverse of the text.
-pub(super) fn stance_of(tree: &Tree, stances: &[Stance], judgement: Judgement) -> Option<Stance> {
+pub(super) fn stance_of(tree: &Tree, stances: &Stances, judgement: Judgement) -> Option<Stance> {
     let Judgement { thing, word, kind } = judgement;
     let mut stance = match (kind, thing) {
         (Kind::Fragment, _) => fragment_stance(tree, word),
         (Kind::Attribute, Some(noun)) => attributive_stance(tree, stances, noun, word)?,
         _ => predicate_stance(tree, stances, judgement)?,
     };
+    let is_adjective = matches!(kind, Kind::Attribute | Kind::Predicate);
+    if is_adjective && stance.negated && is_denied_out_of_place(tree, judgement) {
+        return None;
+    }
     let is_contrary = tree.phrase_around(word - 1, Contrary).is_some_and(|ids| *ids.end() < word);
     stance.negated ^= is_contrary;
-    if !stance.negated && has_negation_beside(tree, word) {
+    if !stance.negated
+        && let Some(negation) = negation_beside(tree, word)
+    {
         // The tree has given that negation to another word. Only word order can say that it is wrong.
-        stance.negated = tree.lists().negation_follows.then_some(true)?;
+        let is_next = (word + 1..negation).all(|id| tree.relation(id) == Relation::Case);
+        stance.negated = (word < negation && is_next).then_some(true)?;
     }
-    if let Some(adverb) = Some(word - 1).filter(|&id| is_lessening(tree, id)) {
+    // Thai "ดีไหม", "is it good?"
+    stance = stance.or_qualified(Some(word + 1).filter(|&next| tree.is(next, Question)));
+    stance = stance.or_qualified(wish_before(tree, word).filter(|_| kind == Kind::Predicate));
+    if let Some(adverb) = Some(first_adverb(tree, word) - 1).filter(|&id| is_lessening(tree, id)) {
         // Spanish "no está nada limpio" has one denial in two words.
         stance.negated = !stance.negated || tree.is(adverb, NegativePronoun) || is_negation(tree, adverb);
         stance.qualifier = stance.qualifier.filter(|&id| id != adverb);
     }
     // "Isn't it lovely?" means that it is, and "Isn't it ready?" that it may not be.
-    let is_open = stance.negated && stance.qualifier.is_some_and(|id| is_question_mark(tree, id));
+    let is_asked = stance.qualifier.into_iter().chain([tree.words()]).any(|id| is_question_mark(tree, id));
+    let is_open = if stance.negated { is_asked } else { lacks_its_negation(tree, word) };
     (!is_open && (kind != Kind::Operation || stance.negated)).then_some(stance)
 }
 
-/// Whether a negation stands where one that denies `word` would. That of "never more pleased" denies nothing.
-fn has_negation_beside(tree: &Tree, word: usize) -> bool {
-    let beside = if tree.lists().negation_follows {
-        (word + 1..=tree.words()).find(|&id| tree.relation(id) != Relation::Case)
+/// The first of the adverbs before `word`, or else `word` itself.
+fn first_adverb(tree: &Tree, word: usize) -> usize {
+    adverbs_of(tree, word).first().map_or(word, |&first| first.min(word))
+}
+
+/// The "kira" of Indonesian "saya kira makanannya enak", "I thought the food was good", wherever the tree puts it.
+fn wish_before(tree: &Tree, word: usize) -> Option<usize> {
+    let is_in_clause = |&id: &usize| !matches!(tree.relation(id), Relation::Punct | Relation::Cc);
+    let is_loosely_parsed = tree.lists().adjectives_are_verbs && !tree.lists().negation_follows;
+    let mut before = (1..word).rev().take_while(is_in_clause).take(FARTHEST_WISH);
+    before.find(|&id| is_loosely_parsed && tree.is(id, Wishing))
+}
+
+fn is_denial(tree: &Tree, id: usize) -> bool {
+    id != 0 && (is_negation(tree, id) || is_negative_verb(tree, id))
+}
+
+/// The negation that stands where one that denies `word` would. That of "never more pleased" denies nothing.
+fn negation_beside(tree: &Tree, word: usize) -> Option<usize> {
+    let nearest = if tree.lists().negation_follows {
+        // Japanese "強いわけではない", "it is not that it is strong".
+        let is_ending = |id| {
+            matches!(tree.relation(id), Relation::Case | Relation::Aux | Relation::Cop | Relation::Fixed)
+                || tree.is(id, Placeholder)
+        };
+        (word + 1..=tree.words()).find(|&id| is_denial(tree, id) || !is_ending(id))
     } else {
-        Some(adverbs_of(tree, word).first().map_or(word, |&first| first.min(word)) - 1)
+        let first = first_adverb(tree, word);
+        let is_small = |id| matches!(tree.upos(id), "ADV" | "AUX" | "DET") || tree.is(id, Linking);
+        (1..first).rfind(|&id| is_denial(tree, id) || !is_small(id))
     };
-    let is_denial = |id| id != 0 && (is_negation(tree, id) || is_negative_verb(tree, id));
-    beside.is_some_and(is_denial) && !is_unsurpassed(tree, word, word)
+    nearest.filter(|&id| is_denial(tree, id) && !is_unsurpassed(tree, word, word))
+}
+
+/// Whether an adjective's negation is not where its language puts one: before it in Indonesian, and after it
+/// or its noun in Korean. The tree has then joined two clauses wrongly.
+fn is_denied_out_of_place(tree: &Tree, judgement: Judgement) -> bool {
+    let Judgement { thing, word, kind } = judgement;
+    let may_deny = |id| {
+        is_denial(tree, id)
+            || [NegativeDeterminer, NegativePronoun, Without, Lacking, Disbelieving]
+                .iter()
+                .any(|&class| tree.is(id, class))
+    };
+    if !tree.lists().adjectives_are_verbs {
+        return false;
+    }
+    if !tree.lists().negation_follows {
+        return !(1..=word).any(may_deny);
+    }
+    let is_in_phrase = |id| !matches!(tree.upos(id), "PRON" | "DET" | "VERB" | "PUNCT");
+    let is_far_from_noun =
+        kind == Kind::Attribute && thing.is_some_and(|noun| !(word + 1..noun).all(is_in_phrase));
+    is_far_from_noun || !(word - 1..=tree.words()).any(may_deny)
+}
+
+/// Whether `word` has an adverb that needs a negation, as in Japanese "あまり良く", and is not negative itself.
+fn lacks_its_negation(tree: &Tree, word: usize) -> bool {
+    (has_in(tree, word, Concord) || tree.is(word - 1, Concord)) && !is_negative_verb(tree, word)
 }
 
 fn fragment_stance(tree: &Tree, word: usize) -> Stance {
-    let is_denial =
-        |id| is_negation(tree, id) || is_negative_verb(tree, id) || tree.is(id, NegativeDeterminer);
     let mut stance = Stance::default();
-    stance.negated = tree.ids().any(|id| id != word && is_denial(id));
+    stance.negated =
+        tree.ids().any(|id| id != word && (is_denial(tree, id) || tree.is(id, NegativeDeterminer)));
     stance.or_qualified(tree.ids().find(|&id| is_question_mark(tree, id) || tree.is(id, Modal)))
 }
 
-fn predicate_stance(tree: &Tree, stances: &[Stance], judgement: Judgement) -> Option<Stance> {
+fn predicate_stance(tree: &Tree, stances: &Stances, judgement: Judgement) -> Option<Stance> {
     let Judgement { thing, word, kind } = judgement;
     let mut stance = stances[word];
     // Chinese "不好" says "bad" by itself. A verb is given without its negation instead.
@@ -106,7 +168,7 @@ fn predicate_stance(tree: &Tree, stances: &[Stance], judgement: Judgement) -> Op
 /// The stance of an adjective before its noun.
 ///
 /// "not a good hotel" and "has no good view" deny it. "I did not like the noisy room" takes it for granted.
-fn attributive_stance(tree: &Tree, stances: &[Stance], noun: usize, adjective: usize) -> Option<Stance> {
+fn attributive_stance(tree: &Tree, stances: &Stances, noun: usize, adjective: usize) -> Option<Stance> {
     let first = tree.first_conjunct(noun);
     let is_predicate = tree.has(first, Relation::Cop) || tree.has(first, Relation::Nsubj);
     let is_argument = matches!(tree.relation(first), Relation::Obj | Relation::Iobj | Relation::Nsubj);
@@ -119,12 +181,17 @@ fn attributive_stance(tree: &Tree, stances: &[Stance], noun: usize, adjective: u
     }
     let mut stance = match verb {
         None => below_denied_verb(tree, stances, adjective, noun, stances[noun])?,
-        Some(_) if is_definite(tree, noun) => stances[noun].presupposed(),
+        // "They claim to have the best tea" takes nothing for granted.
+        Some(_) if is_definite(tree, noun) && !tree.has_feature(adjective, "Degree=Sup") => {
+            stances[noun].presupposed()
+        }
         Some(verb) => match governing(tree, first, Wishing) {
             Some(wish) if !stances[wish].negated => stances[noun].presupposed().or_qualified(Some(wish)),
             // "did not expect such a nice room"
             Some(_) => is_exclaimed(tree, adjective).then(|| stances[noun].presupposed())?,
             None if is_argument => argument_stance(tree, stances, first, verb, adjective)?,
+            // "does not look like a good hotel"
+            None if stances[verb].negated && tree.is(verb, Linking) => return None,
             None => stances[noun].presupposed(),
         },
     };
@@ -146,7 +213,7 @@ fn attributive_stance(tree: &Tree, stances: &[Stance], noun: usize, adjective: u
 /// The stance of an adjective on `noun`, which is an indefinite subject or object of `verb`.
 fn argument_stance(
     tree: &Tree,
-    stances: &[Stance],
+    stances: &Stances,
     noun: usize,
     verb: usize,
     adjective: usize,
@@ -154,6 +221,10 @@ fn argument_stance(
     let stance = stances[verb].or_qualified(opener(tree, verb, stances[verb]));
     let stance = below_denied_verb(tree, stances, adjective, verb, stance)?;
     let is_had = tree.is(verb, Having) || tree.is(verb, Predicative) || has_in(tree, verb, Existential);
+    // "I have had better tea" blames a tea that it does not name.
+    if is_had && stance.qualifier.is_none() && is_comparative(tree, adjective) {
+        return None;
+    }
     // "Good hotels have no bugs" has a subject that is there.
     let is_subject = tree.relation(noun) == Relation::Nsubj;
     if !stance.negated || (is_had && !(is_subject && tree.has(verb, Relation::Obj))) {
@@ -170,7 +241,7 @@ fn argument_stance(
 /// good" leaves it open.
 fn below_denied_verb(
     tree: &Tree,
-    stances: &[Stance],
+    stances: &Stances,
     word: usize,
     clause: usize,
     stance: Stance,

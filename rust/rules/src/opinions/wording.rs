@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use deprs_document::language::WordClass::*;
 
 use super::Opinion;
-use super::judgements::{Judgement, Kind};
+use super::judgements::{Judgement, Kind, is_verdict};
 use crate::negation::{affirmed_lemma, faithful_lemma, is_negation, is_negative_verb};
 use crate::phrases::Phrase;
 use crate::surface::spaced;
@@ -71,6 +71,11 @@ pub(super) fn opinion(tree: &Tree, judgement: Judgement) -> (Phrase, String) {
     let mut phrase = Phrase::new(vec![word], word);
     phrase.add(&adverbs_of(tree, word));
     if matches!(kind, Kind::Attribute | Kind::Predicate | Kind::Fragment) {
+        // "waste of money"
+        if let Some(noun) = tree.dependent_by(word, Relation::Nmod).filter(|_| is_verdict(tree, word)) {
+            let is_bare = noun == word + 2 && tree.is(word + 1, Compounding);
+            phrase.add(&Vec::from_iter((word + 1..=noun).filter(|_| is_bare)));
+        }
         phrase.words.retain(|&id| Some(id) != thing);
         let Some(ending) = judging_ending(tree, word) else {
             return (phrase, faithful_lemma(tree, word).into_owned());

@@ -3,6 +3,9 @@
 mod qualifiers;
 mod reports;
 
+use std::cell::OnceCell;
+use std::ops::Index;
+
 use deprs_document::language::WordClass::*;
 
 use super::negation::{denies, is_negative_verb};
@@ -39,31 +42,63 @@ impl Stance {
     }
 }
 
-/// Per id, the stance of the clause that it would head.
-pub(crate) fn stances(tree: &Tree) -> Vec<Stance> {
-    let mut stances = vec![Stance::default(); tree.words() + 1];
-    for &id in tree.top_down() {
-        // Most words have no dependents, and so nothing that could deny or qualify them.
-        let head = tree.head(id).unwrap_or(0);
-        if tree.dependents(id).is_empty() && !may_head_clause(tree.relation(id)) {
-            stances[id] = stances[head].presupposed();
-            continue;
+/// Per id, the stance of the clause that it would head. Few are needed, so each is found when first asked for.
+pub(crate) struct Stances<'a> {
+    tree: &'a Tree<'a>,
+    known: Vec<OnceCell<Stance>>,
+}
+
+impl<'a> Stances<'a> {
+    pub fn new(tree: &'a Tree<'a>) -> Self {
+        let mut known = vec![OnceCell::new(); tree.words() + 1];
+        known[0] = Stance::default().into();
+        Self { tree, known }
+    }
+
+    /// Finds the stances from the highest unknown word above `id` down, since recursion could overflow the stack.
+    fn find_above(&self, id: usize) {
+        let above = std::iter::successors(self.tree.head(id), |&word| self.tree.head(word));
+        let unknown: Vec<_> =
+            above.take_while(|&word| self.known[word].get().is_none()).take(self.known.len()).collect();
+        let is_on_cycle = unknown.len() == self.known.len();
+        for &word in unknown.iter().rev() {
+            self.known[word].get_or_init(|| if is_on_cycle { Stance::default() } else { self.find(word) });
         }
-        let given = inherited(tree, id, head, &stances);
+    }
+
+    fn find(&self, id: usize) -> Stance {
+        let (tree, head) = (self.tree, self.tree.head(id).unwrap_or(0));
+        // A lone word has nothing that could deny or qualify it.
+        if tree.dependents(id).is_empty() && !may_head_clause(tree.relation(id)) {
+            return self[head].presupposed();
+        }
+        let given = inherited(tree, id, head, self);
         let reporter = attribution(tree, id).or(given.reporter);
         let is_denied = denies(tree, id);
-        stances[id] = Stance {
+        Stance {
             // "refused not to go" is to go, but "did not eat, nor drink" is not to drink.
             negated: if tree.relation(id) == Relation::Conj {
                 given.negated || is_denied
             } else {
                 given.negated != is_denied
             },
-            qualifier: qualifying_word(tree, id).or(given.qualifier).or(unreal_verb(tree, id)).or(reporter),
+            qualifier: (qualifying_word(tree, id).or(given.qualifier))
+                .or_else(|| unreal_verb(tree, id))
+                .or(reporter),
             reporter,
-        };
+        }
     }
-    stances
+}
+
+impl Index<usize> for Stances<'_> {
+    type Output = Stance;
+
+    fn index(&self, id: usize) -> &Stance {
+        if self.known[id].get().is_none() {
+            self.find_above(id);
+        }
+        self.known[id].get_or_init(|| self.find(id))
+    }
 }
 
 fn may_head_clause(relation: Relation) -> bool {
@@ -72,7 +107,7 @@ fn may_head_clause(relation: Relation) -> bool {
 }
 
 /// `stances` has those of all the words above `id`.
-fn inherited(tree: &Tree, id: usize, head: usize, stances: &[Stance]) -> Stance {
+fn inherited(tree: &Tree, id: usize, head: usize, stances: &Stances) -> Stance {
     let above = stances[head];
     // The verb that is tagged onto a clause is outside its own report.
     let reporter = above.reporter.filter(|&reporter| reporter != id);
@@ -104,8 +139,10 @@ fn inherited(tree: &Tree, id: usize, head: usize, stances: &[Stance]) -> Stance 
         }
         Relation::Conj => {
             let is_joined_by = |class| tree.dependent_in(id, Relation::Cc, class).is_some();
-            let is_own_clause =
-                [Relation::Nsubj, Relation::Aux, Relation::Cop].iter().any(|&r| tree.has(id, r));
+            // The "be" of "must rest and be fed" is still below "must".
+            let has_own_verb = tree.has_any(id, &[Relation::Aux, Relation::Cop])
+                && !tree.has_feature(tree.first_verb(id), "VerbForm=Inf");
+            let is_own_clause = tree.has(id, Relation::Nsubj) || has_own_verb;
             let is_in_scope = !is_own_clause && (is_joined_by(Or) || !tree.has_feature(id, "VerbForm=Fin"));
             // A modal covers what shares it; "if" and "said" cover whole clauses too.
             let is_modal = above.qualifier.is_some_and(|word| tree.relation(word) == Relation::Aux);

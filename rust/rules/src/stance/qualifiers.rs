@@ -2,7 +2,7 @@
 
 use deprs_document::language::WordClass::*;
 
-use crate::negation::inverted_auxiliary;
+use crate::negation::{asks_both_ways, inverted_auxiliary};
 use crate::surface::spaced;
 use crate::tree::{Relation, Tree};
 
@@ -14,6 +14,7 @@ pub(super) fn qualifying_word(tree: &Tree, id: usize) -> Option<usize> {
     let is_question = |&word: &usize| match tree.relation(word) {
         Relation::Punct => is_question_mark(tree, word),
         Relation::Mark | Relation::Discourse => word > id && is_question_mark(tree, word),
+        Relation::Advmod => asks_both_ways(tree, word),
         _ => false,
     };
     let auxiliaries = || tree.dependents_by(id, Relation::Aux).chain(tree.dependents_by(id, Relation::Cop));
@@ -66,7 +67,8 @@ fn condition(tree: &Tree, clause: usize) -> Option<usize> {
     let is_function_word =
         |word| matches!(tree.relation(word), Relation::Mark | Relation::Aux | Relation::Advmod);
     let mut words = tree.dependents(clause).iter().copied();
-    (words.find(|&word| is_function_word(word) && tree.is(word, Condition)))
+    let is_listed = |word| tree.is(word, Condition) || tree.phrase_around(word, Condition).is_some();
+    (words.find(|&word| is_function_word(word) && is_listed(word)))
         .or_else(|| is_bare.then(|| inverted_auxiliary(tree, clause)).flatten())
         .or_else(|| {
             let mut verbs = tree.dependents_by(clause, Relation::Aux).chain([clause]);
@@ -82,17 +84,16 @@ fn whenever(tree: &Tree, clause: usize) -> Option<usize> {
 
 /// The "when" of "call me when it arrives". Under an open clause, the present tense tells of the future.
 pub(super) fn time_to_come(tree: &Tree, clause: usize) -> Option<usize> {
-    let finite = tree.dependent_by(clause, Relation::Aux).or(tree.dependent_by(clause, Relation::Cop));
     let word = tree.dependent_in(clause, Relation::Mark, Temporal);
     (word.or_else(|| tree.dependent_in(clause, Relation::Advmod, Temporal)))
-        .filter(|_| tree.has_feature(finite.unwrap_or(clause), "Tense=Pres"))
+        .filter(|_| tree.has_feature(tree.first_verb(clause), "Tense=Pres"))
 }
 
-/// The mark that ends a sentence which opens with a question word, for its root. It may hang on a later clause.
+/// The mark that ends a sentence which opens as a question does, for its root. It may hang on a later clause.
 fn final_question_mark(tree: &Tree, id: usize) -> Option<usize> {
     let last = tree.words();
-    (tree.head(id) == Some(0) && is_question_mark(tree, last) && tree.has_feature(1, "PronType=Int"))
-        .then_some(last)
+    let opens_question = || tree.has_feature(1, "PronType=Int") || inverted_auxiliary(tree, id).is_some();
+    (tree.head(id) == Some(0) && is_question_mark(tree, last) && opens_question()).then_some(last)
 }
 
 /// The "to" of "is to be sold", which has not happened yet.
@@ -132,7 +133,7 @@ pub fn qualifier_name(tree: &Tree, id: usize) -> String {
         tree.dependent_by(id, Relation::Fixed).map_or_else(|| tree.form(id).to_owned(), with)
     } else if let Some(mark) = infinitive_mark().filter(|_| tree.is(id, SemiModal)) {
         with(mark)
-    } else if let Some(ids) = tree.phrase_around(id, Modal) {
+    } else if let Some(ids) = tree.phrase_around(id, Modal).or_else(|| tree.phrase_around(id, Condition)) {
         spaced(tree, ids, |word| tree.form(word).into())
     } else if tree.is(id, Pretence) {
         format!("{} {}", tree.form(id - 1), tree.form(id))

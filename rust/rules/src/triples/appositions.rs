@@ -1,5 +1,7 @@
 //! What a noun beside another says of it: "Ida Berg, the mayor", "the novelist Ann Lee", "President Kim".
 
+use std::borrow::Cow;
+
 use deprs_document::language::WordClass;
 
 use crate::phrases::{Phrase, Phrases, Reach};
@@ -24,11 +26,14 @@ fn side_by_side(tree: &Tree, phrases: &Phrases, id: usize) -> Option<(Phrase, Ph
         return Some((name(tree, phrases, id), description));
     }
     if tree.relation(first) == Relation::Appos {
-        // A colon after a sentence's only noun opens a credit or a quotation: "Image: Ann Lee".
+        // A colon after a bare noun opens a credit or a quotation: "Image: Ann Lee".
         let start = phrases.first_word(first);
-        let is_label = tree.head(head) == Some(0)
-            && !tree.has(head, Relation::Nsubj)
-            && [start - 1, start].iter().any(|&word| tree.form(word) == ":");
+        let is_bare = if tree.head(head) == Some(0) {
+            !tree.has(head, Relation::Nsubj)
+        } else {
+            !tree.has(head, Relation::Det)
+        };
+        let is_label = is_bare && [start - 1, start].iter().any(|&word| tree.form(word) == ":");
         if is_label || phrases.is_bracketed(head) || is_in_ticker(tree, id) {
             return None;
         }
@@ -37,7 +42,15 @@ fn side_by_side(tree: &Tree, phrases: &Phrases, id: usize) -> Option<(Phrase, Ph
         if is_in_word || (phrases.is_bracketed(first) && !tree.has(id, Relation::Det)) {
             return None;
         }
-        if is_description(tree, id) && (is_name(tree, head) || is_kind_of(tree, phrases, first, head)) {
+        if is_of_nearer_name(tree, first, head, start) {
+            return None;
+        }
+        // In "Ann and Bo, partners in Acme", Bo is not partners.
+        let is_of_several = tree.has_feature(id, "Number=Plur") && tree.entity_label(head) == Some("PER");
+        if is_description(tree, id)
+            && !is_of_several
+            && (is_name(tree, head) || is_kind_of(tree, phrases, first, head))
+        {
             return Some((phrase(head, first), phrase(id, head)));
         }
         // "the coast of Maine, United States" says where Maine is.
@@ -57,28 +70,48 @@ fn side_by_side(tree: &Tree, phrases: &Phrases, id: usize) -> Option<(Phrase, Ph
     (!tree.continues_entity(id + 1)).then(|| (bearer, phrase(id, head)))
 }
 
+/// Whether an apposition, which begins at `start`, is as likely about the name just before it as about `head`:
+/// "Ann, the head of Acme, a firm", "the mayor of Leeds, a city".
+fn is_of_nearer_name(tree: &Tree, apposition: usize, head: usize, start: usize) -> bool {
+    let Some(before) = (head + 1..start).rfind(|&id| tree.relation(id) != Relation::Punct) else {
+        return false;
+    };
+    let is_second = tree.dependent_by(head, Relation::Appos) != Some(apposition);
+    let name = (1..=before).rfind(|&id| !tree.continues_entity(id)).unwrap_or(before);
+    let follows_preposition = (name.saturating_sub(2)..name).any(|id| tree.upos(id) == "ADP");
+    matches!(tree.entity_label(before), Some("ORG" | "LOC"))
+        && follows_preposition
+        && !is_name(tree, apposition)
+        && (is_second || !is_name(tree, head))
+}
+
 /// `phrase` without the description before its name, which has a triple of its own, and without a ticker:
 /// "Daimler" for "truck maker Daimler".
-pub(super) fn without_description(tree: &Tree, phrases: &Phrases, phrase: &Phrase) -> Phrase {
-    let (mut named, root) = (phrase.clone(), phrase.root);
+pub(super) fn without_description<'a>(tree: &Tree, phrases: &Phrases, phrase: &'a Phrase) -> Cow<'a, Phrase> {
+    let (mut named, root) = (Cow::Borrowed(phrase), phrase.root);
     if phrase.words.len() < 2 {
         return named;
     }
     let is_dropped = |&&id: &&usize| is_title(tree, id, root) && !tree.continues_entity(id + 1);
+    let title = || is_bearer(tree, root).then(|| tree.dependents(root).iter().rfind(is_dropped))?;
     if let Some(name) = name_after(tree, phrases, root).filter(|name| phrase.words.contains(name)) {
-        named.root = name;
-        named.words.retain(|&id| id >= phrases.first_word(name));
-    } else if let Some(&title) =
-        tree.dependents(root).iter().rfind(is_dropped).filter(|_| is_bearer(tree, root))
-    {
-        named.words.retain(|&id| id > phrases.last_word(title).min(root - 1));
+        named.to_mut().root = name;
+        named.to_mut().words.retain(|&id| id >= phrases.first_word(name));
+    } else if let Some(&title) = title() {
+        named.to_mut().words.retain(|&id| id > phrases.last_word(title).min(root - 1));
     }
-    named.words.retain(|&id| id == named.root || !is_in_ticker(tree, id));
+    if tree.has_brackets() {
+        let Phrase { words, root, .. } = named.to_mut();
+        words.retain(|id| id == root || !is_in_ticker(tree, *id));
+    }
     named
 }
 
 /// The name that follows the common noun `noun` without a comma.
 fn name_after(tree: &Tree, phrases: &Phrases, noun: usize) -> Option<usize> {
+    if !tree.has_any(noun, &[Relation::Appos, Relation::Flat]) {
+        return None;
+    }
     let is_described = |&id: &usize| {
         id > noun && matches!(tree.relation(id), Relation::Appos | Relation::Flat) && is_bearer(tree, id)
     };
@@ -109,7 +142,7 @@ fn is_bearer(tree: &Tree, id: usize) -> bool {
 /// Whether `id` is in the brackets of "Apple (NASDAQ: AAPL)" or "Ford (F.N)", or is one of them.
 pub(super) fn is_in_ticker(tree: &Tree, id: usize) -> bool {
     const MOST_TOKENS: usize = 7;
-    if tree.form(id).starts_with(char::is_lowercase) {
+    if !tree.has_brackets() || tree.form(id).starts_with(char::is_lowercase) {
         return false;
     }
     let is_code = |word| !tree.form(word).contains(|c: char| c.is_alphabetic() && !c.is_ascii_uppercase());
@@ -152,9 +185,9 @@ fn is_title(tree: &Tree, id: usize, name: usize) -> bool {
         tree.relation(id) == Relation::Compound && tree.upos(id) == "NOUN" && is_named();
     // "Senators Lee and Kim" does not call Lee senators, and "Victims Sue Landlord" has no title at all.
     id < name
+        && (is_marked || is_before_full_name)
         && is_name(tree, name)
         && !tree.has_feature(id, "Number=Plur")
         && tree.form(name - 1) != "-"
-        && (is_marked || is_before_full_name)
         && !tree.is(id, WordClass::Honorific)
 }

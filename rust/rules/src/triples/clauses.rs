@@ -1,64 +1,91 @@
 //! Joins each predicate's subjects to what it says of them, with the clause's stance.
 
+use std::cell::OnceCell;
+
 use deprs_document::language::WordClass;
 
 use super::appositions::described;
+use super::doubts::{follows_stray_negation, is_doubtful_clause, names_nothing};
 use super::predicates::{Clause, Predication};
-use super::statement::{Statement, names_nothing};
+use super::statement::Statement;
 use super::verbs::{
     acts_as_modal, agent_of_next_verb, controlling_verb, is_participle, is_passive, is_verb,
     joins_controlling_verb, shared_copula, verb_group,
 };
 use super::{TOO_MANY, Triple};
 use crate::enhanced::{Edge, Graph};
-use crate::negation::{denies, is_negation, is_negative};
+use crate::negation::{denies, is_negation};
 use crate::phrases::{Phrase, Phrases, Reach};
-use crate::stance::{Stance, own_qualifier, stances};
+use crate::stance::{Stance, Stances, own_qualifier};
 use crate::tree::{Relation, Tree};
 
 /// Conjuncts multiply, so a sentence's triples may hold this many words, and 100 more for each of its own.
 const MOST_WORDS: usize = 100_000;
 
 pub(super) fn read(tree: &Tree) -> Result<Vec<Triple>, &'static str> {
-    let (graph, phrases) = (Graph::of(tree), Phrases::new(tree));
-    let mut by_head = graph.edges().to_vec();
-    by_head.sort_by_key(|edge| edge.head);
+    use Relation::*;
+    // A relative adverb becomes an oblique.
+    let adverb = if tree.has_anywhere(&[Acl, Advcl]) { Advmod } else { Obl };
+    let graph = Graph::of_words(
+        tree,
+        tree.ids_with(&[Acl, Advcl, Ccomp, Csubj, Iobj, Nsubj, Obj, Obl, Xcomp, adverb]),
+    );
+    let phrases = Phrases::new(tree);
+    let leaving = EdgesByHead::new(tree, &graph);
     let mut reader = Reader {
         tree,
         phrases: &phrases,
-        stances: stances(tree),
-        respectively: tree.ids().find(|&id| tree.is(id, WordClass::Respectively)),
+        stances: Stances::new(tree),
+        respectively: OnceCell::new(),
         triples: Vec::new(),
         words_left: MOST_WORDS + 100 * tree.words(),
     };
-    let edges_from = |id| {
-        let edges = &by_head[by_head.partition_point(|edge| edge.head < id)..];
-        &edges[..edges.partition_point(|edge| edge.head == id)]
-    };
-    for &id in tree.top_down().iter().filter(|&&id| !is_lone_function_word(tree, id)) {
-        let clause = Clause { tree, phrases: &phrases, head: id, edges: edges_from(id) };
+    for id in tree.ids_with(&[Appos, Compound, Conj, Flat, Nmod]) {
+        reader.read_apposition(id)?;
+    }
+    let clausal = [Acl, Advcl, Ccomp, Conj, Csubj, Other, Parataxis, Xcomp];
+    for id in tree.top_down_with(&clausal, &[Aux, Cop, Csubj, Nsubj, Obj]) {
+        let clause = Clause { tree, phrases: &phrases, head: id, edges: leaving.from(id) };
         reader.read_outer_clause(clause)?;
-        reader.read_apposition(clause)?;
         let mut subjects = clause.arguments(|edge| edge.relation().is_subject() && !is_outer(edge));
         if subjects.is_empty() {
-            let above = tree.head(tree.first_conjunct(id)).map_or(&[][..], edges_from);
+            let above = tree.head(tree.first_conjunct(id)).map_or(&[][..], |head| leaving.from(head));
             subjects = unsaid_subjects(clause, graph.incoming(id), above);
         }
-        // "Nobody who works here smokes" does not say that nobody works here.
-        let describes_nothing =
-            tree.label(id) == "acl:relcl" && tree.head(id).is_some_and(|noun| is_negative(tree, noun));
         subjects.retain(|subject| !names_nothing(tree, subject, id));
-        if !subjects.is_empty() && !describes_nothing {
+        if !subjects.is_empty() && !is_doubtful_clause(tree, &phrases, id) {
             reader.read_clause(clause, &subjects)?;
         }
     }
     Ok(reader.triples)
 }
 
-/// Half of all words are such, and none of them says anything.
-fn is_lone_function_word(tree: &Tree, id: usize) -> bool {
-    use Relation::*;
-    matches!(tree.relation(id), Aux | Case | Cc | Cop | Det | Mark | Punct) && tree.dependents(id).is_empty()
+/// The edges of a graph, grouped by their heads.
+struct EdgesByHead<'a> {
+    edges: Vec<Edge<'a>>,
+    /// Those from `id` are `edges[starts[id]..starts[id + 1]]`.
+    starts: Vec<usize>,
+}
+
+impl<'a> EdgesByHead<'a> {
+    fn new(tree: &Tree, graph: &Graph<'a>) -> Self {
+        let (mut edges, mut starts) = (graph.edges().to_vec(), vec![0; tree.words() + 2]);
+        for edge in &edges {
+            starts[edge.head] += 1;
+        }
+        for id in 1..starts.len() {
+            starts[id] += starts[id - 1];
+        }
+        for edge in graph.edges().iter().rev() {
+            starts[edge.head] -= 1;
+            edges[starts[edge.head]] = *edge;
+        }
+        Self { edges, starts }
+    }
+
+    fn from(&self, id: usize) -> &[Edge<'a>] {
+        &self.edges[self.starts[id]..self.starts[id + 1]]
+    }
 }
 
 fn is_outer(edge: &Edge) -> bool {
@@ -95,8 +122,7 @@ fn unsaid_subjects(clause: Clause, incoming: &[Edge], above: &[Edge]) -> Vec<Phr
     while let Some(verb) = controlling_verb(tree, top).filter(|&verb| verb < top) {
         top = verb;
     }
-    let finite =
-        tree.dependent_by(top, Relation::Aux).or(tree.dependent_by(top, Relation::Cop)).unwrap_or(top);
+    let finite = tree.first_verb(top);
     let ending = tree.feature(finite, "Person").zip(tree.feature(finite, "Number"));
     let pronoun =
         ending.and_then(|(person, number)| tree.lists().implied.subjects.get(&[person, number].concat()));
@@ -107,9 +133,9 @@ fn unsaid_subjects(clause: Clause, incoming: &[Edge], above: &[Edge]) -> Vec<Phr
 struct Reader<'a> {
     tree: &'a Tree<'a>,
     phrases: &'a Phrases<'a>,
-    stances: Vec<Stance>,
-    /// The sentence's "respectively".
-    respectively: Option<usize>,
+    stances: Stances<'a>,
+    /// The sentence's "respectively", once a clause with several subjects has needed it.
+    respectively: OnceCell<Option<usize>>,
     triples: Vec<Triple>,
     words_left: usize,
 }
@@ -132,9 +158,9 @@ impl Reader<'_> {
         self.push(None, &clause.arguments(is_outer), &[says], stance, false)
     }
 
-    fn read_apposition(&mut self, clause: Clause) -> Outcome {
-        let (tree, id) = (self.tree, clause.head);
-        let Some((thing, description)) = described(tree, clause.phrases, id) else { return Ok(()) };
+    fn read_apposition(&mut self, id: usize) -> Outcome {
+        let tree = self.tree;
+        let Some((thing, description)) = described(tree, self.phrases, id) else { return Ok(()) };
         let Some(copula) = &tree.lists().implied.copula else { return Ok(()) };
         let says = Predication::new(Phrase::implied(copula, id), Some(description));
         self.push(None, &[thing], &[says], self.stances[id].presupposed(), false)
@@ -199,6 +225,9 @@ impl Reader<'_> {
             // "with his hand out"
             && !(tree.upos(id) == "ADV" && tree.relation(id) == Relation::Advcl)
             && matches!(tree.upos(id), "ADJ" | "NOUN" | "PROPN" | "ADV");
+        // Where a copula is the rule, only a headline goes without.
+        let is_headline = tree.upos(id) == "ADJ" && tree.head(tree.first_conjunct(id)) == Some(0);
+        let is_clause = is_clause && (is_headline || !tree.lists().clauses_are_explicit);
         let Some(copula) = tree.lists().implied.copula.as_ref().filter(|_| is_clause) else { return Ok(()) };
         // The "very" of "very dear" stays with its adjective.
         let is_degree = |word| tree.relation(word) == Relation::Advmod && !is_negation(tree, word);
@@ -235,7 +264,9 @@ impl Reader<'_> {
         passive: bool,
     ) -> Outcome {
         let tree = self.tree;
-        let respectively = self.respectively.filter(|_| subjects.len() > 1);
+        let find_respectively = || tree.ids().find(|&id| tree.is(id, WordClass::Respectively));
+        let respectively =
+            (subjects.len() > 1).then(|| *self.respectively.get_or_init(find_respectively)).flatten();
         let is_sound = |one: &&Predication| {
             one.object.as_ref().is_none_or(|object| !names_nothing(tree, object, one.predicate.root))
         };
@@ -253,7 +284,9 @@ impl Reader<'_> {
                 let mut triple = Statement { tree, phrases: self.phrases, clause, subject, said: one }
                     .triple(stance, passive);
                 triple.qualifier = triple.qualifier.or(respectively.filter(|_| paired.is_none()));
-                self.triples.push(triple);
+                if triple.negated || clause.is_none() || !follows_stray_negation(tree, &one.predicate) {
+                    self.triples.push(triple);
+                }
             }
         }
         Ok(())

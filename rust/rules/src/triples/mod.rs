@@ -2,6 +2,7 @@
 
 mod appositions;
 mod clauses;
+mod doubts;
 mod predicates;
 mod roles;
 mod statement;
@@ -103,14 +104,14 @@ pub fn predicate_lemma(tree: &Tree, triple: &Triple) -> String {
         }
     };
     let copula = tree.lists().implied.copula.as_ref().filter(|_| triple.passive);
-    let mut words = Vec::from_iter(copula.map(|copula| Cow::from(&copula.lemma)));
-    for &id in predicate.words.iter().filter(|&&id| !is_left_out(id)) {
-        words.push(if id == root && !triple.passive {
-            affirmed_lemma(tree, id)
-        } else {
-            tree.form(id).into()
-        });
+    let spelled = |&id: &usize| {
+        if id == root && !triple.passive { affirmed_lemma(tree, id) } else { tree.form(id).into() }
+    };
+    let said = predicate.words.iter().filter(|&&id| !is_left_out(id)).map(spelled);
+    let [first, last] = [copula, predicate.implied].map(|word| word.map(|word| Cow::from(&word.lemma)));
+    let mut lemma = String::with_capacity(32);
+    for word in first.into_iter().chain(said).chain(last) {
+        lemma.extend([if lemma.is_empty() { "" } else { " " }, &word]);
     }
-    words.extend(predicate.implied.map(|word| Cow::from(&word.lemma)));
-    words.join(" ").to_lowercase()
+    if lemma.contains(char::is_uppercase) { lemma.to_lowercase() } else { lemma }
 }

@@ -2,6 +2,7 @@
 
 use deprs_document::language::WordClass;
 
+use super::doubts::lacks_its_object;
 use super::roles::{is_place, is_time};
 use super::verbs::{
     is_oblique, is_participle, is_passive, light_object, object_complement, preposition_words, prepositions,
@@ -50,7 +51,10 @@ impl<'a> Clause<'a> {
                 _ => false,
             };
             let reach = if is_clause { Reach::Clause } else { Reach::Nominal };
-            let is_repeated = is_clause && tree.relation(id) == Relation::Conj && id > edge.head;
+            // Of `"We came and paid," he said`, the second verb is no statement by itself.
+            let is_fragment = edge.relation() == Relation::Ccomp && !tree.has(id, Relation::Nsubj);
+            let is_repeated =
+                is_clause && tree.relation(id) == Relation::Conj && (id > edge.head || is_fragment);
             let names_nothing = tree.lemma(id).trim_end_matches('.') == "etc";
             (!is_repeated && !names_nothing)
                 .then(|| self.with_owner(self.phrases.around(id, reach, edge.head)))
@@ -89,7 +93,7 @@ impl<'a> Clause<'a> {
     /// What the verb says, given its `predicate` so far.
     pub fn verbal(&self, mut predicate: Phrase) -> Vec<Predication> {
         let (tree, verb) = (self.tree, self.head);
-        let (mut objects, mut obliques) = (self.objects(), self.obliques());
+        let (mut objects, mut obliques) = (self.objects(), Vec::new());
         if let Some(light) = light_object(tree, verb) {
             // Parsers hang the "in the race" of "took part in the race" on either word.
             for noun in tree.dependents_by(light, Relation::Nmod) {
@@ -101,7 +105,7 @@ impl<'a> Clause<'a> {
         }
         // "gave Ann" and "a book"
         let recipients = self.arguments(|edge| edge.relation() == Relation::Iobj);
-        let has_gift = tree.has(verb, Relation::Obj) || tree.has(verb, Relation::Ccomp);
+        let has_gift = tree.has_any(verb, &[Relation::Obj, Relation::Ccomp]);
         if let (true, [recipient]) = (has_gift, &recipients[..]) {
             predicate.add(&recipient.words);
             objects = self.arguments(|edge| matches!(edge.relation(), Relation::Obj | Relation::Ccomp));
@@ -109,6 +113,7 @@ impl<'a> Clause<'a> {
         if !objects.is_empty() {
             return self.with_obliques(&predicate, objects);
         }
+        obliques.splice(..0, self.obliques());
         // Without an object, the first oblique completes the verb: "lives in" and "Paris since 2010".
         let first_of = |edge: &Edge| tree.first_conjunct(edge.dependent);
         let main = obliques.iter().filter(|edge| !self.stands_apart(edge)).map(first_of).min();
@@ -132,7 +137,8 @@ impl<'a> Clause<'a> {
             let is_attribute =
                 matches!(tree.label(verb), "acl" | "advcl") && !tree.has(verb, Relation::Nsubj);
             said.extend(
-                Some(self.intransitive(predicate)).filter(|one| one.object.is_some() || !is_attribute),
+                Some(self.intransitive(predicate))
+                    .filter(|one| one.object.is_some() || !(is_attribute || lacks_its_object(tree, verb))),
             );
         }
         said
@@ -141,7 +147,7 @@ impl<'a> Clause<'a> {
     /// Each of `objects` with the time, place and manner that follow it: "bought" and "the mill in 2006".
     /// An oblique that stands apart gets its own triple: "bought the mill in" and "2006".
     pub fn with_obliques(&self, predicate: &Phrase, objects: Vec<Phrase>) -> Vec<Predication> {
-        let apart: Vec<_> = self.obliques().into_iter().filter(|edge| self.stands_apart(edge)).collect();
+        let apart: Vec<_> = self.obliques().filter(|edge| self.stands_apart(edge)).collect();
         let mut said = Vec::new();
         for mut object in objects {
             if object.words.len() <= MOST_INNER_WORDS && !apart.is_empty() {
@@ -175,13 +181,12 @@ impl<'a> Clause<'a> {
         Predication::new(predicate, manner.map(|id| self.phrases.around(id, Reach::Clause, verb)))
     }
 
-    fn obliques(&self) -> Vec<Edge<'a>> {
+    fn obliques(&self) -> impl Iterator<Item = Edge<'a>> {
         self.edges
             .iter()
             .filter(|edge| is_oblique(self.tree, edge) && edge.label != "obl:agent")
             .filter(|edge| !(self.stands_apart(edge) && self.only_opens_sentence(edge)))
             .copied()
-            .collect()
     }
 
     /// Whether an oblique before its clause would make no sense after the verb.
@@ -217,7 +222,16 @@ impl<'a> Clause<'a> {
         let (tree, verb) = (self.tree, self.head);
         // "It leaks, he said"
         if let Some(clause) = tree.head(verb).filter(|&clause| tag(tree, clause) == Some(verb)) {
-            return vec![self.phrases.around(clause, Reach::Clause, verb)];
+            let mut said = self.phrases.around(clause, Reach::Clause, verb);
+            // "The roof, he said, leaks"
+            let start = self.phrases.first_word(verb);
+            if verb < clause && tree.dependent_by(clause, Relation::Nsubj).is_some_and(|word| word < start) {
+                let first = self.phrases.first_word(clause);
+                let is_word = |&id: &usize| !matches!(tree.relation(id), Relation::Punct | Relation::Cc);
+                let root = (first..start).find(is_word).unwrap_or(first);
+                said.add(&self.phrases.between(root, start - 1, root).words);
+            }
+            return vec![said];
         }
         let kinds: [&[Relation]; 3] =
             [&[Relation::Obj], &[Relation::Iobj], &[Relation::Ccomp, Relation::Xcomp]];
@@ -262,6 +276,8 @@ impl<'a> Clause<'a> {
         let marker = Some(edge.marker).filter(|&marker| marker != 0);
         match marker.or_else(|| prepositions(tree, edge.dependent).find(|_| !self.is_antecedent(edge))) {
             Some(marker) => predicate.words.extend(preposition_words(tree, marker)),
+            // "the reason he left" is nothing that he left in.
+            None if self.is_antecedent(edge) && tree.is(edge.dependent, WordClass::Cause) => return None,
             None if self.is_antecedent(edge) => predicate.implied = tree.lists().implied.preposition.as_ref(),
             None => {}
         }
@@ -285,6 +301,10 @@ impl<'a> Clause<'a> {
     fn add_circumstances(&self, predicate: &Phrase, object: &mut Phrase) {
         let (tree, verb) = (self.tree, self.head);
         let own = tree.first_conjunct(object.root);
+        // The "in a call" of `"It leaks," he said in a call` would read as a part of what he said.
+        if tree.relation(own) == Relation::Ccomp && tree.lists().clauses_are_explicit {
+            return;
+        }
         for &id in tree.dependents(verb) {
             let edge = Edge::new(verb, id, "obl");
             let follows = id > verb && !self.phrases.is_aside(id);

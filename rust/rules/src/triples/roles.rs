@@ -74,7 +74,8 @@ fn modifiers(tree: &Tree, clause: usize, object: Option<usize>) -> Vec<usize> {
             id > noun && (tree.label(id).ends_with(":tmod") || has_preposition_in(tree, id, Locative))
         })
     };
-    let mut found = Vec::from_iter(object.filter(is_marked));
+    let mut found = Vec::with_capacity(8);
+    found.extend(object.filter(is_marked));
     // In "bought A in May and B in June", the second object has a time of its own.
     found.extend(object.filter(|&id| tree.relation(id) == Relation::Conj).into_iter().flat_map(attached));
     let mut top = clause;

@@ -2,7 +2,7 @@
 
 use deprs_document::language::WordClass;
 
-use super::appositions::{is_in_ticker, without_description};
+use super::appositions::without_description;
 use super::predicates::Predication;
 use super::roles::{Roles, core};
 use super::{Part, Triple};
@@ -37,7 +37,7 @@ impl Statement<'_> {
         });
         let object = said.object.clone().zip(object_core.as_ref());
         Triple {
-            subject: without_description(tree, phrases, subject),
+            subject: without_description(tree, phrases, subject).into_owned(),
             predicate: said.predicate.clone(),
             object: object.map(|(object, core)| Phrase { root: core.root, ..object }),
             negated: negated_part.is_some(),
@@ -72,31 +72,6 @@ impl Statement<'_> {
             None => inner_words.any(|&id| is_negative_argument(tree, id, predicate)).then_some(Part::Object),
         }
     }
-}
-
-/// Whether a subject or object of `verb` would make a false or empty fact.
-///
-/// A question word names nothing: "depends on who pays", "see what he does". A ticker, or an "and" at either
-/// end, comes of a wrong parse.
-pub(super) fn names_nothing(tree: &Tree, part: &Phrase, verb: usize) -> bool {
-    let is_and = |&word: &usize| tree.relation(word) == Relation::Cc && tree.is(word, WordClass::And);
-    let is_question_word = part.words.first() == Some(&part.root)
-        && part.root < verb
-        && tree.head(verb) != Some(0)
-        && (tree.has_feature(part.root, "PronType=Int") || heads_free_relative(tree, part.root, verb));
-    // A relative pronoun is left over where its noun was not found.
-    let is_left_over = part.words == [part.root] && tree.has_feature(part.root, "PronType=Rel");
-    is_question_word
-        || is_left_over
-        || part.words.first().into_iter().chain(part.words.last()).any(is_and)
-        || is_in_ticker(tree, part.root)
-}
-
-/// Whether `word` is the "what" of "what he does" or the "how" of "how he does it", where `verb` is "does".
-fn heads_free_relative(tree: &Tree, word: usize, verb: usize) -> bool {
-    let clause = if tree.relation(verb) == Relation::Cop { tree.head(verb).unwrap_or(verb) } else { verb };
-    tree.head(tree.first_conjunct(clause)) == Some(word)
-        && tree.feature(word, "PronType").is_some_and(|kinds| kinds.contains("Rel"))
 }
 
 /// Whether the word that makes `noun` negative is among its words.

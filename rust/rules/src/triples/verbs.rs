@@ -39,11 +39,14 @@ pub(super) fn is_passive(tree: &Tree, verb: usize) -> bool {
 pub(super) fn verb_group(tree: &Tree, head: usize, copula: Option<usize>) -> Vec<usize> {
     // The "has been" of "has been tried and jailed" goes with either verb.
     let first = tree.first_conjunct(head);
-    let stands_alone = [Relation::Aux, Relation::Cop, Relation::Nsubj].iter().any(|&r| tree.has(head, r))
-        || tree.has_feature(head, "VerbForm=Fin")
-        || (copula.is_none() && tree.feature(head, "Tense") != tree.feature(first, "Tense"));
-    let mut words = vec![copula.unwrap_or(head)];
-    if first != head && !stands_alone {
+    let stands_alone = || {
+        tree.has_any(head, &[Relation::Aux, Relation::Cop, Relation::Nsubj])
+            || tree.has_feature(head, "VerbForm=Fin")
+            || (copula.is_none() && tree.feature(head, "Tense") != tree.feature(first, "Tense"))
+    };
+    let mut words = Vec::with_capacity(8);
+    words.push(copula.unwrap_or(head));
+    if first != head && !stands_alone() {
         words.extend(tree.dependents_by(first, Relation::Aux));
     }
     let (verb, subject) = (words[0], tree.dependent_by(head, Relation::Nsubj));
@@ -98,7 +101,7 @@ pub(super) fn controlling_verb(tree: &Tree, complement: usize) -> Option<usize> 
 /// They do if the complement has something to say beyond itself, or the verb is as weak as a modal.
 pub(super) fn joins_controlling_verb(tree: &Tree, complement: usize) -> bool {
     use Relation::*;
-    let has_argument = [Obj, Iobj, Obl, Ccomp, Xcomp, Cop].iter().any(|&r| tree.has(complement, r));
+    let has_argument = tree.has_any(complement, &[Obj, Iobj, Obl, Ccomp, Xcomp, Cop]);
     controlling_verb(tree, complement).is_some_and(|verb| {
         has_argument || shared_copula(tree, complement).is_some() || acts_as_modal(tree, verb)
     })
