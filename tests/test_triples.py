@@ -301,6 +301,13 @@ CASES = {
     "Pay/NOUN/2/nsubj fell/VERB/0/root rather/ADV/5/cc than/ADP/3/fixed rose/VERB/2/conj": [
         "'Pay', 'fell', None"
     ],
+    "if/SCONJ/5/mark aim/NOUN/5/nsubj:outer is/AUX/5/cop to/PART/5/mark win/VERB/0/root": [
+        "'aim', 'is', 'to win', qualifier='if'"
+    ],
+    "It/PRON/3/nsubj:pass was/AUX/3/aux:pass won/VERB/0/root by/ADP/5/case Al/PROPN/3/obl:agent///B-PER from/ADP/7/case Peru/PROPN/3/obl": [
+        "'Al', 'won', 'It'"
+    ],
+    "those/PRON/0/root//PronType=Dem who/PRON/3/nsubj//PronType=Rel pay/VERB/1/acl:relcl": [],
     "Pay/NOUN/3/nsubj tea/NOUN/3/nsubj fell/VERB/0/root": [],
     "anyone/PRON/0/root//PronType=Ind who/PRON/3/nsubj//PronType=Rel pays/VERB/1/acl:relcl": [],
     "plans/NOUN/0/root Al/PROPN/3/nsubj says/VERB/1/acl:relcl/say failed/VERB/3/ccomp": [

@@ -153,7 +153,10 @@ impl Reader<'_> {
         };
         let object = Some(clause.phrases.around(id, Reach::Clause, copula));
         let says = Predication::new(Phrase::new(vec![copula], copula), object);
-        let mut stance = self.stances[id].presupposed();
+        // The "if" of "if the aim is to win" is the outer clause's.
+        let qualifier =
+            self.stances[id].qualifier.filter(|&word| word < copula && tree.head(word) == Some(id));
+        let mut stance = self.stances[id].presupposed().or_qualified(qualifier);
         stance.negated = copula < tree.words() && is_negation(tree, copula + 1);
         self.push(None, &clause.arguments(is_outer), &[says], stance, false)
     }

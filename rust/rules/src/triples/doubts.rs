@@ -23,11 +23,12 @@ pub(super) fn is_doubtful_clause(tree: &Tree, phrases: &Phrases, id: usize) -> b
     says_nothing_of_noun || (tree.lists().clauses_are_explicit && is_ill_formed(tree, phrases, id))
 }
 
-/// "Nobody who works here", "anyone who asks" and "what he told her" do not say that anyone does so.
+/// "Nobody who works here", "those who ask" and "what he told her" name nothing without their clauses.
 fn is_nothing_in_particular(tree: &Tree, noun: usize) -> bool {
     let is_any = |word| tree.is(word, Quantifier) && tree.has_feature(word, "PronType=Ind");
     is_negative(tree, noun)
-        || (tree.upos(noun) == "PRON" && matches!(tree.feature(noun, "PronType"), Some("Int" | "Rel")))
+        || (tree.upos(noun) == "PRON"
+            && matches!(tree.feature(noun, "PronType"), Some("Dem" | "Ind" | "Int" | "Rel")))
         || tree.dependents_by(noun, Relation::Det).chain([noun]).any(is_any)
 }
 

@@ -297,6 +297,14 @@ impl<'a> Clause<'a> {
         self.is_antecedent(edge) || (id < self.head && subject.is_some_and(|subject| id < subject.dependent))
     }
 
+    /// The "from Kenya" of "was won by Keitany from Kenya" would read as the origin of what she won.
+    fn describes_agent(&self, oblique: usize) -> bool {
+        let tree = self.tree;
+        let is_person_before = |agent| agent < oblique && tree.entity_label(agent) == Some("PER");
+        tree.dependent_in(oblique, Relation::Case, WordClass::Origin).is_some()
+            && tree.dependent_labelled(self.head, "obl:agent").is_some_and(is_person_before)
+    }
+
     /// Adds to `object` the verb's modifiers that stand with it.
     fn add_circumstances(&self, predicate: &Phrase, object: &mut Phrase) {
         let (tree, verb) = (self.tree, self.head);
@@ -309,7 +317,9 @@ impl<'a> Clause<'a> {
             let edge = Edge::new(verb, id, "obl");
             let follows = id > verb && !self.phrases.is_aside(id);
             let is_wanted = match tree.relation(id) {
-                Relation::Obl => is_oblique(tree, &edge) && !self.stands_apart(&edge),
+                Relation::Obl => {
+                    is_oblique(tree, &edge) && !self.stands_apart(&edge) && !self.describes_agent(id)
+                }
                 Relation::Advmod => follows && !tree.is(id, WordClass::Respectively),
                 Relation::Advcl => follows && !tree.has(id, Relation::Nsubj),
                 _ => false,
