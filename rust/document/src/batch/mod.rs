@@ -156,6 +156,18 @@ impl Batch {
         self.columns[column as usize][word].range().is_empty()
     }
 
+    /// A stretch of the text that holds the forms of these `words`, if they lie close together. One look at it is
+    /// quicker than a look at each form.
+    pub fn text_around(&self, words: Range<usize>) -> Option<&str> {
+        const MOST_BYTES_PER_WORD: usize = 256;
+        let forms = &self.columns[Column::Form as usize][words];
+        let (start, end) =
+            forms.iter().fold((u32::MAX, 0), |(start, end), form| (start.min(form.start), end.max(form.end)));
+        self.text
+            .get(start as usize..end as usize)
+            .filter(|text| text.len() <= MOST_BYTES_PER_WORD * forms.len())
+    }
+
     /// A word's head, if it has a numeric one.
     #[inline]
     pub fn head(&self, word: usize) -> Option<u32> {

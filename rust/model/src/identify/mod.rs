@@ -20,9 +20,6 @@ use std::ops::Range;
 use deprs_document::{Batch, Column, Language};
 use evidence::{Expected, may_have_other_scripts};
 
-/// Forms that lie further apart than this, on average, are not in one stretch of a batch's text.
-const BYTES_PER_WORD: usize = 256;
-
 /// Ranks the languages `among` some, or all if that is empty. The `expected` one is told from fewer words.
 pub fn rank_text(text: &str, expected: Option<Language>, among: &[Language]) -> Ranking {
     let expected = Expected::of(expected, || may_have_other_scripts(text));
@@ -37,14 +34,7 @@ pub fn rank_words(
     among: &[Language],
 ) -> Ranking {
     let forms = || words.clone().map(|word| batch.get(Column::Form, word));
-    // One look at the text around the forms is quicker than a look at each.
-    let spans = &batch.columns[Column::Form as usize][words.clone()];
-    let around = spans.first().zip(spans.last()).and_then(|(first, last)| {
-        batch
-            .text
-            .get(first.range().start..last.range().end)
-            .filter(|text| text.len() < BYTES_PER_WORD * spans.len())
-    });
+    let around = batch.text_around(words.clone());
     let is_mixed = || around.is_none_or(may_have_other_scripts) && forms().any(may_have_other_scripts);
     let expected = Expected::of(expected, is_mixed);
     evidence::rank(forms(), expected, among, || forms().take(200).collect::<Vec<_>>().join(" "))

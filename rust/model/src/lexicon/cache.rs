@@ -45,7 +45,8 @@ impl Cache {
 
     /// Each word in `runs`, with its key. Their slots start to load, since the network has pushed them out of the CPU's cache.
     pub fn prefetch(&self, batch: &Batch, runs: &[Range<usize>]) -> Vec<(usize, u64)> {
-        let (mut keys, mut tag_hashes) = (Vec::with_capacity(batch.words()), TagHashes::default());
+        let (mut keys, mut tag_hashes) =
+            (Vec::with_capacity(runs.iter().map(Range::len).sum()), TagHashes::default());
         for word in runs.iter().cloned().flatten() {
             let [upos, xpos, feats] = Column::TAGS.map(|column| tag_hashes.of(batch, column, word));
             let key = key([hash(batch.get(Column::Form, word)), upos, xpos, feats]);

@@ -180,7 +180,14 @@ impl Lemmatizer {
         let best = ranker.best(&self.guesser, query, &self.rules)?;
         Some(match self.compounds.marked(&best.lemma, query.upos, &self.guesser.known) {
             Some(lemma) => Guess { lemma, rule: None },
-            None => Guess { lemma: best.lemma, rule: (best.tail == 0).then_some(best.rule) },
+            None => {
+                // The rule of a word's last part mostly gives the same for the whole word, which the cache can use.
+                let mut whole = String::new();
+                let fits = best.tail == 0
+                    || (self.rules[usize::from(best.rule)].apply(&query.form, &mut whole)
+                        && whole == best.lemma);
+                Guess { lemma: best.lemma, rule: fits.then_some(best.rule) }
+            }
         })
     }
 

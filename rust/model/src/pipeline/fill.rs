@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use deprs_document::language::WordClass;
-use deprs_document::{Batch, Column, EntitySpan, HEAD_PROB, Language, Span, WordLists};
+use deprs_document::{Batch, Column, EntitySpan, HEAD_PROB, Language, NO_SPACE, Span, WordLists};
 
 use super::prediction::Predictions;
 use super::spacy_scheme;
@@ -78,7 +78,7 @@ impl Fill<'_> {
         for (index, (column, tags)) in Column::TAGS.into_iter().zip(&inventory.tags).enumerate() {
             let mut names = Names::new(tags.strings());
             self.words().for_each(|word| {
-                if let Some(tag) = self.predictions.words[word].tags[index]
+                if let Some(tag) = self.predictions[word].tags[index]
                     && self.is_open(batch, column, word)
                 {
                     names.set(batch, column, word, tag);
@@ -144,7 +144,7 @@ impl Fill<'_> {
     fn trees(&self, batch: &mut Batch) {
         let mut labels = Names::new(&self.pack.inventory.labels);
         self.words().for_each(|word| {
-            let prediction = &self.predictions.words[word];
+            let prediction = &self.predictions[word];
             batch.set_head(word, prediction.head);
             labels.set(batch, Column::Deprel, word, prediction.label);
         });
@@ -155,7 +155,7 @@ impl Fill<'_> {
     fn external_tags(&self, batch: &mut Batch) {
         let inventory = &self.pack.inventory;
         let Some(fixed) = inventory.labels.iter().position(|label| label == "fixed") else { return };
-        let is_fixed = |word: usize| self.predictions.words[word].label as usize == fixed;
+        let is_fixed = |word: usize| self.predictions[word].label as usize == fixed;
         for run in self.runs {
             for word in (run.start..run.end - 1).filter(|&word| is_fixed(word + 1) && !is_fixed(word)) {
                 let [upos, feats, label] =
@@ -174,7 +174,7 @@ impl Fill<'_> {
 
     /// Whether the word's FEATS are those of the model, and not the input's own.
     fn predicted_feats(&self, batch: &Batch, word: usize) -> bool {
-        let bundle = self.predictions.words[word].tags[FEATS];
+        let bundle = self.predictions[word].tags[FEATS];
         bundle.is_some_and(|id| {
             self.pack.inventory.tags[FEATS].strings()[id as usize] == batch.get(Column::Feats, word)
         })
@@ -190,7 +190,7 @@ impl Fill<'_> {
         let mut spans: Vec<EntitySpan> = Vec::new();
         for &index in &open {
             for word in batch.sentences[index].words.clone() {
-                match (self.predictions.words[word].entity as usize, spans.last_mut()) {
+                match (self.predictions[word].entity as usize, spans.last_mut()) {
                     (0, _) => {}
                     (tag, Some(last)) if tag.is_multiple_of(2) && last.words.end == word => {
                         last.words.end += 1
@@ -212,15 +212,17 @@ impl Fill<'_> {
         let (mut entry, mut misc) = (String::new(), String::new());
         if self.options.confidence {
             batch.head_probs.resize(batch.words(), f32::NAN);
-        } else if memchr::memmem::find(batch.text.as_bytes(), HEAD_PROB.as_bytes()).is_none() {
-            return;
         }
         self.words().for_each(|word| {
+            let old = batch.columns[Column::Misc as usize][word].range();
             if self.options.confidence {
-                batch.head_probs[word] = self.predictions.words[word].probability;
+                batch.head_probs[word] = self.predictions[word].probability;
                 entry.clear();
                 write!(entry, "{HEAD_PROB}{:.3}", batch.head_probs[word]).expect("a string");
-            } else if !batch.get(Column::Misc, word).contains(HEAD_PROB) {
+            } else if old.len() < HEAD_PROB.len()
+                || &batch.text[old.clone()] == NO_SPACE
+                || !batch.text[old].contains(HEAD_PROB)
+            {
                 return;
             }
             batch.replace_in_misc(word, HEAD_PROB, &entry, &mut misc);

@@ -137,7 +137,7 @@ impl NeuralParser {
                 let reach = heads.reach.as_ref().filter(|_| !job.options.exact && !is_question);
                 self.find_heads(rows, job, reach, trees)?;
                 self.find_labels(heads, rows, words.start, job, trees);
-                let predictions = &mut job.predictions.words[words.clone()];
+                let predictions = job.predictions.of(words);
                 record_tree(
                     self.arithmetic.backend,
                     &mut trees.search,
@@ -169,7 +169,7 @@ impl NeuralParser {
             tags,
             |row, xpos, feats| {
                 let word = row_words[row];
-                let tags = &mut job.predictions.words[word].tags;
+                let tags = &mut job.predictions[word].tags;
                 (tags[UPOS], tags[XPOS]) = (trees.upos.get(row).copied(), xpos);
                 match feats {
                     Some(Bundle::Known(bundle)) => tags[FEATS] = Some(bundle),
@@ -187,7 +187,7 @@ impl NeuralParser {
     fn find_entities(&self, states: States, group: &Group, job: &mut Job, scratch: &mut EntityScratch) {
         let Some(head) = &self.entities else { return };
         head.choose(states.for_tags, &group.sentences, &job.pack.decoding, scratch, |sentence, tags| {
-            for (word, &tag) in job.predictions.words[group.words[sentence].clone()].iter_mut().zip(tags) {
+            for (word, &tag) in job.predictions.of(&group.words[sentence]).iter_mut().zip(tags) {
                 word.entity = tag;
             }
         });

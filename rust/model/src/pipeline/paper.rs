@@ -116,7 +116,7 @@ impl PaperParser {
             foreign += usize::from(is_foreign);
             for word in words.clone() {
                 let usable = if is_foreign { None } else { given(word).and_then(|tag| known.id(tag)) };
-                let tag = usable.or(job.predictions.words[word].tags[column]);
+                let tag = usable.or(job.predictions[word].tags[column]);
                 scratch.input_tags[word] = tag.map_or(UNKNOWN, |tag| tag + RESERVED);
             }
         }
@@ -144,7 +144,7 @@ impl PaperParser {
             (job.check)()?;
             self.find_heads(rows, job, scratch).map_err(not_finite)?;
             self.find_labels(rows, job.pack, scratch);
-            let predictions = &mut job.predictions.words[words.clone()];
+            let predictions = job.predictions.of(words);
             record_tree(
                 self.scorer.hidden.backend,
                 &mut scratch.search,

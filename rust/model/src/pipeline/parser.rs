@@ -14,7 +14,7 @@ use super::neural::{LanguageHeads, NeuralParser, NeuralScratch};
 use super::options::{Report, Tuning};
 use super::paper::{PaperParser, PaperScratch};
 use super::pieces::{self, MAX_WORDS};
-use super::prediction::{Job, Prediction, Predictions};
+use super::prediction::{Job, Predictions};
 use super::spacy_scheme;
 use super::typed_forms::TypedForms;
 use crate::JOB_TEXT_BYTES;
@@ -27,6 +27,9 @@ use crate::model::Model;
 use crate::pack::Pack;
 use crate::perceptron::{Lattice, Perceptron, tagger};
 use crate::segment::Segmenter;
+
+/// A batch is worked on in slices of about so many words, so that the buffers stay small however long a text is.
+const SLICE_WORDS: usize = 1 << 15;
 
 /// A model packed for speed. It never changes, so threads can share it.
 pub struct Parser {
@@ -56,8 +59,7 @@ struct Ready {
 #[derive(Default)]
 struct Scratch {
     predictions: Predictions,
-    /// The indices of the sentences to work on, their words, and the same with neighbours joined.
-    indices: Vec<usize>,
+    /// The words of the sentences to work on, and the same with neighbours joined.
     sentences: Vec<Range<usize>>,
     runs: Vec<Range<usize>>,
     /// Those sentences, with overlong ones cut up.
@@ -67,6 +69,20 @@ struct Scratch {
     lattice: Lattice,
     paper: PaperScratch,
     neural: NeuralScratch,
+}
+
+impl Scratch {
+    fn take_sentences(&mut self, batch: &Batch, indices: &[usize]) {
+        self.sentences.clear();
+        self.runs.clear();
+        for words in indices.iter().map(|&index| &batch.sentences[index].words) {
+            self.sentences.push(words.clone());
+            match self.runs.last_mut() {
+                Some(run) if run.end == words.start => run.end = words.end,
+                _ => self.runs.push(words.clone()),
+            }
+        }
+    }
 }
 
 impl Parser {
@@ -214,32 +230,30 @@ impl Parser {
         // Never waits: a process that was forked while another thread held the lock would wait for ever.
         let spare = self.spare_scratch.try_lock().ok().and_then(|mut spare| spare.pop());
         let mut scratch = spare.unwrap_or_default();
-        let Scratch { indices, sentences, runs, .. } = &mut scratch;
-        indices.clear();
-        sentences.clear();
-        runs.clear();
-        let all = batch.sentences().iter().enumerate();
-        for (index, sentence) in
-            all.filter(|&(index, sentence)| !sentence.words.is_empty() && chosen(index, sentence))
-        {
-            indices.push(index);
-            sentences.push(sentence.words.clone());
-            match runs.last_mut() {
-                Some(run) if run.end == sentence.words.start => run.end = sentence.words.end,
-                _ => runs.push(sentence.words.clone()),
-            }
+        let is_chosen = |&index: &usize| {
+            let sentence = &batch.sentences[index];
+            !sentence.words.is_empty() && chosen(index, sentence)
+        };
+        let indices: Vec<_> = (0..batch.sentences.len()).filter(is_chosen).collect();
+        let (mut rest, mut report) = (&indices[..], Report::default());
+        while let Some(&first) = rest.first() {
+            let end = batch.sentences[first].words.start + SLICE_WORDS;
+            let slice;
+            (slice, rest) =
+                rest.split_at(rest.partition_point(|&index| batch.sentences[index].words.start < end));
+            scratch.take_sentences(batch, slice);
+            let typed = TypedForms::replace(batch, &scratch.runs, ready.pack.text.variants(), options.retag);
+            let predicted = self.predict(ready, batch, options, check, &mut scratch).inspect(|_| {
+                let (model, pack, Scratch { runs, predictions, .. }) = (&self.model, &ready.pack, &scratch);
+                Fill { model, language, pack, options, indices: slice, runs, predictions }.apply(batch);
+            });
+            typed.restore(batch);
+            report += &predicted?;
         }
-        let typed = TypedForms::replace(batch, runs, ready.pack.text.variants(), options.retag);
-        let report = self.predict(ready, batch, options, check, &mut scratch).inspect(|_| {
-            let Scratch { indices, runs, predictions, .. } = &scratch;
-            let (model, pack) = (&self.model, &ready.pack);
-            Fill { model, language, pack, options, indices, runs, predictions }.apply(batch);
-        });
-        typed.restore(batch);
         if let Ok(mut spare) = self.spare_scratch.try_lock() {
             spare.push(scratch);
         }
-        report
+        Ok(report)
     }
 
     /// Fills `scratch.predictions` for `scratch.sentences`.
@@ -253,12 +267,10 @@ impl Parser {
     ) -> Result<Report> {
         let Scratch { predictions, sentences, pieces, group, features, lattice, paper, neural, .. } = scratch;
         let mut report = Report { sentences: sentences.len(), ..Report::default() };
-        predictions.new_bundles.clear();
-        predictions.words.resize(batch.words(), Prediction::default());
+        predictions.reset(sentences);
         pieces.clear();
         for words in sentences.iter() {
             report.words += words.len();
-            predictions.words[words.clone()].fill(Prediction::default());
             pieces::cut(batch, words.clone(), pieces);
         }
         pieces.sort_unstable_by_key(|words| (Reverse(words.len()), words.start));
@@ -285,7 +297,7 @@ impl Parser {
             report.long_sentences += 1;
             pieces.clear();
             pieces::cut(batch, words.clone(), pieces);
-            pieces::join(pieces, ready.pack.inventory.joining_label as u32, &mut predictions.words);
+            pieces::join(pieces, ready.pack.inventory.joining_label as u32, predictions);
         }
         Ok(report)
     }
@@ -303,7 +315,7 @@ fn tag(
         features.observe(perceptron, job.batch, words.clone(), lattice);
         for column in [UPOS, XPOS] {
             for (word, &tag) in words.clone().zip(perceptron.decode(column, lattice)) {
-                job.predictions.words[word].tags[column] = Some(tag);
+                job.predictions[word].tags[column] = Some(tag);
             }
         }
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use deprs_document::{Batch, Column};
 
-use super::prediction::Prediction;
+use super::prediction::{Prediction, Predictions};
 
 /// The longest sentence that is parsed, or trained on, whole.
 pub const MAX_WORDS: usize = 256;
@@ -27,11 +27,11 @@ pub(super) fn cut(batch: &Batch, words: Range<usize>, pieces: &mut Vec<Range<usi
 
 /// Makes one tree of the trees of a sentence's `pieces`, by hanging the later roots under the first with
 /// `label`. No arc was scored for that, so their probability is 0.
-pub(super) fn join(pieces: &[Range<usize>], label: u32, predictions: &mut [Prediction]) {
+pub(super) fn join(pieces: &[Range<usize>], label: u32, predictions: &mut Predictions) {
     let first = &pieces[0];
-    let root = predictions[first.clone()].iter().position(|word| word.head == 0).map_or(0, |word| word + 1);
+    let root = predictions.of(first).iter().position(|word| word.head == 0).map_or(0, |word| word + 1);
     for piece in &pieces[1..] {
-        for word in &mut predictions[piece.clone()] {
+        for word in predictions.of(piece) {
             if word.head == 0 {
                 *word = Prediction { head: root as u32, label, probability: 0.0, ..*word };
             } else {

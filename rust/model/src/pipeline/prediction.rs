@@ -1,6 +1,6 @@
 //! What the parsers find, as numbers.
 
-use std::ops::Range;
+use std::ops::{Index, IndexMut, Range};
 
 use deprs_document::{Batch, Check, Error};
 use deprs_kernel::Backend;
@@ -23,12 +23,44 @@ pub(super) struct Prediction {
     pub entity: u32,
 }
 
+/// A prediction for each word of a stretch of a batch, indexed as the batch's words are.
 #[derive(Default)]
 pub(super) struct Predictions {
-    /// One for each word of the batch.
-    pub words: Vec<Prediction>,
+    first: usize,
+    words: Vec<Prediction>,
     /// The words whose FEATS are not in the inventory, with those FEATS.
     pub new_bundles: Vec<(usize, String)>,
+}
+
+impl Predictions {
+    /// Becomes empty predictions for the words of `sentences`, which are in order.
+    pub fn reset(&mut self, sentences: &[Range<usize>]) {
+        self.first = sentences.first().map_or(0, |first| first.start);
+        self.words.resize(sentences.last().map_or(0, |last| last.end - self.first), Prediction::default());
+        sentences.iter().for_each(|words| self.of(words).fill(Prediction::default()));
+        self.new_bundles.clear();
+    }
+
+    #[inline]
+    pub fn of(&mut self, words: &Range<usize>) -> &mut [Prediction] {
+        &mut self.words[words.start - self.first..words.end - self.first]
+    }
+}
+
+impl Index<usize> for Predictions {
+    type Output = Prediction;
+
+    #[inline]
+    fn index(&self, word: usize) -> &Prediction {
+        &self.words[word - self.first]
+    }
+}
+
+impl IndexMut<usize> for Predictions {
+    #[inline]
+    fn index_mut(&mut self, word: usize) -> &mut Prediction {
+        &mut self.words[word - self.first]
+    }
 }
 
 /// One call's input, and a prediction for each of its words.

@@ -22,8 +22,11 @@ impl TypedForms {
         retag: bool,
     ) -> Self {
         let mut words = Vec::new();
-        if let Some(variants) = variants.filter(|_| Variants::may_occur_in(&batch.text)) {
-            for word in runs.iter().cloned().flatten() {
+        if let Some(variants) = variants {
+            let may_have_any =
+                |run: &&Range<usize>| batch.text_around((*run).clone()).is_none_or(Variants::may_occur_in);
+            let runs: Vec<_> = runs.iter().filter(may_have_any).cloned().collect();
+            for word in runs.into_iter().flatten() {
                 if let Cow::Owned(standard) = variants.standard(batch.get(Column::Form, word)) {
                     let gets_lemma = retag || batch.get(Column::Lemma, word).is_empty();
                     words.push((word, batch.columns[Column::Form as usize][word], gets_lemma));

@@ -185,7 +185,9 @@ pub(super) fn character_reference(text: &str) -> Option<(usize, String)> {
     let name = text[1..].bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'#').count();
     let has_semicolon = text[1 + name..].starts_with(';');
     let spelled = &text[..1 + name + usize::from(has_semicolon)];
-    let decoded = Tokenizer::new(spelled).flatten().find_map(|token| match token {
+    // Another kind of emitter would compile the whole tokeniser a second time.
+    let emitter = DefaultEmitter::<usize>::new_with_span();
+    let decoded = Tokenizer::new_with_emitter(spelled, emitter).flatten().find_map(|token| match token {
         Token::String(string) => String::from_utf8(string.to_vec()).ok(),
         _ => None,
     })?;
