@@ -41,7 +41,6 @@ from common import (
 )
 
 import deprs
-from deprs import registry
 
 #: Each input's ending, and that of its output.
 ROUTES = [
@@ -86,7 +85,8 @@ class Bench:
 def simulated(bench: Bench) -> None:
     bench.write_inputs_lasting(bench.seconds / 2)
     routes = [f"{bench.work.resolve()}/in.{source}:{target}" for source, target in ROUTES]
-    model = registry.entries()[bench.model].path
+    # A bundled model lacks its segmenter, which a saved one has.
+    deprs.load(bench.model).save(model := bench.work.resolve() / "model.deprs")
     command = ["cargo", "bench", "--quiet", "--bench", "threads", "--", model, bench.rounds, *routes]
     print(output_of(list(map(str, command))))
 
