@@ -2,7 +2,7 @@ import builtins
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias, final, overload
+from typing import Any, final, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .evaluation.metrics import Tally
 from .jobs.inputs import Input
 from .jobs.store import BucketStore
-from .reports import Observer
+from .reports import Observer, Stats
 from .sources import OpenSource
 from .targets import Target
 from .training.trainer import Sources
@@ -148,9 +148,6 @@ def annotate_docs(
     recuts_tokens: bool,
 ) -> tuple[NDArray[np.uint64], list[tuple[str, bool]]]: ...
 def token_offsets(job: Job, text: str) -> list[list[int]]: ...
-
-#: The keywords of `deprs.Summary`.
-Stats: TypeAlias = dict[str, Any]
 
 @final
 class Part:

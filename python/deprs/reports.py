@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from . import registry
 from .errors import DataWarning, Error, warn
 from .views import View
+
+#: The fields of a `Summary`, as the core gives them.
+Stats = dict[str, Any]
 
 
 class LanguageWarning(DataWarning):

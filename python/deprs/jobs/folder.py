@@ -17,7 +17,7 @@ from .. import _core
 from ..buckets import is_url
 from ..errors import ArgumentError, FileError
 from ..options import Options, ReadOptions
-from ..reports import Observer
+from ..reports import Observer, Stats
 from ..targets import open_target
 from .inputs import Input, absolute, find_inputs, partitions
 from .journal import Entry, Journal, Key, digest
@@ -30,7 +30,7 @@ _TEMPORARY = re.compile(r"(?P<folder>.*/)?\.(?P<start>[^/]+)\.[0-9A-Za-z]{8}\.tm
 _PART_NUMBER = re.compile(r"\.part-\d{5,}$")
 
 
-def write_folder(plan: Plan, inputs: Sequence[Input], output: Output, stack: ExitStack) -> _core.Stats:
+def write_folder(plan: Plan, inputs: Sequence[Input], output: Output, stack: ExitStack) -> Stats:
     stems = _stems(inputs)
     plan = _with_partitions_in_layout(plan, inputs)
     job = plan.engine.job(plan.options, plan.view)

@@ -18,7 +18,7 @@ from ..files import PathLike, path_of
 from ..formats import BINARY_FORMATS, TABLE_FORMATS, check_ending, compression_of
 from ..loaded_model import LoadedModel
 from ..options import Options, Route, WriteOptions
-from ..reports import Observer, Summary
+from ..reports import Observer, Stats, Summary
 from ..targets import FileTarget, Target, open_output, open_target
 from ..views import View
 from .inputs import Input, find_inputs
@@ -183,7 +183,7 @@ class FileJob(Plan):
     def _other_files(self) -> list[str]:
         return [*self.other_paths, *filter(None, [self.engine.path])]
 
-    def _call_back(self, format: str, run: Callable[[_core.Job, _core.Inputs], _core.Stats]) -> Summary:
+    def _call_back(self, format: str, run: Callable[[_core.Job, _core.Inputs], Stats]) -> Summary:
         """The options must be such as an output in `format` takes."""
         inputs = self._inputs()
         refuse_misplaced_options(self.with_options(formula_guard=True).options, inputs, format, self.view)
@@ -192,15 +192,13 @@ class FileJob(Plan):
         except Enough:
             return Summary()
 
-    def _write_file(
-        self, job: _core.Job, inputs: _core.Inputs, output: Output, target: Target
-    ) -> _core.Stats:
+    def _write_file(self, job: _core.Job, inputs: _core.Inputs, output: Output, target: Target) -> Stats:
         if target.is_terminal and (output.compression or output.format in BINARY_FORMATS):
             raise ArgumentError("this output is not text, and would garble the terminal: name a file with -o")
         # The core writes a regular file without Python.
         file = target.file if isinstance(target, FileTarget) else target
         return job.write_file(inputs, file, target.name, (output.format, output.compression), self.observer)
 
-    def _summary(self, stats: _core.Stats) -> Summary:
+    def _summary(self, stats: Stats) -> Summary:
         self.observer.warn_of_unparsed(stats["unparsed"], self.view)
         return Summary(**stats)

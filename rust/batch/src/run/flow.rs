@@ -97,8 +97,10 @@ impl Flow<'_> {
         }
         let event = |step| match step {
             Step::Chunk(cut) => {
-                let own =
-                    finished.next().map_or_else(|| self.worker.finish_chunk(self.work_on(&cut), check), Ok);
+                let own = finished
+                    .next()
+                    .map(Box::new)
+                    .map_or_else(|| self.worker.finish_chunk(self.work_on(&cut), check), Ok);
                 Ok(Event::Chunk(cut.input, cut.position, unless_stopped(own)?))
             }
             Step::End(input, fault) => Ok(Event::End(input, fault)),

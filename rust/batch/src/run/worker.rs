@@ -77,7 +77,7 @@ impl Worker<'_> {
     }
 
     /// The results of small chunks that can share a batch. A network is much slower on a few sentences at a time.
-    pub fn finish_together(&self, all: &[Work], check: Check) -> Result<Vec<Box<Finished>>> {
+    pub fn finish_together(&self, all: &[Work], check: Check) -> Result<Vec<Finished>> {
         let (mut batch, mut drafts) = (Batch::default(), Vec::with_capacity(all.len()));
         for &work in all {
             let mut draft = self.draft(work, work.chunk.decode(work.reading)?, batch, check)?;
@@ -89,7 +89,7 @@ impl Worker<'_> {
             draft.page.batch = take(&mut batch);
             let finished = self.finish(&mut draft, take(&mut warnings), check);
             batch = draft.page.batch;
-            finished.map(Box::new)
+            finished
         };
         drafts.into_iter().map(finish).collect()
     }
