@@ -39,7 +39,7 @@ pub fn portable_bits_of(byte: u8, window: &[u8; WINDOW]) -> u64 {
 
 /// The places of `byte` in `text`, in order.
 #[inline]
-pub fn places_of(byte: u8, text: &[u8]) -> impl Iterator<Item = usize> {
+pub fn places_of(byte: u8, text: &[u8]) -> impl Iterator<Item = usize> + Clone {
     // `bits` are those of the window that ends at `end`.
     let (mut bits, mut end) = (0_u64, 0);
     std::iter::from_fn(move || {

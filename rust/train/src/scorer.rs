@@ -112,7 +112,7 @@ impl Scorer {
         let outputs = self
             .outputs(params)
             .map(|[weights, bias]| Linear::new(arithmetic, weights.clone(), bias.clone()));
-        LabelScorer { hidden, outputs }
+        LabelScorer::new(hidden, outputs)
     }
 
     /// Takes the gradient of the `weighted` parts of the sentence in `rows` back to the terms.

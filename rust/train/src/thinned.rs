@@ -50,5 +50,5 @@ pub(crate) fn thinned(
         }
         Linear::new(arithmetic, thin, bias.clone())
     });
-    LabelScorer { hidden: Hidden::new(hidden.backend, slots, hidden.activation, units, distances), outputs }
+    LabelScorer::new(Hidden::new(hidden.backend, slots, hidden.activation, units, distances), outputs)
 }

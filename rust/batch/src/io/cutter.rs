@@ -58,7 +58,7 @@ pub(crate) fn is_blank(line: &str) -> bool {
 }
 
 /// As `split_terminator('\n')`, whose search is slow on short lines.
-pub(crate) fn lines_of(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn lines_of(text: &str) -> impl Iterator<Item = &str> + Clone {
     let unterminated = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
     let mut start = 0;
     places_of(b'\n', text.as_bytes()).chain(unterminated).map(move |end| {

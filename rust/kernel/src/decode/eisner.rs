@@ -14,6 +14,8 @@ pub struct Eisner<T> {
     complete: [Vec<T>; 2],
     incomplete: [Vec<T>; 2],
     pending: Vec<Span>,
+    /// Whether the latest tree gives each word its best head.
+    pub is_greedy: bool,
 }
 
 struct Span {
@@ -43,7 +45,8 @@ impl<T: Score> Eisner<T> {
     pub fn decode(&mut self, scores: &ArcScores<T>, heads: &mut Vec<u32>) -> Result<(), NoTree> {
         let n = scores.words();
         let is_tree = scores.greedy_tree(heads);
-        if n == 0 || is_tree && !arcs_cross(n, |word| Some(heads[word - 1] as usize)) {
+        self.is_greedy = n == 0 || is_tree && !arcs_cross(n, |word| Some(heads[word - 1] as usize));
+        if self.is_greedy {
             return Ok(());
         }
         let stride = n + LANES;

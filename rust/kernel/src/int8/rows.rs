@@ -60,9 +60,15 @@ impl Int8Rows {
     pub fn gather(&mut self, source: &Self, rows: &[usize]) {
         self.reshape(rows.len(), source.columns, 0.0);
         for (index, &row) in rows.iter().enumerate() {
-            self.row_mut(index).copy_from_slice(source.row(row));
-            self.scales[index] = source.scales[row];
+            self.copy_row(index, source, row);
         }
+    }
+
+    /// Sets one `row` to that of `source` at `from`, which is as wide.
+    #[inline]
+    pub fn copy_row(&mut self, row: usize, source: &Self, from: usize) {
+        self.row_mut(row).copy_from_slice(source.row(from));
+        self.scales[row] = source.scales[from];
     }
 
     pub(super) fn bytes(&self) -> &[u8] {

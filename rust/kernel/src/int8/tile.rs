@@ -81,9 +81,11 @@ impl<'a> Operands<'a> {
 
     /// The rows, in bands of a multiple of `height`.
     pub fn bands(&self, height: usize) -> impl Iterator<Item = Range<usize>> + use<> {
-        let (rows, bands) = (self.row_scales.len(), self.inputs.len().div_ceil(BAND_BYTES).max(1));
-        let band_rows = rows.div_ceil(bands).max(1).next_multiple_of(height);
-        (0..rows).step_by(band_rows).map(move |first| first..rows.min(first + band_rows))
+        let (rows, bands) = (self.row_scales.len(), self.inputs.len().div_ceil(BAND_BYTES));
+        // A division would be a good part of a small product's time.
+        let band_rows = if bands > 1 { rows.div_ceil(bands).next_multiple_of(height) } else { rows };
+        let firsts = std::iter::successors(Some(0), move |first| Some(first + band_rows));
+        firsts.take_while(move |&first| first < rows).map(move |first| first..rows.min(first + band_rows))
     }
 }
 

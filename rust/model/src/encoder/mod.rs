@@ -5,8 +5,10 @@
 //! mixes the rows of different sentences, so a result does not depend on its group.
 
 mod bilstm;
+mod first_layer;
 mod forms;
 mod group;
+mod recent;
 pub mod transformer;
 pub mod window;
 

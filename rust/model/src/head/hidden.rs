@@ -208,6 +208,25 @@ impl Hidden {
         vectorize!(self.backend, |s| run(s, self, terms, parts, inputs))
     }
 
+    /// As [`Hidden::activate`] with the rough tanh-cube and no scales, and rounds the outputs, which lie within ±1.
+    pub fn activate_to_bytes(&self, rows: &mut Matrix, bytes: &mut Int8Rows) {
+        bytes.reshape(rows.rows(), self.units, Int8Rows::UNIT_SCALE);
+        #[inline(always)]
+        fn run<S: Lanes>(s: S, rows: &mut Matrix, bytes: &mut Int8Rows) {
+            for x in S::as_mut_simd_f32s(rows.values_mut()).0 {
+                *x = s.of(*x).rough_tanh_cube().1;
+            }
+            for row in 0..rows.rows() {
+                for (bytes, block) in
+                    bytes.row_mut(row).as_chunks_mut().0.iter_mut().zip(rows.row(row).as_chunks().0)
+                {
+                    *bytes = s.round_to_bytes(block, 1.0 / Int8Rows::UNIT_SCALE);
+                }
+            }
+        }
+        vectorize!(self.backend, |s| run(s, rows, bytes))
+    }
+
     /// Turns rows of the layer's inputs into its outputs.
     pub fn activate(&self, rows: &mut Matrix) {
         #[inline(always)]

@@ -11,7 +11,7 @@ use super::hidden::{Hidden, SentenceTerms};
 use super::scorer::{ArcScorer, LabelScorer};
 use super::search::Search;
 use crate::encoder::window::Slots;
-use crate::layer::{Arithmetic, Input, Linear, check_sizes};
+use crate::layer::{Arithmetic, Input, Linear, Precision, check_sizes};
 use crate::store::Archive;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,7 +69,8 @@ impl HeadsSpec {
         arithmetic: Arithmetic,
     ) -> Result<LabelScorer> {
         let hidden = Hidden::load(weights, arithmetic, self.label_slots(), self.activation, self.label_size)?;
-        LabelScorer::load(hidden, weights, labels, arithmetic)
+        let is_rough = arithmetic.precision == Precision::Int8 && self.activation == Activation::TanhCube;
+        Ok(LabelScorer { is_rough, ..LabelScorer::load(hidden, weights, labels, arithmetic)? })
     }
 }
 

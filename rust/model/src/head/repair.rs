@@ -24,6 +24,8 @@ pub struct Labelling<'a> {
 pub struct RepairScratch {
     /// (head, group, word) for each word whose label is in a group.
     grouped: Vec<(u32, u16, usize)>,
+    /// Per head, a bit for each group that it has a dependent in.
+    taken: Vec<u64>,
 }
 
 /// Another choice for one word, and the score that it loses.
@@ -46,8 +48,10 @@ impl Labelling<'_> {
         }
 
         scratch.grouped.clear();
-        for (word, &head) in self.heads.iter().enumerate() {
-            scratch.grouped.extend(self.group(rules, word).map(|group| (head, group, word)));
+        if self.may_have_rivals(rules, &mut scratch.taken) {
+            for (word, &head) in self.heads.iter().enumerate() {
+                scratch.grouped.extend(self.group(rules, word).map(|group| (head, group, word)));
+            }
         }
         scratch.grouped.sort_unstable();
         for rivals in scratch.grouped.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
@@ -69,6 +73,20 @@ impl Labelling<'_> {
                 self.apply(self.best_change(rules, word, fits));
             }
         }
+    }
+
+    /// Whether a head may have two dependents in one group. Few have, and this needs no sorting.
+    fn may_have_rivals(&self, rules: &Constraints, taken: &mut Vec<u64>) -> bool {
+        taken.clear();
+        taken.resize(self.heads.len() + 1, 0);
+        let mut twice = 0;
+        for (word, &head) in self.heads.iter().enumerate() {
+            let group = self.group(rules, word);
+            let bit = u64::from(group.is_some()) << (group.unwrap_or(0) % 64);
+            twice |= taken[head as usize] & bit;
+            taken[head as usize] |= bit;
+        }
+        twice != 0
     }
 
     fn label(&self, word: usize) -> usize {

@@ -180,6 +180,8 @@ pub struct LabelScorer {
     pub hidden: Hidden,
     /// Per direction.
     pub outputs: [Linear; 2],
+    /// Whether to use the quicker, rougher tanh-cube, as a network in int8 may.
+    pub(super) is_rough: bool,
 }
 
 /// The best label of a part: the first label is for arcs from ROOT, and for them alone.
@@ -196,10 +198,14 @@ pub fn best_labels(backend: Backend, parts: &[Part], scores: &Matrix, labels: &m
 }
 
 impl LabelScorer {
+    pub fn new(hidden: Hidden, outputs: [Linear; 2]) -> Self {
+        Self { hidden, outputs, is_rough: false }
+    }
+
     pub fn load(hidden: Hidden, archive: &Archive, labels: usize, arithmetic: Arithmetic) -> Result<Self> {
         let [left, right] =
             OUTPUTS.map(|name| Linear::affine(archive, name, [hidden.units, labels], arithmetic));
-        Ok(Self { hidden, outputs: [left?, right?] })
+        Ok(Self::new(hidden, [left?, right?]))
     }
 
     pub fn labels(&self) -> usize {
@@ -237,8 +243,13 @@ impl LabelScorer {
             chosen.extend(indices[..kept].iter().map(|&index| parts[index]));
             for (indices, parts) in indices[..kept].chunks(BLOCK).zip(chosen.chunks(BLOCK)) {
                 self.hidden.inputs(terms, parts, hidden);
-                self.hidden.activate(hidden);
-                output.forward(Input::Floats(hidden), rounded, scores);
+                if self.is_rough {
+                    self.hidden.activate_to_bytes(hidden, rounded);
+                    output.forward(Input::Bytes(rounded), &mut Int8Rows::default(), scores);
+                } else {
+                    self.hidden.activate(hidden);
+                    output.forward(Input::Floats(hidden), rounded, scores);
+                }
                 for (row, &index) in indices.iter().enumerate() {
                     visit(index, scores.row_mut(row));
                 }

@@ -41,6 +41,8 @@ pub struct Search {
     pub arcs: ArcScores<f32>,
     /// The latest tree.
     pub heads: Vec<u32>,
+    /// Whether it is known to have no crossing arcs.
+    pub is_projective: bool,
     pub scorer: ScorerScratch,
     pub candidates: Candidates,
     parts: Vec<Part>,
@@ -76,11 +78,13 @@ impl Search {
 
     /// Decodes `self.arcs` into `self.heads`.
     pub fn decode_arcs(&mut self, backend: Backend, decoder: Decoder) -> Result<(), NoTree> {
+        self.is_projective = false;
         if decoder == Decoder::Mst {
             return vectorize!(backend, |_| self.mst.decode(&self.arcs, &mut self.heads));
         }
         vectorize!(backend, |_| self.eisner.decode(&self.arcs, &mut self.heads))?;
-        if decoder == Decoder::Crossing {
+        self.is_projective = decoder == Decoder::Eisner || self.eisner.is_greedy;
+        if !self.is_projective {
             move_to_better_heads(&self.arcs, &mut self.heads, CROSSING_MARGIN);
         }
         Ok(())

@@ -26,6 +26,18 @@ pub fn rank_text(text: &str, expected: Option<Language>, among: &[Language]) -> 
     evidence::rank(text.split_ascii_whitespace(), expected, among, || text.chars().take(1000).collect())
 }
 
+/// As [`rank_text`], for `tokens`, which are read only as far as is needed. They may lie in a text `around` them.
+pub fn rank_tokens<'a>(
+    tokens: impl Iterator<Item = &'a str> + Clone,
+    around: Option<&str>,
+    expected: Option<Language>,
+    among: &[Language],
+) -> Ranking {
+    let is_mixed = || around.is_none_or(may_have_other_scripts) && tokens.clone().any(may_have_other_scripts);
+    let expected = Expected::of(expected, is_mixed);
+    evidence::rank(tokens.clone(), expected, among, || tokens.take(200).collect::<Vec<_>>().join(" "))
+}
+
 /// As [`rank_text`], for the forms of some `words` of a batch.
 pub fn rank_words(
     batch: &Batch,
@@ -33,9 +45,6 @@ pub fn rank_words(
     expected: Option<Language>,
     among: &[Language],
 ) -> Ranking {
-    let forms = || words.clone().map(|word| batch.get(Column::Form, word));
     let around = batch.text_around(words.clone());
-    let is_mixed = || around.is_none_or(may_have_other_scripts) && forms().any(may_have_other_scripts);
-    let expected = Expected::of(expected, is_mixed);
-    evidence::rank(forms(), expected, among, || forms().take(200).collect::<Vec<_>>().join(" "))
+    rank_tokens(words.map(|word| batch.get(Column::Form, word)), around, expected, among)
 }

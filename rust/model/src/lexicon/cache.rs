@@ -10,7 +10,7 @@ use deprs_kernel::prefetch;
 
 const SLOT_BITS: u32 = 17;
 const VALUE_BITS: u32 = 22;
-const TAG_SLOTS: usize = 512;
+const MOST_TAG_SLOTS: usize = 2048;
 const IS_RULE: u64 = 1 << (VALUE_BITS - 1);
 
 /// How to get a word's lemma from its form.
@@ -45,11 +45,10 @@ impl Cache {
 
     /// Each word in `runs`, with its key. Their slots start to load, since the network has pushed them out of the CPU's cache.
     pub fn prefetch(&self, batch: &Batch, runs: &[Range<usize>]) -> Vec<(usize, u64)> {
-        let (mut keys, mut tag_hashes) =
-            (Vec::with_capacity(runs.iter().map(Range::len).sum()), TagHashes::default());
+        let words = runs.iter().map(Range::len).sum();
+        let (mut keys, mut tag_hashes) = (Vec::with_capacity(words), TagHashes::new(words));
         for word in runs.iter().cloned().flatten() {
-            let [upos, xpos, feats] = Column::TAGS.map(|column| tag_hashes.of(batch, column, word));
-            let key = key([hash(batch.get(Column::Form, word)), upos, xpos, feats]);
+            let key = key([hash(batch.get(Column::Form, word)), tag_hashes.of(batch, word)]);
             prefetch(self.slot(key));
             keys.push((word, key));
         }
@@ -75,23 +74,26 @@ impl Cache {
     }
 }
 
-/// The hashes of one batch's tags, by their place in its text: a predicted tag is stored there once.
-struct TagHashes(Vec<(Range<usize>, u64)>);
-
-impl Default for TagHashes {
-    fn default() -> Self {
-        Self(vec![(0..0, hash("")); TAG_SLOTS])
-    }
-}
+/// One hash for each mixture of UPOS, XPOS and FEATS in a batch, under a key of their places in its text: a
+/// predicted tag is stored there once.
+struct TagHashes(Vec<(u64, u64)>);
 
 impl TagHashes {
+    fn new(words: usize) -> Self {
+        Self(vec![(0, 0); words.next_power_of_two().min(MOST_TAG_SLOTS)])
+    }
+
     #[inline]
-    fn of(&mut self, batch: &Batch, column: Column, word: usize) -> u64 {
-        let place = batch.columns[column as usize][word].range();
-        let slot = &mut self.0[place.start % TAG_SLOTS];
-        if slot.0 != place {
-            *slot = (place, hash(batch.get(column, word)));
+    fn of(&mut self, batch: &Batch, word: usize) -> u64 {
+        let place = |column: Column| {
+            let bytes = batch.columns[column as usize][word].range();
+            (bytes.start as u64) << 32 | bytes.end as u64
+        };
+        let places = key([place(Column::Upos), place(Column::Xpos), place(Column::Feats)]);
+        let slot = places as usize & (self.0.len() - 1);
+        if self.0[slot].0 != places {
+            self.0[slot] = (places, key(Column::TAGS.map(|column| hash(batch.get(column, word)))));
         }
-        slot.1
+        self.0[slot].1
     }
 }

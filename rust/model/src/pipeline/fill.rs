@@ -26,9 +26,13 @@ impl<'a> Names<'a> {
         Self { strings, stored: vec![None; strings.len()] }
     }
 
-    fn set(&mut self, batch: &mut Batch, column: Column, word: usize, id: u32) {
-        let span = *self.stored[id as usize].get_or_insert_with(|| batch.store(&self.strings[id as usize]));
-        batch.columns[column as usize][word] = span;
+    #[inline]
+    fn span(&mut self, text: &mut String, id: u32) -> Span {
+        *self.stored[id as usize].get_or_insert_with(|| {
+            let start = text.len();
+            text.push_str(&self.strings[id as usize]);
+            Span::new(start..text.len())
+        })
     }
 }
 
@@ -77,13 +81,16 @@ impl Fill<'_> {
         // Column by column: short loops keep their tables in the cache, and overlap their misses.
         for (index, (column, tags)) in Column::TAGS.into_iter().zip(&inventory.tags).enumerate() {
             let mut names = Names::new(tags.strings());
-            self.words().for_each(|word| {
-                if let Some(tag) = self.predictions[word].tags[index]
-                    && self.is_open(batch, column, word)
-                {
-                    names.set(batch, column, word, tag);
+            for run in self.runs {
+                let cells = &mut batch.columns[column as usize][run.clone()];
+                for (cell, prediction) in cells.iter_mut().zip(self.predictions.of(run)) {
+                    if let Some(tag) = prediction.tags[index]
+                        && (self.options.retag || cell.range().is_empty())
+                    {
+                        *cell = names.span(&mut batch.text, tag);
+                    }
                 }
-            });
+            }
         }
         for (word, bundle) in &self.predictions.new_bundles {
             if self.is_open(batch, Column::Feats, *word) {
@@ -96,7 +103,10 @@ impl Fill<'_> {
                 if self.is_open(batch, Column::Feats, word) {
                     query.set(batch, word, false);
                     match table.classes(&query).next() {
-                        Some(bundle) => bundles.set(batch, Column::Feats, word, bundle),
+                        Some(bundle) => {
+                            batch.columns[Column::Feats as usize][word] =
+                                bundles.span(&mut batch.text, bundle)
+                        }
                         None => batch.set(Column::Feats, word, ""),
                     }
                 }
@@ -143,11 +153,12 @@ impl Fill<'_> {
 
     fn trees(&self, batch: &mut Batch) {
         let mut labels = Names::new(&self.pack.inventory.labels);
-        self.words().for_each(|word| {
-            let prediction = &self.predictions[word];
-            batch.set_head(word, prediction.head);
-            labels.set(batch, Column::Deprel, word, prediction.label);
-        });
+        for run in self.runs {
+            for (word, prediction) in run.clone().zip(self.predictions.of(run)) {
+                batch.set_head(word, prediction.head);
+                batch.columns[Column::Deprel as usize][word] = labels.span(&mut batch.text, prediction.label);
+            }
+        }
     }
 
     /// Marks the first word of a fixed expression with the UPOS of the whole, where its own does not fit

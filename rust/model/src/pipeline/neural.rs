@@ -11,8 +11,8 @@ use super::prediction::{Job, not_finite, record_tree};
 use super::spacy_scheme::follows_guidelines;
 use crate::encoder::{Encoder, EncoderScratch, EncoderSpec, Group, States};
 use crate::head::{
-    ArcHead, BoundedReach, Bundle, Decoder, EntityHead, EntityScratch, HeadsSpec, LabelScorer, Labelling,
-    Part, RepairScratch, Search, SentenceTerms, TagHead, TagScratch, best_labels, list_arcs, narrowed,
+    ArcHead, BoundedReach, Bundle, EntityHead, EntityScratch, HeadsSpec, LabelScorer, Labelling, Part,
+    RepairScratch, Search, SentenceTerms, TagHead, TagScratch, best_labels, list_arcs, narrowed,
     parts_of_tree,
 };
 use crate::inventory::{FEATS, UPOS, XPOS};
@@ -137,7 +137,7 @@ impl NeuralParser {
                 let reach = heads.reach.as_ref().filter(|_| !job.options.exact && !is_question);
                 self.find_heads(rows, job, reach, trees)?;
                 self.find_labels(heads, rows, words.start, job, trees);
-                let predictions = job.predictions.of(words);
+                let predictions = job.predictions.of_mut(words);
                 record_tree(
                     self.arithmetic.backend,
                     &mut trees.search,
@@ -187,7 +187,7 @@ impl NeuralParser {
     fn find_entities(&self, states: States, group: &Group, job: &mut Job, scratch: &mut EntityScratch) {
         let Some(head) = &self.entities else { return };
         head.choose(states.for_tags, &group.sentences, &job.pack.decoding, scratch, |sentence, tags| {
-            for (word, &tag) in job.predictions.of(&group.words[sentence]).iter_mut().zip(tags) {
+            for (word, &tag) in job.predictions.of_mut(&group.words[sentence]).iter_mut().zip(tags) {
                 word.entity = tag;
             }
         });
@@ -242,7 +242,7 @@ impl NeuralParser {
             Labelling { heads: &search.heads, labels, label_scores, upos, upos_scores, first_row }
                 .obey(constraints, repair);
         }
-        if let Some(punct) = heads.punct_label.filter(|_| job.pack.decoding.decoder != Decoder::Eisner) {
+        if let Some(punct) = heads.punct_label.filter(|_| !search.is_projective) {
             uncross_punctuation(&search.arcs, &mut search.heads, |word| labels[word - 1] == punct);
         }
     }

@@ -144,7 +144,7 @@ impl PaperParser {
             (job.check)()?;
             self.find_heads(rows, job, scratch).map_err(not_finite)?;
             self.find_labels(rows, job.pack, scratch);
-            let predictions = job.predictions.of(words);
+            let predictions = job.predictions.of_mut(words);
             record_tree(
                 self.scorer.hidden.backend,
                 &mut scratch.search,

@@ -31,7 +31,7 @@ pub(super) fn join(pieces: &[Range<usize>], label: u32, predictions: &mut Predic
     let first = &pieces[0];
     let root = predictions.of(first).iter().position(|word| word.head == 0).map_or(0, |word| word + 1);
     for piece in &pieces[1..] {
-        for word in predictions.of(piece) {
+        for word in predictions.of_mut(piece) {
             if word.head == 0 {
                 *word = Prediction { head: root as u32, label, probability: 0.0, ..*word };
             } else {

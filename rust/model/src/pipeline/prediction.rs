@@ -37,12 +37,17 @@ impl Predictions {
     pub fn reset(&mut self, sentences: &[Range<usize>]) {
         self.first = sentences.first().map_or(0, |first| first.start);
         self.words.resize(sentences.last().map_or(0, |last| last.end - self.first), Prediction::default());
-        sentences.iter().for_each(|words| self.of(words).fill(Prediction::default()));
+        sentences.iter().for_each(|words| self.of_mut(words).fill(Prediction::default()));
         self.new_bundles.clear();
     }
 
     #[inline]
-    pub fn of(&mut self, words: &Range<usize>) -> &mut [Prediction] {
+    pub fn of(&self, words: &Range<usize>) -> &[Prediction] {
+        &self.words[words.start - self.first..words.end - self.first]
+    }
+
+    #[inline]
+    pub fn of_mut(&mut self, words: &Range<usize>) -> &mut [Prediction] {
         &mut self.words[words.start - self.first..words.end - self.first]
     }
 }

@@ -71,7 +71,7 @@ fn starts_document(comment: &str) -> bool {
 
 /// The forms in a treebank's `lines`, and an empty one after each sentence. Sentences that state
 /// their language say nothing of the others', since only English ones are written without it.
-fn first_forms<'a>(lines: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {
+fn first_forms<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> impl Iterator<Item = &'a str> + Clone {
     let mut is_stated = false;
     let lines = lines.filter(move |line| {
         is_stated = (is_stated || language_comment(line).is_some()) && !is_blank(line);
@@ -96,15 +96,14 @@ fn language_of_file(text: &str) -> Language {
 /// The language of the document that `text` starts with, which is its file's unless its first words are clearly not.
 fn language_of_document(text: &str, of_file: Language) -> Language {
     let mut comments = 0;
-    let is_own = |line: &&str| {
+    let is_own = move |line: &&str| {
         comments += usize::from(starts_document(line));
         comments < 2
     };
-    let mut forms = String::with_capacity(8 * DOCUMENT_WORDS);
-    for form in first_forms(lines_of(start_of(text)).take_while(is_own)).take(DOCUMENT_WORDS) {
-        forms.extend([form, " "]);
-    }
-    identify::rank_text(&forms, Some(of_file), &[]).leaves(of_file, Bar::DOCUMENT).unwrap_or(of_file)
+    let forms = first_forms(lines_of(start_of(text)).take_while(is_own)).take(DOCUMENT_WORDS);
+    let forms = forms.filter(|form| !form.is_empty());
+    let ranking = identify::rank_tokens(forms, Some(start_of(text)), Some(of_file), &[]);
+    ranking.leaves(of_file, Bar::DOCUMENT).unwrap_or(of_file)
 }
 
 struct Blocks {

@@ -69,13 +69,14 @@ fn is_unlisted_verb(seen: &Seen) -> bool {
     seen.kind == Kind::Small && seen.profile.class.0 == 0 && seen.length > 3
 }
 
-/// Whether the place `at` lies between two words, and no letter's case hints at a new sentence there.
+/// Whether the place `at` lies between two words or commas, and no letter's case hints at a new sentence there.
 #[inline]
 pub fn is_between_plain_words(passage: &Passage, sentence: &OpenSentence, at: isize) -> bool {
     let (left, right) = (&passage[at - 1], &passage[at]);
     let may_open = || right.profile.opening >= 2 || right.profile.lowercase_share >= 2;
-    let is_plain = matches!(right.kind, Kind::Small | Kind::Caseless) || (right.has_capital() && !may_open());
-    is_plain && left.is_word() && sentence.is_cased() && sentence.marker.is_none()
+    let goes_on = matches!(right.kind, Kind::Small | Kind::Caseless | Kind::Sign(','))
+        || (left.is_word() && right.has_capital() && !may_open());
+    goes_on && (left.is_alphanumeric() || left.is(',')) && sentence.is_cased() && sentence.marker.is_none()
 }
 
 /// Whether a sentence starts at atom `at`, if a convention says.
