@@ -104,6 +104,12 @@ impl Vocabulary {
         self.index.id(hash)
     }
 
+    /// As [`Vocabulary::id_of_hash`], without a branch on whether the string is there.
+    #[inline]
+    pub fn id_of_hash_or(&self, hash: u64, default: u32) -> u32 {
+        self.index.id_or(hash, default)
+    }
+
     #[inline]
     pub fn prefetch(&self, hash: u64) {
         self.index.prefetch(hash);

@@ -1,6 +1,7 @@
 //! The BiLSTM encoder: the sum of a word's and its affixes' embeddings in; the top layer's states out for
 //! arcs, and the sum of all layers' for tags.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use deprs_document::{Batch, Error, Result};
@@ -83,6 +84,10 @@ impl BiLstm {
         let first_weights = layers[0].each_ref().map(|lstm| lstm.input.clone());
         let first_layer = FirstLayer::load(spec, weights, forms, first_weights, arithmetic, caches)?;
         Ok(Self { arithmetic, spec: *spec, first_layer, layers })
+    }
+
+    pub(super) fn look_up(&self, batch: &Batch, runs: &[Range<usize>], scratch: &mut Scratch) {
+        self.first_layer.look_up(batch, runs, &mut scratch.first_layer);
     }
 
     pub(super) fn encode<'a>(&self, batch: &Batch, group: &Group, scratch: &'a mut Scratch) -> States<'a> {

@@ -2,6 +2,7 @@
 //! embeddings, times each direction's weights. They depend on the form alone, so caches give most of them.
 
 use std::hint::select_unpredictable;
+use std::ops::Range;
 use std::sync::Arc;
 
 use deprs_document::spelling::hash;
@@ -32,9 +33,10 @@ pub(super) struct FirstLayer {
 #[derive(Default)]
 pub(super) struct FirstLayerScratch {
     normal: String,
-    /// Per word.
+    /// Per word of the batch from `first_word` on, its form's hash, and its place in the cache or else `u32::MAX`.
     hashes: Vec<u64>,
-    frequent: Vec<Option<u32>>,
+    frequent: Vec<u32>,
+    first_word: usize,
     /// Per row, its place in the cache, counting on into `computed`.
     places: Vec<usize>,
     /// The words that the cache lacks, with their hashes, and what it would hold for them.
@@ -122,28 +124,39 @@ impl FirstLayer {
         }
     }
 
-    /// Fills `places` and `rare`. Look-ups have loops of their own, in which their cache misses overlap.
-    fn find_frequent(&self, batch: &Batch, group: &Group, scratch: &mut FirstLayerScratch) {
-        let FirstLayerScratch { hashes, frequent, places, rare, recent, .. } = scratch;
-        let root = self.cache.len() / self.stride() - 1;
-        hashes.clear();
-        for words in &group.words {
-            let own = words.clone().map(|word| hash(batch.get(Column::Form, word)));
-            hashes.extend(own.inspect(|&hash| self.forms.frequent_forms.prefetch(hash)));
+    /// Finds the frequent forms in these `runs` of words, ahead of their groups. Groups go by length, so by then
+    /// the network has pushed the text and the table out of the CPU's cache.
+    pub fn look_up(&self, batch: &Batch, runs: &[Range<usize>], scratch: &mut FirstLayerScratch) {
+        let FirstLayerScratch { hashes, frequent, first_word, .. } = scratch;
+        *first_word = runs.first().map_or(0, |first| first.start);
+        let count = runs.last().map_or(0, |last| last.end - *first_word);
+        hashes.resize(count, 0);
+        frequent.resize(count, 0);
+        for run in runs {
+            let own = run.start - *first_word..run.end - *first_word;
+            for (slot, word) in hashes[own.clone()].iter_mut().zip(run.clone()) {
+                *slot = hash(batch.get(Column::Form, word));
+            }
+            for (place, &hash) in frequent[own.clone()].iter_mut().zip(&hashes[own]) {
+                *place = self.forms.frequent_forms.id_of_hash_or(hash, u32::MAX);
+            }
         }
-        frequent.clear();
-        frequent.extend(hashes.iter().map(|&hash| self.forms.frequent_forms.id_of_hash(hash)));
+    }
 
+    /// Fills `places` and `rare`.
+    fn place_rows(&self, group: &Group, scratch: &mut FirstLayerScratch) {
+        let FirstLayerScratch { hashes, frequent, first_word, places, rare, recent, .. } = scratch;
+        let root = self.cache.len() / self.stride() - 1;
         places.clear();
         // Each word is written there and then kept or not, since a branch would be mispredicted all the time.
-        rare.resize(hashes.len(), (0, 0));
-        let (mut found, mut kept) = (hashes.iter().zip(&*frequent), 0);
+        rare.resize(group.rows(), (0, 0));
+        let mut kept = 0;
         for words in &group.words {
             places.push(root);
-            places.extend(words.clone().zip(&mut found).map(|(word, (&hash, place))| {
-                let place = place.map_or(root, |place| place as usize);
+            places.extend(words.clone().map(|word| {
+                let place = frequent[word - *first_word] as usize;
                 let (is_rare, next) = (place >= root, root + 1 + kept);
-                rare[kept] = (word, hash);
+                rare[kept] = (word, hashes[word - *first_word]);
                 kept += usize::from(is_rare);
                 select_unpredictable(is_rare, next, place)
             }));
@@ -177,14 +190,14 @@ impl FirstLayer {
         self.multiply(products, computed);
     }
 
-    /// For each of the group's rows, `[direction][gate]`.
+    /// For each of the group's rows, `[direction][gate]`. Its words must have been looked up.
     pub fn forward<'a>(
         &'a self,
         batch: &Batch,
         group: &Group,
         scratch: &'a mut FirstLayerScratch,
     ) -> Vec<&'a [Fixed]> {
-        self.find_frequent(batch, group, scratch);
+        self.place_rows(group, scratch);
         self.compute_rare(batch, scratch);
         let (stride, cached) = (self.stride(), self.cache.len());
         let products_of = |&place: &usize| {

@@ -18,6 +18,7 @@ pub use group::{Group, States};
 pub use transformer::{Transformer, TransformerSpec};
 pub use window::{Window, WindowSpec};
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use deprs_document::{Batch, Result};
@@ -104,6 +105,13 @@ impl Encoder {
         match self {
             Self::BiLstm(_) => 1,
             Self::Transformer(_) => 16,
+        }
+    }
+
+    /// Readies the encoder for groups of the words in these `runs`, which are in order.
+    pub fn look_up(&self, batch: &Batch, runs: &[Range<usize>], scratch: &mut EncoderScratch) {
+        if let Self::BiLstm(encoder) = self {
+            encoder.look_up(batch, runs, &mut scratch.bilstm);
         }
     }
 

@@ -32,8 +32,6 @@ pub(super) struct FeatureChoice {
     /// The treebank's bundles with their columns, and the same by the key of those columns.
     bundles: Vec<(u32, Vec<usize>)>,
     bundle_of_key: HashMap<u64, u32>,
-    /// Per column, its key.
-    keys: Vec<u64>,
 }
 
 /// The key of a bundle is the sum of those of its columns. That of [`NO_VALUE`] is 0.
@@ -68,23 +66,11 @@ impl FeatureChoice {
         // Of two spellings of one bundle the commoner, which comes first, wins.
         let bundle_of_key =
             bundles.iter().rev().map(|(bundle, columns)| (key_of(columns), *bundle)).collect();
-        let keys = (0..values.len()).map(key_of_column).collect();
-        Self { values, features, bundles, bundle_of_key, keys }
+        Self { values, features, bundles, bundle_of_key }
     }
 
     /// The best FEATS for a score per column. `chosen` is scratch.
-    #[inline]
     pub fn choose(&self, inventory: &Inventory, scores: &[f32], chosen: &mut Vec<usize>) -> Bundle {
-        // Mostly no feature has two values that beat having none, and those that do so are a known bundle.
-        let keys =
-            scores.iter().zip(&self.keys).map(|(&score, key)| key & u64::from(score > 0.0).wrapping_neg());
-        match self.bundle_of_key.get(&keys.fold(0, u64::wrapping_add)) {
-            Some(&bundle) => Bundle::Known(bundle),
-            None => self.choose_among_rivals(inventory, scores, chosen),
-        }
-    }
-
-    fn choose_among_rivals(&self, inventory: &Inventory, scores: &[f32], chosen: &mut Vec<usize>) -> Bundle {
         // No branch depends on the scores, which the CPU could not foresee.
         let best_of = |columns: &Range<usize>| {
             let scored = columns.clone().map(|column| (scores[column], column));

@@ -45,7 +45,7 @@ pub(super) struct LanguageHeads {
 
 #[derive(Default)]
 pub(super) struct NeuralScratch {
-    encoder: EncoderScratch,
+    pub encoder: EncoderScratch,
     tags: TagScratch,
     entities: EntityScratch,
     rounded: Int8Rows,

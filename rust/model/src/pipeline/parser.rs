@@ -265,7 +265,8 @@ impl Parser {
         check: Check,
         scratch: &mut Scratch,
     ) -> Result<Report> {
-        let Scratch { predictions, sentences, pieces, group, features, lattice, paper, neural, .. } = scratch;
+        let Scratch { predictions, sentences, runs, pieces, group, features, lattice, paper, neural } =
+            scratch;
         let mut report = Report { sentences: sentences.len(), ..Report::default() };
         predictions.reset(sentences);
         pieces.clear();
@@ -281,6 +282,7 @@ impl Parser {
         }
         match (&self.network, &ready.heads) {
             (Network::Neural(parser), Some(heads)) => {
+                parser.encoder.look_up(batch, runs, &mut neural.encoder);
                 let size = |words| parser.encoder.group_size(words);
                 in_groups(pieces, size, group, |group| {
                     check().and_then(|()| parser.predict(heads, group, job, neural))
