@@ -307,6 +307,18 @@ CASES = {
     "It/PRON/3/nsubj:pass was/AUX/3/aux:pass won/VERB/0/root by/ADP/5/case Al/PROPN/3/obl:agent///B-PER from/ADP/7/case Peru/PROPN/3/obl": [
         "'Al', 'won', 'It'"
     ],
+    "Al/PROPN/2/nsubj said/VERB/0/root/say/Tense=Past it/PRON/4/nsubj leaks/VERB/2/ccomp//Tense=Pres and/CCONJ/6/cc wastes/VERB/2/conj//Tense=Pres oil/NOUN/6/obj": [
+        "'Al', 'said', 'it leaks'",
+        "'it', 'leaks', None, qualifier='said'",
+    ],
+    "It/PRON/2/nsubj fell/VERB/0/root ,/PUNCT/5/punct I/PRON/5/nsubj think/VERB/2/parataxis ,/PUNCT/7/punct today/NOUN/5/obj": [
+        "'It', 'fell', None"
+    ],
+    "In/ADP/2/case May/PROPN/6/obl and/CCONJ/4/cc June/PROPN/2/conj Al/PROPN/6/nsubj paid/VERB/0/root 5/NUM/8/nummod euros/NOUN/6/obj/euro": [
+        "'Al', 'paid 5 euros in', 'May and June'",
+        "'Al', 'paid', '5 euros'",
+    ],
+    "Helping/VERB/4/advcl//VerbForm=Ger farms/NOUN/1/obj Rain/NOUN/4/nsubj fell/VERB/0/root": ["'Rain', 'fell', None"],
     "those/PRON/0/root//PronType=Dem who/PRON/3/nsubj//PronType=Rel pay/VERB/1/acl:relcl": [],
     "Pay/NOUN/3/nsubj tea/NOUN/3/nsubj fell/VERB/0/root": [],
     "anyone/PRON/0/root//PronType=Ind who/PRON/3/nsubj//PronType=Rel pays/VERB/1/acl:relcl": [],

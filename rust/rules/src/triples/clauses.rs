@@ -111,7 +111,7 @@ fn unsaid_subjects(clause: Clause, incoming: &[Edge], above: &[Edge]) -> Vec<Phr
             && tree.dependent_by(verb, Relation::Ccomp).is_none_or(|reported| !(verb..first).contains(&reported))
             && !tree.is(id, WordClass::Framing)
             && tree.phrase_around(id, WordClass::Framing).is_none()
-            && (phrases.is_aside(first) || first < verb)
+            && (phrases.is_aside(first) || (first < verb && (phrases.ends_at_comma(first) || !tree.lists().clauses_are_explicit)))
         {
             subjects = Clause { edges: above, ..clause }.arguments(|edge| edge.relation() == Relation::Nsubj);
         }

@@ -57,6 +57,8 @@ fn is_ill_formed(tree: &Tree, phrases: &Phrases, id: usize) -> bool {
     use Relation::*;
     let subjects = || tree.dependents_by(id, Nsubj).filter(|&word| !tree.label(word).ends_with(":outer"));
     let is_unjoined = match tree.relation(id) {
+        // A participle takes its subject from the verb above it.
+        Advcl if !tree.has(id, Nsubj) => tree.head(id).is_some_and(|verb| belongs_to_report(tree, verb)),
         Advcl => {
             tree.label(id) == "advcl"
                 && !tree.has_any(id, &[Mark, Advmod])
@@ -68,7 +70,7 @@ fn is_ill_formed(tree: &Tree, phrases: &Phrases, id: usize) -> bool {
             let start = phrases.first_word(id);
             let is_bare = !tree.has(id, Cc)
                 && [start - 1, start].iter().all(|&word| !matches!(tree.relation(word), Punct | Cc));
-            is_bare || is_unlike_first_verb(tree, id)
+            is_bare || is_unlike_first_verb(tree, id) || belongs_to_report(tree, id)
         }
         _ => false,
     };
@@ -79,6 +81,26 @@ fn is_ill_formed(tree: &Tree, phrases: &Phrases, id: usize) -> bool {
         || tree.dependents_by(id, Obj).count() > 1
         || subjects().any(is_called)
         || has_two_finite_verbs(tree, id)
+        || is_aside_with_object(tree, id)
+}
+
+/// "It was, I think, a mistake" has a comment, which only a wrong parse gives an object.
+fn is_aside_with_object(tree: &Tree, verb: usize) -> bool {
+    tree.relation(verb) == Relation::Parataxis
+        && tree.is(verb, Comment)
+        && tree.form(verb + 1) == ","
+        && tree.has_any(verb, &[Relation::Obj, Relation::Ccomp])
+}
+
+/// In "he said it is big and takes room", the tense shows that "takes" does not go with "said".
+fn belongs_to_report(tree: &Tree, conjunct: usize) -> bool {
+    let first = tree.first_conjunct(conjunct);
+    let tense = |verb| tree.feature(tree.first_verb(verb), "Tense");
+    let has_its_tense = |clause| (first..conjunct).contains(&clause) && tense(clause) == tense(conjunct);
+    first != conjunct
+        && !tree.has(conjunct, Relation::Nsubj)
+        && tree.dependent_by(first, Relation::Ccomp).is_some_and(has_its_tense)
+        && tense(first) != tense(conjunct)
 }
 
 /// "knew and emailing", "left rather than pay".

@@ -7,6 +7,7 @@ use super::roles::{is_place, is_time};
 use super::verbs::{
     is_oblique, is_participle, is_passive, light_object, object_complement, preposition_words, prepositions,
 };
+use crate::amounts::measure;
 use crate::enhanced::Edge;
 use crate::negation::has_negative_determiner;
 use crate::phrases::{Phrase, Phrases, Reach};
@@ -119,11 +120,11 @@ impl<'a> Clause<'a> {
         let main = obliques.iter().filter(|edge| !self.stands_apart(edge)).map(first_of).min();
         let mut said = Vec::new();
         if main.is_none() {
-            said.extend(obliques.iter().filter_map(|edge| self.oblique(&predicate, edge)));
+            said.extend(obliques.iter().filter_map(|edge| self.oblique(&predicate, edge, false)));
         }
         // The others need it as they would an object: "In spring it depends on rain" is not "depends in spring".
         for edge in obliques.iter().filter(|edge| Some(first_of(edge)) == main) {
-            if let Some(one) = self.oblique(&predicate, edge) {
+            if let Some(one) = self.oblique(&predicate, edge, false) {
                 said.extend(self.with_obliques(&one.predicate, Vec::from_iter(one.object)));
             }
         }
@@ -151,9 +152,11 @@ impl<'a> Clause<'a> {
         let mut said = Vec::new();
         for mut object in objects {
             if object.words.len() <= MOST_INNER_WORDS && !apart.is_empty() {
+                // "In 2000 and 2001 it paid $5" is not what it paid in each.
+                let is_total = measure(self.tree, object.root).is_some();
                 let mut longer = predicate.clone();
                 longer.words.extend(&object.words);
-                let additions = apart.iter().filter_map(|edge| self.oblique(&longer, edge));
+                let additions = apart.iter().filter_map(|edge| self.oblique(&longer, edge, is_total));
                 said.extend(additions.map(|one| Predication { is_addition: true, ..one }));
             }
             self.add_circumstances(predicate, &mut object);
@@ -169,9 +172,11 @@ impl<'a> Clause<'a> {
         predicate.words.extend(tree.dependents(verb).iter().filter(|&&id| tree.is_stranded(id)));
         let mut modifiers =
             tree.dependents_by(verb, Relation::Advmod).chain(tree.dependents_by(verb, Relation::Advcl));
-        // The participle of "rose, beating forecasts" has a triple of its own.
-        let is_own_fact =
-            |id| is_participle(tree, id) && self.phrases.is_aside(id) && !tree.has(id, Relation::Mark);
+        // The participle of "rose, beating forecasts" has a triple of its own, and so has "rose, which helps".
+        let is_own_fact = |id| {
+            let is_bare_participle = is_participle(tree, id) && !tree.has(id, Relation::Mark);
+            self.phrases.is_aside(id) && (is_bare_participle || tree.label(id) == "advcl:relcl")
+        };
         let manner = modifiers.find(|&id| id > verb && !predicate.words.contains(&id) && !is_own_fact(id));
         let time = || {
             tree.dependents_by(verb, Relation::Advmod)
@@ -259,10 +264,10 @@ impl<'a> Clause<'a> {
         objects
     }
 
-    /// "lives in" and "Paris".
-    fn oblique(&self, verb: &Phrase, edge: &Edge) -> Option<Predication> {
+    /// "lives in" and "Paris". With `as_group`, its conjuncts stay together.
+    fn oblique(&self, verb: &Phrase, edge: &Edge, as_group: bool) -> Option<Predication> {
         let tree = self.tree;
-        let reach = reach_after(tree, Some(edge.marker));
+        let reach = if as_group { Reach::Group } else { reach_after(tree, Some(edge.marker)) };
         if reach == Reach::Group && tree.relation(edge.dependent) == Relation::Conj {
             return None;
         }
