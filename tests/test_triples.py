@@ -318,7 +318,9 @@ CASES = {
         "'Al', 'paid 5 euros in', 'May and June'",
         "'Al', 'paid', '5 euros'",
     ],
-    "Helping/VERB/4/advcl//VerbForm=Ger farms/NOUN/1/obj Rain/NOUN/4/nsubj fell/VERB/0/root": ["'Rain', 'fell', None"],
+    "Helping/VERB/4/advcl//VerbForm=Ger farms/NOUN/1/obj Rain/NOUN/4/nsubj fell/VERB/0/root": [
+        "'Rain', 'fell', None"
+    ],
     "those/PRON/0/root//PronType=Dem who/PRON/3/nsubj//PronType=Rel pay/VERB/1/acl:relcl": [],
     "Pay/NOUN/3/nsubj tea/NOUN/3/nsubj fell/VERB/0/root": [],
     "anyone/PRON/0/root//PronType=Ind who/PRON/3/nsubj//PronType=Rel pays/VERB/1/acl:relcl": [],
