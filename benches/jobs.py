@@ -13,6 +13,7 @@ import random
 import re
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -32,6 +33,7 @@ from common import (
     paragraphs,
     print_machine,
     print_table,
+    run,
     run_deprs,
     split,
     spread,
@@ -52,6 +54,14 @@ ROUTES = [
     ("jsonl", "parquet"),
     ("parquet", "jsonl"),
 ]
+#: Streams a JSONL file through `pipe`, and keeps so many words of the first document.
+PIPE = """
+import json, sys, deprs
+documents = deprs.load(sys.argv[1]).pipe(json.loads(line)["text"] for line in open(sys.argv[2], "rb"))
+kept = next(documents).words[: int(sys.argv[3])]
+for _ in documents:
+    pass
+"""
 
 
 def write_each_format(gold: Path, work: Path, copies: int = 1) -> None:
@@ -105,7 +115,7 @@ def views(bench: Bench) -> None:
         "find": lambda: deprs.find_in_files(request, text, out, parser=parser),
         "stored find": lambda: deprs.find_in_files(request, stored, out, parser=parser, column="words"),
     }
-    rounds = [{name: timeit(run, number=1) for name, run in runs.items()} for _ in range(bench.rounds)]
+    rounds = [{name: timeit(call, number=1) for name, call in runs.items()} for _ in range(bench.rounds)]
     pairs = [("triples", "parse"), ("stored triples", "triples"), ("stored find", "find")]
     print_table(
         ["Run", "Speed"],
@@ -182,6 +192,9 @@ def flatness(bench: Bench) -> None:
             files = bench.work / f"in.{source}", "-o", bench.work / f"out.{target}"
             cost = run_deprs("parse", *files, "-m", bench.model)
             peaks.setdefault(f"{source} to {target}", []).append(f"{cost.peak_megabytes:.0f}")
+        for route, keeps in (("`pipe`", "0"), ("`pipe`, keeping one word", "1")):
+            cost = run([sys.executable, "-c", PIPE, bench.model, bench.work / "in.jsonl", keeps])
+            peaks.setdefault(route, []).append(f"{cost.peak_megabytes:.0f}")
     print_table(["Route", "Peak MB", "At ten times the size"], ([name, *row] for name, row in peaks.items()))
 
 

@@ -127,6 +127,17 @@ def test_a_treebank_of_joined_documents_is_routed():
     assert languages_of(treebank_of(*english, "Fine .", *german, "Super .")) == ["en"] * 4 + ["de"] * 4
 
 
+@pytest.mark.parametrize("period", [2, 4, 7])
+def test_short_sentences_of_another_language_are_found_all_through_a_long_treebank(period):
+    english, german = (
+        "The kettle boils quickly , but it is loud .",
+        "Der Deckel ist leider schon wieder abgefallen .",
+    )
+    expected = ["de" if number % period == 1 and number > 40 else "en" for number in range(420)]
+    sentences = [german if code == "de" else english for code in expected]
+    assert languages_of(treebank_of(*sentences)) == expected
+
+
 def test_a_short_english_sentence_stays_english_when_our_conllu_is_read_back():
     succeed("parse", table_of("Wir haben leider keinen Aufzug.", "Al never came."), "-o", "a.conllu")
     rows = records_of(succeed("triples", "a.conllu"))

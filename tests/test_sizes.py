@@ -1,6 +1,7 @@
 """Small files are parsed together, and long cells in pieces. Neither changes a result."""
 
 import gzip
+import itertools
 import json
 from pathlib import Path
 
@@ -47,6 +48,28 @@ def test_a_long_cell_gives_the_words_of_one_document(fast, name):
         assert heads_and_places(row["words"]) == heads_and_places(words)
         assert row["detected_language"] == document.language
     assert done.words == sum(len(document.words) for document in documents)
+
+
+def test_a_text_of_many_words_gives_each_paragraph_the_parse_that_it_has_alone(fast):
+    """It is parsed in several slices, and its rare words come back often enough to be remembered."""
+    words = ["".join(letters) for letters in itertools.product("bdklmr", "aeiou", "bgnps", "aeiou", "lnrst")]
+    paragraphs = [
+        f"Ann Lee sold the {word} to {words[place // 2]}s in Rome." for place, word in enumerate(words)
+    ]
+
+    def parse_of(sentence):
+        return (
+            sentence.lemmas,
+            list(sentence.heads),
+            sentence.deprels,
+            [own.text for own in sentence.entities],
+        )
+
+    whole = fast("\n\n".join(paragraphs), language="en").sentences
+    assert sum(map(len, whole)) > 2**15
+    for place in range(0, len(paragraphs), 250):
+        (alone,) = deprs.load("fast")(paragraphs[place], language="en")
+        assert parse_of(whole[place]) == parse_of(alone)
 
 
 def test_a_long_cell_is_one_document_in_conllu(fast):
