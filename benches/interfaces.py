@@ -250,7 +250,8 @@ def calls(bench: Bench, sample: Sample) -> None:
 
     def with_polars() -> pl.DataFrame:
         frame = pl.read_parquet(parquet)
-        return frame.with_columns(words=pl.Series(parser.parse_arrow(frame["text"])))
+        words = pl.from_arrow(parser.parse_arrow(frame["text"]), rechunk=False)
+        return frame.with_columns(words=words)
 
     def with_duckdb() -> Any:
         database = duckdb.connect()
