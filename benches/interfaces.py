@@ -251,6 +251,7 @@ def calls(bench: Bench, sample: Sample) -> None:
     def with_polars() -> pl.DataFrame:
         frame = pl.read_parquet(parquet)
         words = pl.from_arrow(parser.parse_arrow(frame["text"]), rechunk=False)
+        assert isinstance(words, pl.Series)
         return frame.with_columns(words=words)
 
     def with_duckdb() -> Any:
