@@ -138,7 +138,7 @@ mod tests {
 
     #[test]
     fn every_character_has_the_properties_that_the_libraries_give_it() {
-        for c in ('\0'..'\u{21000}').chain(['\u{e0001}', char::MAX]) {
+        for c in '\0'..=char::MAX {
             assert_eq!((Some(lower(c)), script(c)), (c.to_lowercase().next(), c.script()), "{c:?}");
             assert_eq!(
                 [is_alphabetic(c), is_numeric(c), is_alphanumeric(c), is_lowercase(c), is_uppercase(c)],
