@@ -15,7 +15,7 @@ from pathlib import Path
 import recipes
 
 from deprs import _core, registry
-from deprs.training.language_folder import describe, write_network
+from deprs.training.language_folder import USUAL_STEP, describe, write_network
 
 ENGLISH = (*registry.ENGLISH_MODELS, "spacy")
 #: Embeddings of under 3 bits cost about 0.1 LAS, and let all languages fit into a wheel of 100 MB.
@@ -45,9 +45,8 @@ def bundle_model(name: str, path: Path) -> None:
             )
     else:
         target, borrowed = f"{name}/{registry.SMALL}", [name]
-    write_network(
-        registry.BUNDLED / f"{target}.deprs", model, borrowed, 0.33 if name in ENGLISH else COARSE_STEP
-    )
+    step = USUAL_STEP if name in ENGLISH else COARSE_STEP
+    write_network(registry.BUNDLED / f"{target}.deprs", model, borrowed, step)
 
 
 if __name__ == "__main__":

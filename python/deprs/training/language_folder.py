@@ -8,6 +8,9 @@ from pathlib import Path
 from .. import _core, registry
 from ..targets import write_whole
 
+#: Embeddings that are rounded with this step take 4 bits.
+USUAL_STEP = 0.33
+
 
 def write_language(folder: Path, code: str, model: _core.Model) -> None:
     """Make `folder` that of the language, with `model` as its small model. A `rules.toml` there stays."""
@@ -16,10 +19,10 @@ def write_language(folder: Path, code: str, model: _core.Model) -> None:
     describe(folder, code)
 
 
-def write_network(path: Path, model: _core.Model, borrowed: list[str], step: float = 0.33) -> None:
+def write_network(path: Path, model: _core.Model, borrowed: list[str], step: float = USUAL_STEP) -> None:
     """Write `model` in few bytes, and without the text stages of the `borrowed` languages.
 
-    A larger `step` rounds its embeddings more coarsely. The usual one takes 4 bits.
+    A larger `step` rounds its embeddings more coarsely.
     """
     write_whole(path, model.compacted(borrowed, step).to_bytes())
 
